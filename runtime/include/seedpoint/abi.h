@@ -1,0 +1,220 @@
+/* What the compiler and the runtime agree on. Both include this header, so
+ * neither can drift from the other. Programs include <seedpoint/gc.h>;
+ * docs/abi.md gives the same facts for front ends that emit IR. */
+#ifndef SEEDPOINT_ABI_H
+#define SEEDPOINT_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Raised when anything here changes shape. Images and descriptors carry it,
+ * and the runtime refuses a version that it does not know. */
+#define SP_ABI_VERSION 1
+
+/* LLVM address spaces. A reference is a plain address. A value is a tagged
+ * word: a reference or an immediate, by the program's sp_tagging. They are two
+ * types so that an odd interior pointer is never taken for an immediate. */
+#define SP_REF_ADDRESS_SPACE 1
+#define SP_VALUE_ADDRESS_SPACE 2
+
+/*--- Layouts ---------------------------------------------------------------*/
+
+enum { SP_SLOT_REF = 0, SP_SLOT_VALUE = 1 };
+
+/* `count` slots of one kind, the first at byte `offset`, `stride` bytes apart.
+ * Offsets and strides are multiples of 8. */
+typedef struct sp_run {
+  uint64_t offset;
+  uint64_t count;
+  uint64_t stride;
+  uint64_t kind;
+} sp_run;
+
+/* Where the slots are in `size` bytes. Bit i of `refs` or `values` marks the
+ * word at byte 8 * i; `runs` lists any others. No slot is named twice. */
+typedef struct sp_layout {
+  uint64_t size;
+  uint64_t refs;
+  uint64_t values;
+  const sp_run *runs;
+  uint64_t run_count;
+} sp_layout;
+
+typedef struct sp_tracer sp_tracer;
+
+/* An object is `head`, then n copies of `element`. With an element size of 0
+ * it has no length, and n is ignored. */
+typedef struct sp_type {
+  uint32_t abi;   /* SP_ABI_VERSION */
+  uint32_t align; /* a power of two up to SP_MAX_ALIGN; below 8 means 8 */
+  const char *name;
+  sp_layout head;
+  sp_layout element;
+  /* Optional. Reports slots that the layouts cannot describe. */
+  void (*trace)(void *object, size_t length, sp_tracer *tracer);
+} sp_type;
+
+#define SP_MAX_ALIGN 4096
+
+/*--- Objects ---------------------------------------------------------------*/
+
+/*   fixed:            [type] payload
+ *   array:  [length]  [type | SP_HEADER_ARRAY] payload
+ *
+ * A reference is the payload's address. The payload is rounded up to 8 bytes.
+ * A pointer just past one payload is never inside or at the next, because a
+ * header lies between. The collector owns a header's other low bits and its
+ * top 16; a new object has them clear. */
+#define SP_HEADER_ARRAY 1
+#define SP_LENGTH_SHIFT 3 /* length word: n << SHIFT | TAG */
+#define SP_LENGTH_TAG 2
+
+/* Inline allocation takes objects of at most this size, headers included,
+ * whose alignment is 8. */
+#define SP_INLINE_MAX_BYTES 2048
+
+/*--- The running thread ----------------------------------------------------*/
+
+/* One byte per block of address space drives the write barrier:
+ *
+ *   if (state(slot) & SP_BLOCK_OLD && state(stored) & SP_BLOCK_YOUNG) slow
+ *   state(a) = block_states[(a >> SP_BLOCK_SHIFT) & block_mask]
+ *
+ * No two heap blocks share a byte. Any other word may alias one, which is
+ * harmless: memory outside the heap needs no barrier, and the slow path checks.
+ * The mask never reaches a word's top 16 bits, where tags may be. */
+#define SP_BLOCK_SHIFT 15
+#define SP_BLOCK_OLD 1
+#define SP_BLOCK_YOUNG 2
+
+/* The thread-local `sp_mutator_v1`. Executables carry a weak definition, so
+ * that they reach it in one instruction; the runtime's own is pre-empted by it.
+ * It starts as {0, 0, 0, &sp_detached_state, 0}, which sends every allocation
+ * and barrier of a thread that is not attached to a slow path. */
+typedef struct sp_mutator {
+  uintptr_t top;   /* next free byte; the buffer is not zeroed */
+  uintptr_t limit; /* allocation is slow when top + size > limit */
+  uint64_t poll;   /* a poll is slow when the low 32 bits are not zero */
+  const uint8_t *block_states;
+  uintptr_t block_mask;
+} sp_mutator;
+
+#define SP_MUTATOR_SYMBOL "sp_mutator_v1"
+extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
+
+/* Called by compiled code only. The first three use LLVM's preserve_most
+ * convention, so that a cold call costs its caller no registers.
+ *
+ *   void  sp_poll_slow(void)                         a safepoint
+ *   void *sp_alloc_slow(const sp_type *, size_t n)   a safepoint; as sp_alloc
+ *   void  sp_barrier_slow(void *slot)                after a store to `slot`
+ *   void  sp_barrier_range(void *start, size_t n)    after a copy of n bytes
+ *   void  sp_blocking_enter(void), sp_blocking_leave(void)
+ *   int   sp_pthread_create(...), sp_thrd_create(...) as libc's, and attach
+ *   void  sp_thread_adopt(void)                      attaches until thread exit
+ *
+ * Compiled code omits the barrier for a store into an object allocated since
+ * the last safepoint, so the runtime must treat every new object as young.
+ * sp_barrier_range finds the slots from the object's type, never from bits.
+ * The frame that calls sp_blocking_enter stays until it calls ..._leave. */
+
+/*--- Images ----------------------------------------------------------------*/
+
+#define SP_MAPS_SECTION "seedpoint_maps_v1"
+#define SP_GLOBALS_SECTION "seedpoint_globals_v1"
+
+/* A global that holds slots. A thread-local has no `address`: `locate` gives
+ * the calling thread's copy. One variable may be listed more than once. */
+typedef struct sp_global {
+  void *address;
+  void *(*locate)(void);
+  const sp_layout *layout;
+  const char *name;
+} sp_global;
+
+/* One executable or shared library. Either range may be empty or null. */
+typedef struct sp_image {
+  uint64_t abi;
+  const uint8_t *maps_begin, *maps_end;
+  const sp_global *globals_begin, *globals_end;
+} sp_image;
+
+/* Called by each image's first constructor and last destructor. `mutator` is
+ * the address that the image sees for sp_mutator_v1; any other than the
+ * runtime's means two runtimes, or a hidden symbol, and stops the program. */
+void sp_image_add(const sp_image *image, const sp_mutator *mutator);
+void sp_image_remove(const sp_image *image);
+
+/*--- Stack maps ------------------------------------------------------------*/
+
+/* The maps section is a sequence of functions, unaligned and in any order.
+ * Numbers are ULEB128 unless a width is given.
+ *
+ *   function := i32 start            its address, less this field's
+ *               record_count << 1 | SP_MAP_TAIL_CALLS
+ *               root_count  root*  record*  u8 check
+ *   record   := delta  live          delta: return address, less the previous
+ *                                    one (or the start); above 0
+ *   live     := bitmap of (root_count + 7) / 8 bytes, low bit first, if
+ *               root_count <= SP_MAP_BITMAP_ROOTS;
+ *               else count, then each root's index less the previous (or 0)
+ *   place    := zigzag(byte offset / 8) << 3 | slot kind << 2 | register
+ *   root     := place                                  one slot
+ *             | SP_MAP_DERIVED  place(base)  place(derived)
+ *             | SP_MAP_REGION or SP_MAP_SHARED_REGION  place  run_count
+ *                 (offset / 8,  count,  stride / 8 << 1 | slot kind)*
+ *             | SP_MAP_CHAIN  place
+ *             | SP_MAP_MARK  place
+ *             | SP_MAP_SITE
+ *
+ * `check` is sp_map_check over every byte but `start`, the deltas and itself.
+ * Registers have the values that they had at the call. A reference may be an
+ * interior pointer, null, or an address outside the heap. */
+enum {
+  SP_MAP_STACK_POINTER = 0, /* rsp, sp */
+  SP_MAP_FRAME_POINTER = 1, /* rbp, x29 */
+  SP_MAP_BASE_POINTER = 2,  /* rbx, x19 */
+  /* Moves by as much as its base, which is also listed as a slot. */
+  SP_MAP_DERIVED = 0 << 2 | 3,
+  /* Locals that only this frame writes. */
+  SP_MAP_REGION = 1 << 2 | 3,
+  /* Locals whose address other code may have. */
+  SP_MAP_SHARED_REGION = 2 << 2 | 3,
+  /* A word that points at a list of sp_frame_node, or is null. */
+  SP_MAP_CHAIN = 3 << 2 | 3,
+  /* A word that the frame zeroes before this call. If a collection finds there
+   * what an earlier one wrote, the call has not returned in between, so this
+   * frame and all older ones are unchanged but for shared regions and chains.
+   */
+  SP_MAP_MARK = 4 << 2 | 3,
+  /* No root: says that this call is a poll or an allocation. */
+  SP_MAP_SITE = 5 << 2 | 3
+};
+
+/* The function has calls in tail position, which have no roots and no record.
+ * Without this flag a return address that has no record is fatal. */
+#define SP_MAP_TAIL_CALLS 1
+#define SP_MAP_BITMAP_ROOTS 32
+#define SP_MAP_CHECK_START 0x5a
+
+static inline uint8_t sp_map_check(uint8_t check, uint8_t byte) {
+  return (uint8_t)(check * 31 + byte + 1);
+}
+
+/* Roots whose place is known only at run time: `count` copies of `layout`. */
+typedef struct sp_frame_node {
+  const struct sp_frame_node *next;
+  void *address;
+  uint64_t count;
+  const sp_layout *layout;
+} sp_frame_node;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
