@@ -1,0 +1,47 @@
+# The runtime links into users' programs, so it is C++ that needs only libc.
+function(seedpoint_runtime_objects name)
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE cxx)
+  list(TRANSFORM ARGN APPEND "/*.S" OUTPUT_VARIABLE assembly)
+  file(GLOB sources CONFIGURE_DEPENDS ${cxx} ${assembly})
+  add_library(${name} OBJECT ${sources})
+  target_link_libraries(${name} PRIVATE seedpoint_runtime_headers)
+  target_compile_options(${name} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>"
+    -fasynchronous-unwind-tables -ftls-model=initial-exec
+    -ffunction-sections -fdata-sections)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+add_library(seedpoint_runtime_headers INTERFACE)
+target_include_directories(seedpoint_runtime_headers INTERFACE . include)
+target_compile_definitions(seedpoint_runtime_headers INTERFACE SP_PLAIN_POINTERS)
+
+seedpoint_runtime_objects(seedpoint_schedule_objects platform schedule)
+seedpoint_runtime_objects(seedpoint_collector_objects heap roots detect collect api)
+set(schedule $<TARGET_OBJECTS:seedpoint_schedule_objects>)
+set(collector $<TARGET_OBJECTS:seedpoint_collector_objects>)
+
+add_library(seedpoint_schedule STATIC ${schedule})
+add_library(seedpoint_static STATIC ${schedule} ${collector})
+add_library(seedpoint_shared SHARED ${schedule} ${collector})
+set_target_properties(seedpoint_schedule PROPERTIES OUTPUT_NAME seedpoint-schedule)
+set_target_properties(seedpoint_static seedpoint_shared PROPERTIES OUTPUT_NAME seedpoint)
+
+# -z now: lazy binding would clobber registers that the entry stubs preserve.
+# -z nodelete: the heap outlives any library that loaded the runtime.
+target_link_options(seedpoint_shared PRIVATE
+  LINKER:-z,now LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed
+  LINKER:-Bsymbolic-functions)
+
+foreach(library seedpoint_schedule seedpoint_static seedpoint_shared)
+  set_target_properties(${library} PROPERTIES LINKER_LANGUAGE C)
+  target_include_directories(${library} INTERFACE
+    "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+    "$<INSTALL_INTERFACE:include>")
+endforeach()
+
+# For unit tests: the whole runtime, with its private headers.
+add_library(seedpoint_internals INTERFACE)
+target_link_libraries(seedpoint_internals INTERFACE
+  seedpoint_static seedpoint_runtime_headers)
