@@ -1,0 +1,65 @@
+// Picks a command. Each parses its own arguments, so that `cc` and `c++` see
+// theirs untouched and pay for no option parser.
+
+#include <cstdio>
+#include <exception>
+#include <string_view>
+
+namespace {
+
+struct Command {
+  const char *Name;
+  const char *Summary;
+  /// Takes the words after the command's name.
+  int (*Run)(int Argc, char **Argv);
+};
+
+int printVersion(int, char **) {
+  std::puts("seedpoint " SEEDPOINT_VERSION " (LLVM " SEEDPOINT_LLVM_MAJOR ")");
+  return 0;
+}
+
+constexpr Command Commands[] = {
+    {"--version", "Print the version", printVersion},
+};
+
+constexpr int UsageStatus = 2;
+
+void printHelp(std::FILE *To) {
+  std::fputs("Seedpoint: a moving collector for LLVM languages, with seeded "
+             "GC bug hunting.\n\n"
+             "Usage: seedpoint COMMAND [ARGS]\n\n",
+             To);
+  for (const Command &C : Commands)
+    std::fprintf(To, "  %-11s%s\n", C.Name, C.Summary);
+  std::fputs("\n'seedpoint COMMAND --help' lists a command's options.\n", To);
+}
+
+} // namespace
+
+int main(int Argc, char **Argv) {
+  if (Argc < 2) {
+    printHelp(stderr);
+    return UsageStatus;
+  }
+  const std::string_view Name = Argv[1];
+  if (Name == "--help" || Name == "-h" || Name == "help") {
+    printHelp(stdout);
+    return 0;
+  }
+  for (const Command &C : Commands) {
+    if (Name != C.Name)
+      continue;
+    try {
+      return C.Run(Argc - 2, Argv + 2);
+    } catch (const std::exception &E) {
+      std::fprintf(stderr, "seedpoint %s: error: %s\n", C.Name, E.what());
+      return UsageStatus;
+    }
+  }
+  std::fprintf(stderr,
+               "seedpoint: error: unknown command '%s'; 'seedpoint --help' "
+               "lists the commands\n",
+               Argv[1]);
+  return UsageStatus;
+}
