@@ -1,0 +1,38 @@
+// The roots in the globals and thread-locals of all registered code.
+#ifndef SEEDPOINT_ROOTS_GLOBALROOTS_H
+#define SEEDPOINT_ROOTS_GLOBALROOTS_H
+
+#include "roots/RootVisitor.h"
+
+namespace seedpoint {
+
+void scanGlobals(RootVisitor &Visitor);
+
+/// Changes whenever code that has thread-locals is added or removed.
+[[gnu::visibility("hidden")]] extern uint64_t ThreadLocalsVersion;
+
+/// Where one thread's copies are. Only that thread can find out, so it calls
+/// refresh whenever it lets a collection start: as it parks, blocks or collects.
+/// A variable of code that was added since then is still as it was loaded.
+class ThreadLocalRoots {
+public:
+  void refresh() {
+    if (Version != __atomic_load_n(&ThreadLocalsVersion, __ATOMIC_RELAXED))
+      locate();
+  }
+  void detach();
+
+  /// Any thread may call this while the owner is stopped or blocked.
+  void scan(RootVisitor &Visitor) const;
+
+private:
+  void locate();
+
+  struct State;
+  State *Impl = nullptr;
+  uint64_t Version = 0;
+};
+
+} // namespace seedpoint
+
+#endif

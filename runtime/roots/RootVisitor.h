@@ -1,0 +1,39 @@
+// How roots are handed to a collector or a verifier.
+#ifndef SEEDPOINT_ROOTS_ROOTVISITOR_H
+#define SEEDPOINT_ROOTS_ROOTVISITOR_H
+
+#include <seedpoint/abi.h>
+
+namespace seedpoint {
+
+/// Derive from this to carry state.
+struct RootVisitor {
+  /// Called for each slot that is not zero, with SP_SLOT_REF or SP_SLOT_VALUE.
+  /// It may rewrite the slot, and may be given one slot twice. It returns
+  /// whether the next minor collection must see the slot again, which is so
+  /// when its object is still young.
+  bool (*Visit)(RootVisitor &Self, uintptr_t *Slot, unsigned Kind);
+
+  /// Who holds the slot, for reports: a frame's return address, or a global.
+  uintptr_t ReturnAddress = 0;
+  const sp_global *Global = nullptr;
+
+  bool visitSlot(uintptr_t Address, unsigned Kind);
+  bool visitRun(uintptr_t Address, const sp_run &Run);
+  bool visitLayout(uintptr_t Address, const sp_layout &Layout);
+};
+
+/// Derives a RootVisitor from a lambda `bool(uintptr_t *Slot, unsigned Kind)`.
+template <class Function> struct RootLambda : RootVisitor {
+  Function Body;
+
+  explicit RootLambda(Function Body) : RootVisitor{call}, Body(Body) {}
+
+  static bool call(RootVisitor &Self, uintptr_t *Slot, unsigned Kind) {
+    return static_cast<RootLambda &>(Self).Body(Slot, Kind);
+  }
+};
+
+} // namespace seedpoint
+
+#endif

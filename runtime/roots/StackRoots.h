@@ -1,0 +1,43 @@
+// The roots in one thread's frames.
+#ifndef SEEDPOINT_ROOTS_STACKROOTS_H
+#define SEEDPOINT_ROOTS_STACKROOTS_H
+
+#include "platform/Unwind.h"
+#include "roots/RootVisitor.h"
+
+namespace seedpoint {
+
+enum class StackScan {
+  /// Skips old frames whose slots have not changed and hold nothing young.
+  Minor,
+  /// Visits every slot, and remembers the visitor's answers for the next Minor.
+  Full,
+  /// Visits every slot and remembers nothing: for a pass that moves nothing.
+  Inspect
+};
+
+/// All zero until attach. Every collection that moves or ages objects must make
+/// a Minor or Full scan of every attached thread.
+class StackRoots {
+public:
+  /// Finds the stack's base. The thread itself calls it, when it attaches.
+  void attach();
+  void detach();
+
+  /// Visits the slots of Top and all older frames, or stops the program. A slot
+  /// may hold an interior pointer, or one that points at no object. The thread
+  /// must not return from Top meanwhile.
+  void scan(Frame Top, StackScan Mode, RootVisitor &Visitor);
+
+  /// Whether the thread is in a signal handler. It costs less than a Minor
+  /// scan, and lets a scheduled collection be skipped where one might be fatal.
+  bool isInSignalHandler(Frame Top) const;
+
+private:
+  struct State;
+  State *Impl = nullptr;
+};
+
+} // namespace seedpoint
+
+#endif
