@@ -1,0 +1,80 @@
+// What a collector needs of the schedule: settings, a decision at each
+// safepoint, and a place to record what it then did. Nothing here changes
+// errno.
+#ifndef SEEDPOINT_SCHEDULE_SCHEDULE_H
+#define SEEDPOINT_SCHEDULE_SCHEDULE_H
+
+#include "platform/Unwind.h"
+#include "schedule/Settings.h"
+#include "schedule/Thread.h"
+#include "schedule/Wire.h"
+
+namespace seedpoint::schedule {
+
+using wire::Kind;
+
+/// Reads the settings, prints the seed, and under a sweep serves forks. A
+/// constructor calls it; so must whatever may run earlier. Later calls are
+/// free.
+void start();
+
+/// Read through settings() and counting().
+inline Settings Active;
+inline bool Counting = false;
+
+/// HeapLimit and Nursery are fixed by start(). Under SEEDPOINT_FORK_POINT all
+/// else is off until sp_fork_point, which then calls OnForkPoint.
+inline const Settings &settings() { return Active; }
+
+/// Whether every safepoint must reach safepoint(). Any setting that schedules,
+/// checks or prints turns it on. Otherwise record() is all there is to call.
+inline bool counting() { return Counting; }
+
+/// Called in the thread that is at the fork point, once the run's settings are
+/// in effect. It counts as a collection for nothing.
+inline void (*OnForkPoint)() = nullptr;
+
+/// The main thread is 0. Taking a child's number in its parent keeps the
+/// numbers of threads independent of which starts first.
+uint32_t takeThreadNumber();
+
+/// Optional: a thread's first safepoint attaches it, with the next number. Also
+/// gives it a signal stack. Threads detach themselves as they exit.
+void attachThread(uint32_t Number);
+
+/// Counts one safepoint of this thread, and says what to collect there. Call it
+/// only while counting(), once for each poll (Bytes is 0) and once before each
+/// allocation, whether or not pressure collects there too; but not where
+/// collecting is inhibited. Caller is the program's frame.
+inline Kind safepoint(const Frame &Caller, size_t Bytes) {
+  Thread *Self = Current;
+  if (!Self) [[unlikely]]
+    Self = &attachedThread();
+  uint64_t Number = Self->count(Bytes);
+  Context *Here = Self->Contexts.findQuickly(Caller);
+  if (Here && Here->Countdown > 1 && Number != Self->NextChosen) [[likely]] {
+    --Here->Countdown;
+    return Kind::None;
+  }
+  return decide(*Self, Caller, Bytes);
+}
+
+enum class Cause : uint8_t { Schedule, Pressure, Explicit };
+
+struct Collection {
+  Kind What;
+  /// A safepoint that is both scheduled and under pressure is Pressure.
+  Cause Why;
+  /// Objects. It pays for guided choices, so no detector may change it.
+  uint64_t Moved;
+  /// Whether anything died.
+  bool Freed;
+};
+
+/// Call after every collection, counting() or not, on the thread that asked for
+/// it. Gives the trace line, the summary and the fingerprint.
+void record(const Collection &Done, const Frame &Caller);
+
+} // namespace seedpoint::schedule
+
+#endif

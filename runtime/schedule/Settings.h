@@ -1,0 +1,55 @@
+// The SEEDPOINT_* environment. One table in Settings.cpp names every variable
+// and its parser; docs/settings.md is the reference.
+#ifndef SEEDPOINT_SCHEDULE_SETTINGS_H
+#define SEEDPOINT_SCHEDULE_SETTINGS_H
+
+#include "platform/Print.h"
+
+#include <stdint.h>
+
+namespace seedpoint {
+
+enum class Policy : uint8_t { None, Uniform, Guided, Explicit };
+enum class Protection : uint8_t { Off, Poison, Fault };
+enum class Verification : uint8_t { Off, Budgeted, Always };
+
+/// A probability, held exactly: a draw hits when it is below Threshold.
+struct Probability {
+  uint64_t Threshold = 0;
+  bool Always = false;
+
+  bool hits(uint64_t Draw) const { return Always || Draw < Threshold; }
+  bool never() const { return !Always && !Threshold; }
+};
+
+/// What is in effect, once defaults and invalid values are settled.
+struct Settings {
+  Policy Schedule = Policy::None;
+  Protection Protect = Protection::Off;
+  Verification Verify = Verification::Off;
+  bool Stats = false;
+  bool Trace = false;
+  bool ForkPoint = false;
+  uint64_t Seed = 0;
+  Probability Rate;
+  uint64_t Pace = 0;
+  uint64_t HeapLimit = 0; ///< 0 when unset.
+  uint64_t Nursery = 0;   ///< 0 when unset.
+  /// These are null when unset.
+  const char *RateText = nullptr;
+  const char *At = nullptr;
+  const char *AtCode = nullptr;
+  const char *Input = nullptr;
+  const char *Explain = nullptr;
+  const char *Symbolizer = nullptr;
+};
+
+/// Reads an environment, and warns about what is invalid or unknown.
+Settings readSettings(char *const *Environment);
+
+/// Adds `NAME=value ` for every setting that a replay needs.
+void addReplaySettings(Text &Out, const Settings &From);
+
+} // namespace seedpoint
+
+#endif

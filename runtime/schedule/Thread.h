@@ -1,0 +1,69 @@
+// One thread's place in the schedule.
+#ifndef SEEDPOINT_SCHEDULE_THREAD_H
+#define SEEDPOINT_SCHEDULE_THREAD_H
+
+#include "schedule/Contexts.h"
+#include "schedule/Wire.h"
+
+namespace seedpoint::schedule {
+
+/// Written by one thread, and read by whichever prints the summary.
+class Counter {
+public:
+  uint64_t get() const { return __atomic_load_n(&Value, __ATOMIC_RELAXED); }
+  void set(uint64_t To) { __atomic_store_n(&Value, To, __ATOMIC_RELAXED); }
+  uint64_t add(uint64_t Amount) {
+    uint64_t Sum = get() + Amount;
+    set(Sum);
+    return Sum;
+  }
+
+private:
+  uint64_t Value = 0;
+};
+
+/// Records are reused and never freed, so a signal handler may walk them.
+struct Thread {
+  Counter Safepoints;
+  Counter Polls;
+  /// Allocated since the last scheduled collection, for SEEDPOINT_PACE.
+  uint64_t Bytes = 0;
+  /// The next safepoint at which a policy that goes by numbers looks again.
+  uint64_t NextChosen = 0;
+  ContextTable Contexts;
+
+  uint32_t Number = 0;
+  /// Over this thread's collections so far.
+  uint64_t Fingerprint = 0;
+  /// Objects that guided choices have cost.
+  uint64_t Spent = 0;
+  /// Whether the last choice was made at one of a context's first visits.
+  bool Novel = false;
+
+  /// The safepoints and polls of threads that had this record before.
+  Counter EarlierSafepoints;
+  Counter EarlierPolls;
+  void *SignalStack = nullptr;
+  Thread *Next = nullptr;
+  bool Taken = false;
+
+  /// Returns the safepoint's number.
+  uint64_t count(size_t Allocating) {
+    Bytes += Allocating;
+    Polls.add(Allocating == 0);
+    return Safepoints.add(1);
+  }
+};
+
+/// Null until the thread is attached.
+[[gnu::tls_model(
+    "initial-exec")]] inline constinit thread_local Thread *Current = nullptr;
+
+Thread &attachedThread();
+
+/// The slow half of safepoint(), which has counted it already.
+wire::Kind decide(Thread &Self, const Frame &Caller, size_t Bytes);
+
+} // namespace seedpoint::schedule
+
+#endif
