@@ -1,0 +1,63 @@
+// A growing array on its own pages. A collection may start inside malloc's
+// caller or a signal handler, so the runtime keeps clear of malloc.
+#ifndef SEEDPOINT_PLATFORM_VECTOR_H
+#define SEEDPOINT_PLATFORM_VECTOR_H
+
+#include "platform/Memory.h"
+#include "platform/Print.h"
+
+namespace seedpoint {
+
+/// For types that move as bytes. It has no destructor, so that a global one
+/// outlives every exit handler: call release.
+template <class T> class Vector {
+public:
+  size_t size() const { return Size; }
+  bool empty() const { return Size == 0; }
+  T *begin() const { return Items; }
+  T *end() const { return Items + Size; }
+  T &operator[](size_t Index) const { return Items[Index]; }
+  T &back() const { return Items[Size - 1]; }
+
+  void push(T Item) {
+    if (Size == Capacity) [[unlikely]]
+      grow(Size + 1);
+    Items[Size++] = Item;
+  }
+  T pop() { return Items[--Size]; }
+  void clear() { Size = 0; }
+
+  /// New items are zero only if the vector was never this long.
+  void resize(size_t NewSize) {
+    if (NewSize > Capacity)
+      grow(NewSize);
+    Size = NewSize;
+  }
+
+  void release() {
+    if (Items)
+      unmapPages(Items, Capacity * sizeof(T));
+    *this = {};
+  }
+
+private:
+  [[gnu::noinline]] void grow(size_t Needed) {
+    size_t Wanted = Capacity ? 2 * Capacity : 4096 / sizeof(T);
+    if (Wanted < Needed)
+      Wanted = Needed;
+    size_t Bytes = Wanted * sizeof(T);
+    void *Pages = Items ? remapPages(Items, Capacity * sizeof(T), Bytes)
+                        : mapPages(Bytes);
+    SP_CHECK(Pages, "out of memory for a table of %zu bytes", Bytes);
+    Items = static_cast<T *>(Pages);
+    Capacity = Wanted;
+  }
+
+  T *Items = nullptr;
+  size_t Size = 0;
+  size_t Capacity = 0;
+};
+
+} // namespace seedpoint
+
+#endif
