@@ -98,7 +98,9 @@ bool findLoadedImage(uintptr_t Address, LoadedImage &Image) {
   Image = {Object.dlfo_link_map,
            reinterpret_cast<uintptr_t>(Object.dlfo_map_start),
            reinterpret_cast<uintptr_t>(Object.dlfo_map_end),
-           Object.dlfo_link_map->l_name, isPermanent(Object.dlfo_link_map)};
+           Object.dlfo_link_map->l_addr,
+           Object.dlfo_link_map->l_name,
+           isPermanent(Object.dlfo_link_map)};
   return true;
 }
 

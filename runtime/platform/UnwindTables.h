@@ -19,6 +19,7 @@ Lifetime findUnwindEntry(uintptr_t Address, UnwindEntry &Entry);
 struct LoadedImage {
   const void *Identity; ///< The same for every address of one image.
   uintptr_t Begin, End; ///< Of the program itself, perhaps only one segment.
+  uintptr_t Bias;       ///< What loading added to the file's addresses.
   const char *Path;     ///< Empty for the program itself.
   bool Permanent;       ///< It cannot be unloaded before this code is.
 };

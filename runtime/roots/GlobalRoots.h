@@ -2,6 +2,7 @@
 #ifndef SEEDPOINT_ROOTS_GLOBALROOTS_H
 #define SEEDPOINT_ROOTS_GLOBALROOTS_H
 
+#include "platform/Vector.h"
 #include "roots/RootVisitor.h"
 
 namespace seedpoint {
@@ -12,8 +13,9 @@ void scanGlobals(RootVisitor &Visitor);
 [[gnu::visibility("hidden")]] extern uint64_t ThreadLocalsVersion;
 
 /// Where one thread's copies are. Only that thread can find out, so it calls
-/// refresh whenever it lets a collection start: as it parks, blocks or collects.
-/// A variable of code that was added since then is still as it was loaded.
+/// refresh whenever it lets a collection start: as it parks, blocks or
+/// collects. A variable of code that was added since then is still as it was
+/// loaded.
 class ThreadLocalRoots {
 public:
   void refresh() {
@@ -28,8 +30,12 @@ public:
 private:
   void locate();
 
-  struct State;
-  State *Impl = nullptr;
+  struct Copy {
+    uintptr_t Address;
+    const sp_global *Global;
+    uint64_t UnitSerial;
+  };
+  Vector<Copy> Copies;
   uint64_t Version = 0;
 };
 

@@ -18,8 +18,19 @@ struct RootVisitor {
   uintptr_t ReturnAddress = 0;
   const sp_global *Global = nullptr;
 
-  bool visitSlot(uintptr_t Address, unsigned Kind);
-  bool visitRun(uintptr_t Address, const sp_run &Run);
+  /// These return whether any slot must be seen again.
+  bool visitSlot(uintptr_t Address, unsigned Kind) {
+    auto *Slot = reinterpret_cast<uintptr_t *>(Address);
+    return *Slot != 0 && Visit(*this, Slot, Kind);
+  }
+
+  bool visitRun(uintptr_t Address, const sp_run &Run) {
+    bool Again = false;
+    for (uint64_t I = 0; I < Run.count; ++I)
+      Again |= visitSlot(Address + Run.offset + I * Run.stride, Run.kind);
+    return Again;
+  }
+
   bool visitLayout(uintptr_t Address, const sp_layout &Layout);
 };
 

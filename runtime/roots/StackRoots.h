@@ -3,6 +3,7 @@
 #define SEEDPOINT_ROOTS_STACKROOTS_H
 
 #include "platform/Unwind.h"
+#include "platform/Vector.h"
 #include "roots/RootVisitor.h"
 
 namespace seedpoint {
@@ -34,8 +35,18 @@ public:
   bool isInSignalHandler(Frame Top) const;
 
 private:
-  struct State;
-  State *Impl = nullptr;
+  class Scan;
+  bool isBase(const Frame &F) const { return F.SP == BaseSP && F.PC == BasePC; }
+
+  /// The outermost frame, once it is known.
+  uintptr_t BaseSP = 0, BasePC = 0;
+
+  // What the last scan found. It holds only for this generation of call sites.
+  uint64_t Generation = 0;
+  /// No frame above this has a private slot that must be seen again.
+  uintptr_t YoungLimit = 0;
+  /// The frames that have shared roots, oldest first.
+  Vector<Frame> SharedFrames;
 };
 
 } // namespace seedpoint

@@ -1,0 +1,148 @@
+#include "roots/Code.h"
+
+#include "platform/UnwindTables.h"
+#include "roots/CallSites.h"
+#include "roots/Registry.h"
+
+#include <stdlib.h>
+
+namespace seedpoint {
+namespace {
+
+bool Exiting, WatchingExit;
+
+/// Handlers run newest first, so this one precedes all images' destructors.
+void watchExit() {
+  if (!WatchingExit)
+    WatchingExit =
+        atexit([] { __atomic_store_n(&Exiting, true, __ATOMIC_RELAXED); }) == 0;
+}
+
+bool hasUnit(const void *Key) {
+  const CodeUnit *Unit = firstUnit();
+  while (Unit && Unit->Key != Key)
+    Unit = Unit->Next;
+  return Unit;
+}
+
+void add(const CodeUnit &Unit) {
+  addUnit(Unit);
+  TheCallSites.checkNothingWasMissed();
+  TheCallSites.forget();
+}
+
+/// Lets rules be cached for code that is in no image, and finds its FDEs.
+void retainFunctions(const CodeUnit &Unit, const void *EhFrame, size_t Size) {
+  Vector<RetainedCode> Ranges;
+  UnwindEntry Entry;
+  auto Retain = [&] {
+    if (Entry.Begin < Entry.End)
+      Ranges.push({Entry.Begin, Entry.End, Entry.FDE, Unit.Key});
+  };
+  if (EhFrame) {
+    ByteReader Reader(EhFrame, Size);
+    while (readNextUnwindEntry(Reader, EhFrame, Entry))
+      Retain();
+    SP_CHECK(!Reader.failed(), "sp_code_add: the .eh_frame is corrupt");
+  } else {
+    MapReader Reader = Unit.reader();
+    for (MappedFunction Map; Reader.next(Map);)
+      if (findUnwindEntry(Map.Start, Entry) == Lifetime::Transient)
+        Retain();
+  }
+  retainCode(Ranges.begin(), Ranges.size());
+  Ranges.release();
+}
+
+} // namespace
+
+void addImage(const sp_image &Image) {
+  KeepErrno Keep;
+  auto Address = reinterpret_cast<uintptr_t>(&Image);
+  SP_CHECK(Image.abi == SP_ABI_VERSION,
+           "the image at %s was compiled for ABI version %lu, but this runtime "
+           "has version %d. Build it and the runtime with one release of "
+           "Seedpoint",
+           CodeName(Address).str(), Image.abi, SP_ABI_VERSION);
+  SP_CHECK(Image.maps_begin <= Image.maps_end &&
+               Image.globals_begin <= Image.globals_end,
+           "the image at %s is corrupt", CodeName(Address).str());
+  CodeUnit Unit = {&Image,
+                   nullptr,
+                   MapFormat::Seedpoint,
+                   {Image.maps_begin, Image.maps_end},
+                   {Image.globals_begin, Image.globals_end}};
+  Lock Guard(CodeLock);
+  if (hasUnit(&Image))
+    return;
+  LoadedImage Loaded;
+  if (!findLoadedImage(Address, Loaded)) {
+    retainFunctions(Unit, nullptr, 0);
+  } else {
+    Unit.Image = Loaded.Identity;
+    if (!Loaded.Permanent) {
+      RetainedCode Whole = {Loaded.Begin, Loaded.End, nullptr, &Image};
+      retainCode(&Whole, 1);
+      watchExit();
+    }
+  }
+  add(Unit);
+}
+
+bool isBeingUnloaded(const sp_image &Image, uintptr_t &Begin, uintptr_t &End) {
+  LoadedImage Loaded = {};
+  findLoadedImage(reinterpret_cast<uintptr_t>(&Image), Loaded);
+  Begin = Loaded.Begin;
+  End = Loaded.End;
+  return !Loaded.Permanent && !__atomic_load_n(&Exiting, __ATOMIC_RELAXED) &&
+         isRegistered(&Image);
+}
+
+void addCode(const sp_code &Code) {
+  KeepErrno Keep;
+  SP_CHECK(Code.abi == SP_ABI_VERSION,
+           "sp_code_add: the code has ABI version %u, but this runtime has "
+           "version %d",
+           Code.abi, SP_ABI_VERSION);
+  SP_CHECK(Code.map_format == SP_MAPS_SEEDPOINT ||
+               Code.map_format == SP_MAPS_LLVM_V3,
+           "sp_code_add: map_format is %u; use SP_MAPS_SEEDPOINT or "
+           "SP_MAPS_LLVM_V3",
+           Code.map_format);
+  SP_CHECK((Code.maps || !Code.maps_size) &&
+               (Code.globals || !Code.global_count) &&
+               (Code.data || !Code.data_size) &&
+               !Code.eh_frame == !Code.eh_frame_size,
+           "sp_code_add: a range has a size but no address, or eh_frame has no "
+           "size");
+  CodeUnit Unit = {&Code,
+                   nullptr,
+                   Code.map_format == SP_MAPS_SEEDPOINT ? MapFormat::Seedpoint
+                                                        : MapFormat::Stock,
+                   {static_cast<const uint8_t *>(Code.maps), Code.maps_size},
+                   {Code.globals, Code.global_count}};
+  for (const sp_global &Global : Unit.Globals)
+    SP_CHECK(Global.layout && !Global.address != !Global.locate,
+             "sp_code_add: global '%s' needs a layout, and either an address "
+             "or a function that locates it",
+             Global.name ? Global.name : "");
+  Lock Guard(CodeLock);
+  SP_CHECK(!hasUnit(&Code), "sp_code_add: this code was added already");
+  retainFunctions(Unit, Code.eh_frame, Code.eh_frame_size);
+  add(Unit);
+}
+
+bool isRegistered(const void *Key) {
+  Lock Guard(CodeLock);
+  return hasUnit(Key);
+}
+
+void removeCode(const void *Key) {
+  KeepErrno Keep;
+  Lock Guard(CodeLock);
+  removeUnit(Key);
+  releaseCode(Key);
+  TheCallSites.forget();
+}
+
+} // namespace seedpoint

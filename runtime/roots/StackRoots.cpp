@@ -1,0 +1,280 @@
+// The frame walker.
+//
+// No frame is passed over: each is stepped by its own unwind data, each in a
+// mapped function must have a record, and the walk must end at the thread's
+// base. Anything else stops the program.
+//
+// A minor scan may end early, at a mark. A frame zeroes its mark before a call
+// and a scan stamps it, so a stamp means that the frame has been waiting since
+// an earlier scan, and so have all older ones. Their private slots are as that
+// scan left them. They matter only if they point at young objects, and
+// YoungLimit bounds the frames that do. Their shared roots may have been
+// written, so SharedFrames lists those frames, and every scan visits them.
+
+#include "roots/StackRoots.h"
+
+#include "platform/UnwindTables.h"
+#include "roots/CallSites.h"
+#include "roots/Registry.h"
+
+#include <algorithm>
+
+/// Where the main thread's stack pointer was when the program was entered.
+extern "C" __attribute__((visibility("default"))) void *__libc_stack_end;
+
+namespace seedpoint {
+namespace {
+
+constexpr uintptr_t Stamp = 0x5eed'5ca9'9ed0'0001;
+
+bool isNearMainBase(uintptr_t SP, uintptr_t Distance) {
+  auto Base = reinterpret_cast<uintptr_t>(__libc_stack_end);
+  return (SP < Base ? Base - SP : SP - Base) <= Distance;
+}
+
+uintptr_t addressOf(Place P, const Frame &F) {
+  return F.get(P.Register) + P.Offset;
+}
+
+uintptr_t &wordAt(Place P, const Frame &F) {
+  return *reinterpret_cast<uintptr_t *>(addressOf(P, F));
+}
+
+bool visitRegion(const MapRoot &Root, const Frame &F, RootVisitor &Visitor) {
+  bool Again = false;
+  for (ByteReader Runs = Root.runs(); !Runs.atEnd();)
+    Again |= Visitor.visitRun(addressOf(Root.At, F), readMapRun(Runs));
+  return Again;
+}
+
+void visitSharedRoots(const CallSite &Site, const Frame &F,
+                      RootVisitor &Visitor) {
+  for (const MapRoot &Root : TheCallSites.roots(Site)) {
+    if (Root.Form == MapRoot::SharedRegion)
+      visitRegion(Root, F, Visitor);
+    if (Root.Form != MapRoot::Chain)
+      continue;
+    for (auto *Node =
+             reinterpret_cast<const sp_frame_node *>(wordAt(Root.At, F));
+         Node; Node = Node->next)
+      for (uint64_t I = 0; I < Node->count; ++I)
+        Visitor.visitLayout(reinterpret_cast<uintptr_t>(Node->address) +
+                                I * Node->layout->size,
+                            *Node->layout);
+  }
+}
+
+/// Returns whether a private slot must be seen again.
+bool visitFrame(const CallSite &Site, const Frame &F, RootVisitor &Visitor) {
+  Visitor.ReturnAddress = F.PC;
+  // While its base moves, a derived pointer is kept as a distance from it.
+  std::span<const MapRoot> Roots = TheCallSites.roots(Site);
+  for (const MapRoot &Root : Roots.first(Site.DerivedCount))
+    wordAt(Root.At, F) -= wordAt(Root.Base, F);
+
+  bool Again = false;
+  for (Place Slot : TheCallSites.slots(Site))
+    Again |= Visitor.visitSlot(addressOf(Slot, F), Slot.Kind);
+  if (Roots.empty())
+    return Again;
+
+  if (Site.HasSharedRoots)
+    visitSharedRoots(Site, F, Visitor);
+  for (const MapRoot &Root : Roots.subspan(Site.DerivedCount))
+    if (Root.Form == MapRoot::Region)
+      Again |= visitRegion(Root, F, Visitor);
+  for (const MapRoot &Root : Roots.first(Site.DerivedCount))
+    wordAt(Root.At, F) += wordAt(Root.Base, F);
+  return Again;
+}
+
+constexpr const char *SignalAdvice =
+    "Allocate and collect outside the handler, or enclose its body in "
+    "sp_inhibit_begin and sp_inhibit_end, or make it SP_NATIVE";
+constexpr const char *SwitchAdvice =
+    "Stack switching (makecontext, fibers, stackful coroutines) is not "
+    "supported";
+
+} // namespace
+
+class StackRoots::Scan {
+public:
+  Scan(StackRoots &Stack, Frame Top, StackScan Mode, RootVisitor &Visitor)
+      : Stack(Stack), Visitor(Visitor), F(Top),
+        Remembers(Mode != StackScan::Inspect),
+        TrustsMarks(Mode == StackScan::Minor &&
+                    Stack.Generation == TheCallSites.generation()),
+        OldFrames(Stack.SharedFrames.size()) {}
+
+  void run() {
+    while (!Stack.isBase(F)) {
+      const CallSite &Site = TheCallSites.at(F.PC);
+      if (Site.Kind == CallSite::Recorded) {
+        if (Site.HasMark && checkMark(wordAt(Site.Mark, F)))
+          return finish(revisitOldFrames());
+        if (visitFrame(Site, F, Visitor))
+          YoungLimit = F.SP;
+        if (Site.HasSharedRoots && Remembers)
+          Stack.SharedFrames.push(F);
+        JustInterrupted = false;
+      } else if (Site.Kind != CallSite::Foreign) {
+        checkUnrecorded(Site);
+      }
+
+      uintptr_t CalleeSP = F.SP;
+      Step Result = stepFrame(F, Site.Rule);
+      if (Result != Step::Caller || F.SP <= CalleeSP) [[unlikely]]
+        handleUnusualStep(Result);
+    }
+    finish(0);
+  }
+
+private:
+  /// Whether the walk may end here.
+  bool checkMark(uintptr_t &Mark) const {
+    if (Mark == Stamp)
+      return TrustsMarks && F.SP > Stack.YoungLimit;
+    if (Remembers)
+      Mark = Stamp;
+    return false;
+  }
+
+  /// Visits the shared roots of F and older frames, and counts those frames.
+  size_t revisitOldFrames() {
+    size_t Count = 0;
+    for (; Count < OldFrames && Stack.SharedFrames[Count].SP >= F.SP; ++Count) {
+      const Frame &Old = Stack.SharedFrames[Count];
+      Visitor.ReturnAddress = Old.PC;
+      visitSharedRoots(TheCallSites.at(Old.PC), Old, Visitor);
+    }
+    return Count;
+  }
+
+  void finish(size_t KeptFrames) {
+    Visitor.ReturnAddress = 0;
+    if (!Remembers)
+      return;
+    Vector<Frame> &Frames = Stack.SharedFrames;
+    std::reverse(Frames.begin() + OldFrames, Frames.end());
+    size_t NewFrames = Frames.size() - OldFrames;
+    for (size_t I = 0; I < NewFrames; ++I)
+      Frames[KeptFrames + I] = Frames[OldFrames + I];
+    Frames.resize(KeptFrames + NewFrames);
+    Stack.YoungLimit = YoungLimit;
+    // A handler may run on another stack, where addresses do not give age.
+    Stack.Generation = CrossedSignal ? 0 : TheCallSites.generation();
+  }
+
+  void checkUnrecorded(const CallSite &Site) const {
+    // What a signal interrupted may be an ordinary leaf call, whose caller has
+    // references in registers; it cannot be told from a tail call.
+    if (JustInterrupted)
+      refuseSignal(F.PC);
+    SP_CHECK(Site.Kind == CallSite::TailCall,
+             "the call that returns to %s has no stack-map record, yet it led "
+             "to a collection. Its callee is wrongly marked as one that cannot "
+             "collect (\"gc-leaf-function\"), or the map is corrupt",
+             CodeName(F.PC).str());
+  }
+
+  [[noreturn]] static void refuseSignal(uintptr_t Address) {
+    fatal("cannot collect in a signal handler: the signal interrupted "
+          "instrumented code at %s, which is not a safepoint. %s",
+          CodeName(Address).str(), SignalAdvice);
+  }
+
+  void crossSignal() {
+    uintptr_t Address;
+    Step Result = crossSignalFrame(F, Address);
+    UnwindEntry Entry;
+    if (Result != Step::Caller ||
+        findUnwindEntry(Address, Entry) == Lifetime::NotFound)
+      fatal("cannot collect in a signal handler: the signal interrupted code "
+            "at %s, which has no unwind data. %s",
+            CodeName(Address).str(), SignalAdvice);
+    if (findMappedFunction(Entry.Begin))
+      refuseSignal(Address);
+    CrossedSignal = JustInterrupted = true;
+  }
+
+  [[gnu::noinline]] void handleUnusualStep(Step Result) {
+    if (Result == Step::Signal)
+      return crossSignal();
+    SP_CHECK(
+        Result != Step::Caller,
+        "cannot walk the stack: the frame at %s is not above its callee's. "
+        "%s",
+        CodeName(F.PC).str(), SwitchAdvice);
+    // The entry points of the program and of the dynamic loader push a few
+    // words, and not all have unwind data.
+    if (isNearMainBase(F.SP, 64)) {
+      Stack.BaseSP = F.SP;
+      Stack.BasePC = F.PC;
+      return;
+    }
+    SP_CHECK(Result != Step::Outermost,
+             "cannot walk the stack: it ends at %s, which is not the thread's "
+             "base. %s",
+             CodeName(F.PC).str(), SwitchAdvice);
+    fatal("cannot walk the stack: the code at %s has no unwind data. Build it "
+          "with -fasynchronous-unwind-tables, or give its .eh_frame to "
+          "sp_code_add. %s",
+          CodeName(F.PC).str(), SwitchAdvice);
+  }
+
+  StackRoots &Stack;
+  RootVisitor &Visitor;
+  Frame F;
+  const bool Remembers, TrustsMarks;
+  /// SharedFrames has this many from the last scan, and then this scan's.
+  const size_t OldFrames;
+  uintptr_t YoungLimit = 0;
+  bool CrossedSignal = false, JustInterrupted = false;
+};
+
+void StackRoots::attach() {
+  Frame F;
+  captureFrame(F);
+  // The main thread's base is known, so start-up reads no unwind data.
+  if (isNearMainBase(F.SP, 64 << 10))
+    return;
+  for (;;) {
+    uintptr_t CalleeSP = F.SP, Ignored;
+    Step Result = stepFrame(F);
+    if (Result == Step::Signal && crossSignalFrame(F, Ignored) == Step::Caller)
+      continue;
+    if (Result == Step::Outermost) {
+      BaseSP = F.SP;
+      BasePC = F.PC;
+    }
+    if (F.SP <= CalleeSP)
+      return; // If the base was not found, the first scan says why.
+  }
+}
+
+void StackRoots::detach() {
+  SharedFrames.release();
+  *this = {};
+}
+
+void StackRoots::scan(Frame Top, StackScan Mode, RootVisitor &Visitor) {
+  Lock Guard(CodeLock);
+  Scan(*this, Top, Mode, Visitor).run();
+}
+
+bool StackRoots::isInSignalHandler(Frame F) const {
+  Lock Guard(CodeLock);
+  bool TrustsMarks = Generation == TheCallSites.generation();
+  while (!isBase(F)) {
+    const CallSite &Site = TheCallSites.at(F.PC);
+    if (Site.HasMark && TrustsMarks && wordAt(Site.Mark, F) == Stamp)
+      return false;
+    uintptr_t CalleeSP = F.SP;
+    Step Result = stepFrame(F, Site.Rule);
+    if (F.SP <= CalleeSP)
+      return Result == Step::Signal;
+  }
+  return false;
+}
+
+} // namespace seedpoint
