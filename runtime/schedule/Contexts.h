@@ -22,7 +22,7 @@ struct Context {
   /// The number of the visit that ends the countdown.
   uint64_t Visit;
   /// From this frame's stack pointer to its caller's, and to its return
-  /// address. FrameBytes is zero where that is not a constant.
+  /// address. FrameBytes is zero if that is unknown, or is not a constant.
   int32_t FrameBytes;
   int32_t ReturnOffset;
 };
@@ -51,12 +51,24 @@ public:
     return Node;
   }
 
-  /// Finds or adds the context, and gives its return addresses. Those beyond
-  /// the table's depth or the stack's are left as they were.
-  Context &get(Frame Top, uintptr_t (&Returns)[ContextFrames]);
+  /// A context by its return addresses, or by the site that an interpreter
+  /// named. Addresses beyond the table's depth, or the stack's, are zero.
+  struct Name {
+    uint64_t Key;
+    uintptr_t Returns[ContextFrames];
+  };
+  Name nameOf(Frame Top) const;
+  static Name nameOfSite(uint64_t Site);
 
-  /// The context of a site that an interpreter names.
-  Context &getNamed(uint64_t Site);
+  Context *lookUp(const Name &Wanted) const {
+    Context *Node = Expired ? nullptr : find(Wanted.Key);
+    return Node && Node->Countdown ? Node : nullptr;
+  }
+
+  /// These two, and reset, need SharedLock.
+  Context &add(const Name &New);
+  /// Has the table emptied before its next use. Any thread may call it.
+  void expire();
 
 private:
   static uint64_t extend(uint64_t Key, uintptr_t PC) {
@@ -82,6 +94,7 @@ private:
   unsigned Shift = 0;
   unsigned Depth = 1;
   size_t Count = 0;
+  bool Expired = false;
 };
 
 } // namespace seedpoint::schedule

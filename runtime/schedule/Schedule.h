@@ -31,7 +31,7 @@ inline const Settings &settings() { return Active; }
 inline bool counting() { return Counting; }
 
 /// Called in the thread that is at the fork point, once the run's settings are
-/// in effect. It counts as a collection for nothing.
+/// in effect.
 inline void (*OnForkPoint)() = nullptr;
 
 /// The main thread is 0. Taking a child's number in its parent keeps the
@@ -58,6 +58,19 @@ inline Kind safepoint(const Frame &Caller, size_t Bytes) {
   }
   return decide(*Self, Caller, Bytes);
 }
+
+/// Call when code is unloaded, since other code may come to its addresses.
+void forgetCode();
+
+/// What the collector can do: tell Promote and Keep from Minor, and say how
+/// much is allocated, without which SEEDPOINT_PACE would never let it collect.
+inline bool CollectorAges = false;
+inline bool CollectorCountsBytes = false;
+
+/// Set by a runtime whose compiler lists its safepoints, for site coverage.
+inline void (*ListCompiledSites)(void (*Visit)(uintptr_t ReturnAddress,
+                                               void *Context),
+                                 void *Context) = nullptr;
 
 enum class Cause : uint8_t { Schedule, Pressure, Explicit };
 

@@ -4,6 +4,7 @@
 #define SEEDPOINT_SCHEDULE_SETTINGS_H
 
 #include "platform/Print.h"
+#include "schedule/Plan.h"
 
 #include <stdint.h>
 
@@ -13,13 +14,13 @@ enum class Policy : uint8_t { None, Uniform, Guided, Explicit };
 enum class Protection : uint8_t { Off, Poison, Fault };
 enum class Verification : uint8_t { Off, Budgeted, Always };
 
-/// A probability, held exactly: a draw hits when it is below Threshold.
-struct Probability {
-  uint64_t Threshold = 0;
-  bool Always = false;
-
-  bool hits(uint64_t Draw) const { return Always || Draw < Threshold; }
-  bool never() const { return !Always && !Threshold; }
+/// SEEDPOINT_EXPLAIN: 1, or store:COLLECTION:SLOT to watch a slot as well.
+struct Explanation {
+  bool Wanted = false;
+  /// Counts collections of every cause from 1: the one to start watching after.
+  uint64_t Collection = 0;
+  /// The slot's distance from the start of the heap.
+  uint64_t Slot = 0;
 };
 
 /// What is in effect, once defaults and invalid values are settled.
@@ -35,13 +36,18 @@ struct Settings {
   uint64_t Pace = 0;
   uint64_t HeapLimit = 0; ///< 0 when unset.
   uint64_t Nursery = 0;   ///< 0 when unset.
+  Explanation Explain;
   /// These are null when unset.
   const char *RateText = nullptr;
   const char *At = nullptr;
   const char *AtCode = nullptr;
   const char *Input = nullptr;
-  const char *Explain = nullptr;
   const char *Symbolizer = nullptr;
+  schedule::Plan Plan; ///< From At and AtCode.
+
+  bool isSeeded() const {
+    return Schedule == Policy::Uniform || Schedule == Policy::Guided;
+  }
 };
 
 /// Reads an environment, and warns about what is invalid or unknown.

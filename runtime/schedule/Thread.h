@@ -2,6 +2,7 @@
 #ifndef SEEDPOINT_SCHEDULE_THREAD_H
 #define SEEDPOINT_SCHEDULE_THREAD_H
 
+#include "platform/SpinLock.h"
 #include "schedule/Contexts.h"
 #include "schedule/Wire.h"
 
@@ -39,6 +40,10 @@ struct Thread {
   uint64_t Spent = 0;
   /// Whether the last choice was made at one of a context's first visits.
   bool Novel = false;
+  /// What sp_schedule_poll asked for, until sp_schedule_collected.
+  wire::Kind Pending = wire::Kind::None;
+  /// Whether it holds SharedLock, or is waiting to.
+  bool Busy = false;
 
   /// The safepoints and polls of threads that had this record before.
   Counter EarlierSafepoints;
@@ -46,6 +51,7 @@ struct Thread {
   void *SignalStack = nullptr;
   Thread *Next = nullptr;
   bool Taken = false;
+  unsigned ExitRounds = 0;
 
   /// Returns the safepoint's number.
   uint64_t count(size_t Allocating) {
@@ -60,6 +66,40 @@ struct Thread {
     "initial-exec")]] inline constinit thread_local Thread *Current = nullptr;
 
 Thread &attachedThread();
+
+/// Numbers the calling thread 0, and the next one 1.
+void attachMainThread();
+
+/// Sets the safepoints and polls, over every thread that there has been.
+void sumThreads(wire::Counters &Totals);
+
+/// Guards what threads share here. Hold it through a Shared, if attached.
+inline SpinLock SharedLock;
+
+/// Holds SharedLock. A signal handler that interrupts it sees Busy, and so does
+/// not wait for a lock that its own thread has.
+class Shared {
+public:
+  explicit Shared(Thread &Self) : Self(Self) {
+    Self.Busy = true;
+    SharedLock.lock();
+  }
+  Shared(const Shared &) = delete;
+  Shared &operator=(const Shared &) = delete;
+  ~Shared() {
+    SharedLock.unlock();
+    Self.Busy = false;
+  }
+
+private:
+  Thread &Self;
+};
+
+/// Sets a thread up for the policy in effect.
+void startPolicy(Thread &Self);
+
+/// Counts and decides a safepoint at a site that an interpreter names.
+wire::Kind safepointAt(uint64_t Site);
 
 /// The slow half of safepoint(), which has counted it already.
 wire::Kind decide(Thread &Self, const Frame &Caller, size_t Bytes);

@@ -21,6 +21,10 @@ int sp_schedule_poll_at(uint64_t site);
 /* Call after a scheduled collection, with the objects moved or freed. */
 void sp_schedule_collected(size_t objects);
 
+/* Optional. Reports bytes that this thread has allocated. SEEDPOINT_PACE holds
+ * collections back only in a program that calls this. */
+void sp_schedule_allocated(size_t bytes);
+
 /* Marks the end of warm-up. Under `seedpoint sweep --fork-point`, runs fork
  * here and it returns the run's corpus file. Otherwise it returns null. */
 const char *sp_fork_point(void);

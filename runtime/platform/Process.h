@@ -1,0 +1,26 @@
+// Facts about this process. All are async-signal-safe and keep errno.
+#ifndef SEEDPOINT_PLATFORM_PROCESS_H
+#define SEEDPOINT_PLATFORM_PROCESS_H
+
+#include "platform/Print.h"
+
+#include <stdint.h>
+
+namespace seedpoint {
+
+/// 0 if the system will not say.
+unsigned liveThreads();
+
+bool isBeingDebugged();
+
+/// Whether reading the byte would succeed.
+bool isReadable(uintptr_t Address);
+
+/// Copies the program's arguments, before it can change them.
+void rememberCommandLine();
+/// Adds those arguments, quoted for a shell.
+void addCommandLine(Text &Out);
+
+} // namespace seedpoint
+
+#endif

@@ -1,0 +1,80 @@
+#include "schedule/Guided.h"
+
+#include "schedule/Random.h"
+
+namespace seedpoint::schedule {
+namespace {
+
+using wire::Kind;
+
+/// Full collections, and minor ones that copy the same survivors again and
+/// again, are paid for in objects: so many at the start, and more as it runs.
+constexpr uint64_t FirstAllowance = 1 << 21;
+constexpr uint64_t SafepointsPerObject = 32;
+constexpr uint64_t FullOverhead = 256;
+
+uint64_t squareRoot(uint64_t Value) {
+  uint64_t Root = 0;
+  for (uint64_t Bit = uint64_t(1) << 31; Bit; Bit >>= 1)
+    if ((Root | Bit) * (Root | Bit) <= Value)
+      Root |= Bit;
+  return Root;
+}
+
+/// A stale pointer to an old object shows only if a full collection falls in
+/// its window, and a window that opens once is a context's first visit. But a
+/// full collection may repair a missing barrier, so one seed in eight starts
+/// each context with a minor one.
+bool startsWithFull(uint64_t Seed) { return Seed % 8 != 7; }
+
+/// Each seed leans one way: objects age as usual, at once, or slowly.
+Kind minorKind(uint64_t Seed, uint64_t Draw, bool Affordable) {
+  switch (Seed % 3) {
+  case 1:
+    return Kind::Minor;
+  case 2:
+    return Kind::Promote;
+  default:
+    return Affordable && Draw % 8 ? Kind::Keep : Kind::Minor;
+  }
+}
+
+} // namespace
+
+uint64_t nextGuidedVisit(uint64_t Visit, uint64_t Draw) {
+  if (Visit < CertainVisits)
+    return Visit + 1;
+  // Visits n+1 to m all decline with probability n(n-1)(n-2)(n-3) over
+  // m(m-1)(m-2)(m-3), which is nearly ((n - 1.5) / (m - 1.5))^4. Inverting that
+  // at a uniform draw skips them all in one step.
+  static_assert(CertainVisits == 4);
+  uint64_t FourthRoot = squareRoot(squareRoot(Draw) << 32) + 1; // Of 2^32.
+  using Wide = unsigned __int128;
+  Wide Twice = (Wide(2 * Visit - 3) << 32) / FourthRoot + 3;
+  Wide Next = Twice / 2 + 1;
+  return Next >> 62 ? uint64_t(1) << 62 : uint64_t(Next);
+}
+
+Kind guidedKind(const GuidedMoment &Now) {
+  uint64_t Draw = splitmix64(drawFor(Now.Seed, Now.Safepoint));
+  uint64_t Allowance = FirstAllowance + Now.Safepoint / SafepointsPerObject;
+  // Most of the budget is kept for first visits. Past half of it they grow
+  // rarer rather than stop, so that other seeds cover other late contexts.
+  bool Spare = Now.Spent < Allowance / 4;
+  if (Now.Visit == 1) {
+    if (startsWithFull(Now.Seed) &&
+        2 * Now.Spent <= Allowance + Draw % Allowance)
+      return Kind::Full;
+  } else if (Spare && Draw % (Now.Visit <= CertainVisits ? 2 : 8) == 0) {
+    return Kind::Full;
+  }
+  return minorKind(Now.Seed, Draw >> 32, Spare);
+}
+
+uint64_t guidedCost(Kind What, uint64_t Moved) {
+  if (What == Kind::Full)
+    return Moved + FullOverhead;
+  return What == Kind::Keep ? Moved : 0;
+}
+
+} // namespace seedpoint::schedule

@@ -1,0 +1,30 @@
+// The guided policy's choices. Each is a function of the seed, of counts and of
+// a draw, so a run replays exactly.
+#ifndef SEEDPOINT_SCHEDULE_GUIDED_H
+#define SEEDPOINT_SCHEDULE_GUIDED_H
+
+#include "schedule/Wire.h"
+
+namespace seedpoint::schedule {
+
+/// A context collects on visit n with probability min(1, CertainVisits / n).
+inline constexpr uint64_t CertainVisits = 4;
+
+/// The first visit after this one that collects.
+uint64_t nextGuidedVisit(uint64_t Visit, uint64_t Draw);
+
+struct GuidedMoment {
+  uint64_t Seed;
+  uint64_t Safepoint;
+  uint64_t Visit;
+  uint64_t Spent; ///< The sum of guidedCost over this thread's collections.
+};
+
+wire::Kind guidedKind(const GuidedMoment &Now);
+
+/// What a scheduled collection takes from the budget, in objects.
+uint64_t guidedCost(wire::Kind What, uint64_t Moved);
+
+} // namespace seedpoint::schedule
+
+#endif

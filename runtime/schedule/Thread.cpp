@@ -1,0 +1,107 @@
+#include "schedule/Thread.h"
+
+#include "platform/Memory.h"
+#include "platform/Signals.h"
+#include "schedule/Schedule.h"
+
+#include <limits.h>
+#include <pthread.h>
+
+namespace seedpoint::schedule {
+namespace {
+
+Thread *Threads = nullptr;
+uint32_t NextNumber = 1;
+pthread_key_t ExitKey;
+
+void detach(void *Record) {
+  auto &Self = *static_cast<Thread *>(Record);
+  // Other keys' destructors may reach safepoints, so ask to come after them.
+  if (++Self.ExitRounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+    pthread_setspecific(ExitKey, Record);
+    return;
+  }
+  leaveSignalStack(Self.SignalStack);
+  Current = nullptr;
+  __atomic_store_n(&Self.Taken, false, __ATOMIC_RELEASE);
+}
+
+/// Needs SharedLock.
+Thread &takeRecord() {
+  for (Thread *Free = Threads; Free; Free = Free->Next)
+    if (!__atomic_load_n(&Free->Taken, __ATOMIC_ACQUIRE))
+      return *Free;
+  auto *New = static_cast<Thread *>(mapPages(sizeof(Thread)));
+  SP_CHECK(New, "out of memory for a thread's schedule");
+  *New = {};
+  New->Next = Threads;
+  __atomic_store_n(&Threads, New, __ATOMIC_RELEASE);
+  return *New;
+}
+
+} // namespace
+
+uint32_t takeThreadNumber() {
+  return __atomic_fetch_add(&NextNumber, 1, __ATOMIC_RELAXED);
+}
+
+void attachThread(uint32_t Number) {
+  if (Current || !counting())
+    return;
+  KeepErrno Errno;
+  // A handler's safepoint would try to attach the thread a second time.
+  sigset_t All, Before;
+  sigfillset(&All);
+  pthread_sigmask(SIG_BLOCK, &All, &Before);
+  {
+    SpinLock::Scope Hold(SharedLock);
+    Thread &Self = takeRecord();
+    Self.Taken = true;
+    Self.ExitRounds = 0;
+    Self.Number = Number;
+    Self.EarlierSafepoints.add(Self.Safepoints.get());
+    Self.EarlierPolls.add(Self.Polls.get());
+    Self.Safepoints.set(0);
+    Self.Polls.set(0);
+    Self.Fingerprint = 0;
+    startPolicy(Self);
+    Self.SignalStack = useSignalStack(Self.SignalStack);
+    Current = &Self;
+  }
+  pthread_setspecific(ExitKey, Current);
+  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
+}
+
+void attachMainThread() {
+  SP_CHECK(pthread_key_create(&ExitKey, detach) == 0,
+           "no thread-specific key is left for the schedule");
+  NextNumber = 1;
+  attachThread(0);
+}
+
+Thread &attachedThread() {
+  if (!Current)
+    attachThread(takeThreadNumber());
+  return *Current;
+}
+
+void sumThreads(wire::Counters &Totals) {
+  uint64_t Safepoints = 0, Polls = 0;
+  for (Thread *Each = __atomic_load_n(&Threads, __ATOMIC_ACQUIRE); Each;
+       Each = Each->Next) {
+    Safepoints += Each->EarlierSafepoints.get() + Each->Safepoints.get();
+    Polls += Each->EarlierPolls.get() + Each->Polls.get();
+  }
+  Totals.Safepoints = Safepoints;
+  Totals.Polls = Polls;
+}
+
+void forgetCode() {
+  if (!counting())
+    return;
+  Shared Hold(attachedThread());
+  for (Thread *Each = Threads; Each; Each = Each->Next)
+    Each->Contexts.expire();
+}
+
+} // namespace seedpoint::schedule
