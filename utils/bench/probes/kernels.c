@@ -1,26 +1,8 @@
-// Code that does not allocate, for the cost of polls and barriers.
-// `kernels NAME` prints a checksum, and the CPU time of that kernel alone.
-#include "../workloads/workload.h"
-#include "clock.h"
-
-#include <string.h>
+// Code that does not allocate, for the cost of polls and barriers. This file
+// is built with and without the plugin, and runs on the same heap either way.
+#include "kernels.h"
 
 #define KERNEL __attribute__((noinline)) static
-
-enum { Length = 4096, Side = 64 };
-
-typedef struct Node SP_GC *Ref;
-struct Node {
-  Ref next, left, right;
-  long key;
-};
-
-// Globals, so that no kernel is specialised for its input.
-long SP_GC *numbers;
-double SP_GC *matrices;
-Ref SP_GC *nodes;
-Ref root;
-long length = Length, side = Side;
 
 KERNEL long array_sum(long round) {
   long SP_GC *a = numbers;
@@ -45,7 +27,7 @@ KERNEL long sieve(long round) {
 
 KERNEL long matrix_product(long round) {
   long n = side;
-  double SP_GC *a = matrices, SP_GC *b = a + n * n, SP_GC *c = b + n * n;
+  double SP_GC *a = matrices, *b = a + n * n, *c = b + n * n;
   for (long i = 0; i < n; i++)
     for (long j = 0; j < n; j++) {
       double sum = 0;
@@ -95,51 +77,14 @@ KERNEL long shuffle(long round) {
   return a[0]->key;
 }
 
-static const struct {
-  const char *name;
-  long (*run)(long round);
-  long rounds;
-} kernels[] = {
-    {"array-sum", array_sum, 100000},        {"sieve", sieve, 8000},
-    {"matrix-product", matrix_product, 400}, {"fibonacci", fibonacci, 2500},
-    {"tree-walk", tree_walk, 6000},          {"list-walk", list_walk, 12000},
-    {"tree-search", tree_search, 1200},      {"shuffle", shuffle, 12000},
+const struct Kernel kernels[] = {
+    {"array-sum", array_sum, 100000},
+    {"sieve", sieve, 8000},
+    {"matrix-product", matrix_product, 400},
+    {"fibonacci", fibonacci, 2500},
+    {"tree-walk", tree_walk, 6000},
+    {"list-walk", list_walk, 12000},
+    {"tree-search", tree_search, 1200},
+    {"shuffle", shuffle, 12000},
+    {0, 0, 0},
 };
-
-static void prepare(void) {
-  numbers = SP_NEW_ARRAY(long, Length);
-  matrices = SP_NEW_ARRAY(double, 3 * Side * Side);
-  nodes = SP_NEW_ARRAY(Ref, Length);
-  for (long i = 0, x = 1; i < Length; i++) {
-    numbers[i] = x = next_random(x);
-    matrices[i] = matrices[Length + i] = (double)(x % 7);
-    Ref node = SP_NEW(struct Node);
-    node->key = x;
-    nodes[i] = node;
-    if (!i) {
-      root = node;
-      continue;
-    }
-    nodes[i - 1]->next = node;
-    Ref SP_GC *link = x < root->key ? &root->left : &root->right;
-    while (*link)
-      link = x < (*link)->key ? &(*link)->left : &(*link)->right;
-    *link = node;
-  }
-}
-
-int main(int argc, char **argv) {
-  prepare();
-  for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++) {
-    if (argc < 2) {
-      puts(kernels[k].name);
-    } else if (!strcmp(argv[1], kernels[k].name)) {
-      long start = nanoseconds(CLOCK_THREAD_CPUTIME_ID), sum = 0;
-      for (long round = 1; round <= kernels[k].rounds; round++)
-        sum = add_to_checksum(sum, kernels[k].run(round));
-      fprintf(stderr, "kernel_ns=%ld\n",
-              nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start);
-      printf("%ld\n", sum);
-    }
-  }
-}

@@ -1,0 +1,1 @@
+"""Measures Seedpoint beside its peers."""

@@ -1,0 +1,104 @@
+"""Measures Seedpoint against its targets, and prints the tables."""
+
+import argparse
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from . import compiler, overheads, workloads
+from .report import replace_section
+from .tools import ROOT, Bench, BenchError, execute
+
+SECTIONS: dict[str, Callable[[Bench], list[str]]] = {
+    "workloads": workloads.compare,
+    "growth": workloads.growth,
+    "polls": overheads.polls,
+    "collections": overheads.collections,
+    "startup": overheads.startup,
+    "compile": compiler.compile_time,
+    "maps": compiler.map_size,
+}
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="utils/bench/run", description=__doc__)
+    add = parser.add_argument
+    add(
+        "sections",
+        nargs="*",
+        metavar="SECTION",
+        help=f"of {', '.join(SECTIONS)} (default: all)",
+    )
+    add("--runs", type=int, default=5, help="runs behind each median (default: 5)")
+    names = [w.name for w in workloads.WORKLOADS]
+    add(
+        "--only",
+        action="append",
+        default=[],
+        choices=names,
+        help="a workload; may repeat",
+    )
+    add("--write", action="store_true", help="update docs/performance.md and its chart")
+    add(
+        "--no-build",
+        action="store_true",
+        help="use the packages and the build as they are",
+    )
+    options = parser.parse_args()
+    if unknown := [name for name in options.sections if name not in SECTIONS]:
+        parser.error(
+            f"no section named {unknown[0]!r}; choose from {', '.join(SECTIONS)}"
+        )
+    if options.runs < 1:
+        parser.error("--runs must be at least 1")
+    if options.write and options.only:
+        parser.error("--write needs every workload, so it cannot go with --only")
+    return options
+
+
+def machine(bench: Bench) -> str:
+    model = re.search(r"Model name: *(.*)", execute(["lscpu"], LC_ALL="C").stdout)
+    packages = ["libgc-dev", "libmimalloc-dev", "default-jdk-headless", "ocaml-nox"]
+    query = ["dpkg-query", "--show", "--showformat=${Version}"]
+    boehm, mimalloc, java, ocaml = (
+        re.sub(r"^\d+:|[-+].*", "", execute([*query, name]).stdout) for name in packages
+    )
+    clang = execute([*bench.clang, "-dumpversion"]).stdout.strip()
+    return (
+        f"Measured on {os.cpu_count()} cores of {model[1] if model else 'an unnamed CPU'} "
+        f"({os.uname().machine}), with clang {clang}, Boehm {boehm}, mimalloc {mimalloc},\n"
+        f"Java {java.removeprefix('1.')} and OCaml {ocaml}, by `utils/bench/run --runs {bench.runs}`."
+    )
+
+
+def main() -> None:
+    options = parse_options()
+    docs = ROOT / "docs"
+
+    def publish(name: str, text: str) -> None:
+        print(f"## {name}\n\n{text}\n", flush=True)
+        if options.write:
+            page = docs / "performance.md"
+            page.write_text(
+                replace_section(page.read_text("utf-8"), name, text), "utf-8"
+            )
+
+    with tempfile.TemporaryDirectory(prefix="seedpoint-bench-") as scratch:
+        prefix = ROOT / os.environ.get("BUILD_DIR", "build")
+        bench = Bench(prefix, Path(scratch), options.runs, options.only)
+        for name in options.sections or SECTIONS:
+            publish(name, "\n\n".join(SECTIONS[name](bench)))
+            if name == "workloads":
+                publish("machine", machine(bench))
+            if options.write:
+                for file, text in bench.files.items():
+                    (docs / file).write_text(text, "utf-8")
+
+
+try:
+    main()
+except (BenchError, OSError) as error:
+    sys.exit(f"utils/bench/run: error: {error}")

@@ -1,0 +1,87 @@
+"""What Seedpoint costs apart from allocation: polls, one collection, start-up."""
+
+from statistics import geometric_mean
+
+from .report import table, target
+from .tools import BENCH, MIB, Bench, Job, execute
+
+PROBES = BENCH / "probes"
+
+
+def polls(bench: Bench) -> list[str]:
+    programs = {}
+    for name, compiler in (("plain", bench.clang), ("ours", bench.cc)):
+        # Where a small function happens to lie can matter more than a poll.
+        flags = ("-c", "-falign-functions=64")
+        kernels = bench.build(f"{name}.o", compiler, *flags, PROBES / "kernels.c")
+        programs[name] = bench.build(name, bench.cc, PROBES / "kernels-main.c", kernels)
+
+    rows, ratios = [], []
+    for kernel in execute([programs["plain"]]).stdout.split():
+        checksum = int(execute([programs["plain"], kernel]).stdout)
+        jobs = {name: Job([path, kernel], checksum) for name, path in programs.items()}
+        results = bench.medians(jobs, 2 * bench.runs - 1)
+        plain, ours = (results[name]["kernel_ns"] / 1e6 for name in programs)
+        ratios.append(ours / plain)
+        rows.append([kernel, f"{plain:.1f}", f"{ours:.1f}", f"{ours / plain - 1:+.1%}"])
+    cost = geometric_mean(ratios) - 1
+    return [
+        table(["Kernel", "No plugin, ms", "Plugin, ms", "Cost"], rows),
+        target("At most 2%, by geometric mean", cost <= 0.02, f"{cost:+.1%}"),
+    ]
+
+
+def collections(bench: Bench) -> list[str]:
+    program = bench.build("collections", bench.cc, PROBES / "collections.c")
+    cases = {
+        "Minor, shallow stack": ("minor", 0),
+        "Minor, 1,000 frames": ("minor", 1000),
+        "Minor, 100,000 frames": ("minor", 100000),
+        "Full, 1 million live cells": ("full", 1000000),
+        "Full, 10 million live cells": ("full", 10000000),
+    }
+    jobs = {name: Job([program, kind, str(n)], n) for name, (kind, n) in cases.items()}
+    results = bench.medians(jobs, min(bench.runs, 3))
+    times = [results[name]["collection_ns"] / 1e3 for name in cases]
+    shallow, deep, deeper, full, fuller = times
+    rows = ([name, f"{t:,.{2 if t < 100 else 0}f}"] for name, t in zip(cases, times))
+    goals = [
+        target("A minor with a shallow stack and nothing live under 1 µs", shallow < 1),
+        target(
+            "A minor does not rescan a deep stack",
+            deeper < 10 * deep,
+            f"100 times the frames take {deeper / deep:.1f}× the time",
+        ),
+        target(
+            "A full collection grows linearly, to within 25%",
+            fuller <= 12.5 * full,
+            f"{fuller / full:.1f}×",
+        ),
+    ]
+    return [table(["Collection", "CPU, µs"], rows), "\n".join(goals)]
+
+
+def startup(bench: Bench) -> list[str]:
+    compilers = {"clang": bench.clang, "seedpoint cc": bench.cc}
+    jobs = {
+        name: Job([bench.build(f"empty {name}", cc, PROBES / "empty.c")], repeat=100)
+        for name, cc in compilers.items()
+    }
+    results = bench.medians(jobs, 2 * bench.runs - 1)
+    units = {"cpu_ns": 1e6, "wall_ns": 1e6, "peak_bytes": MIB}
+    rows = {
+        name: [f[k] / unit for k, unit in units.items()] for name, f in results.items()
+    }
+    cpu, wall, peak = (ours - plain for plain, ours in zip(*rows.values()))
+    added = max(cpu, wall)
+    return [
+        table(
+            ["Empty program", "CPU, ms", "Wall, ms", "Peak memory, MiB"],
+            ([name, *(f"{x:.2f}" for x in row)] for name, row in rows.items()),
+        ),
+        target(
+            "Start-up adds under 0.5 ms and 1 MiB",
+            added < 0.5 and peak < 1,
+            f"{added:.2f} ms, {peak:.2f} MiB",
+        ),
+    ]

@@ -1,0 +1,1 @@
+"""Tests the compiler with random programs."""

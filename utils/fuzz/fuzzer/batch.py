@@ -1,0 +1,73 @@
+"""Programs that are compiled together, to share the cost of starting clang.
+
+A seed alone decides its program, its language and its options.
+"""
+
+from dataclasses import dataclass
+from random import Random
+
+from . import ir, program
+from .model import Statement
+
+SIZE = 8
+
+# TAG_MASK, TAG and IMMEDIATE: the default, tagged references, and NaN-boxing.
+TAGGINGS = [(7, 0, 1), (3, 1, 2), (0xFFFF << 48, 0xFFFC << 48, 0x7FF8 << 48)]
+OPTIONS = [
+    ("-g",),
+    ("-fPIC",),
+    ("-mavx2",),
+    ("-fno-omit-frame-pointer",),
+    ("-fstack-protector-all",),
+    ("-fexceptions",),
+    ("-fno-strict-aliasing",),
+    ("-fuse-ld=lld",),
+    ("-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"),
+]
+LINKING = [("-flto",), ("-flto=thin",), ("-static",), ("-fno-pie", "-no-pie"), ("-s",)]
+AARCH64 = "--target=aarch64-linux-gnu"
+
+
+@dataclass(frozen=True)
+class Batch:
+    suffix: str
+    flags: tuple[str, ...]
+    tagging: tuple[int, int, int]
+    programs: dict[int, Statement]
+
+    def source(self) -> str:
+        seeds = list(self.programs)
+        if self.suffix == ".ll":
+            head = [ir.PRELUDE]
+            entries = ", ".join(f"ptr @program_{seed}" for seed in seeds)
+            table = f"@programs = constant [{len(seeds)} x ptr] [{entries}]"
+        else:
+            names = ("TAG_MASK", "TAG", "IMMEDIATE")
+            head = [f"#define {n} {bits:#x}ul" for n, bits in zip(names, self.tagging)]
+            head.append('#include "support.h"')
+            entries = ", ".join(f"program_{seed}" for seed in seeds)
+            table = f"void (*const programs[])(void) = {{{entries}}};"
+        body = (line for p in self.programs.values() for line in p.lines())
+        return "\n".join([*head, *body, table, ""])
+
+
+def make_batch(seeds: list[int], cross: bool, avx2: bool) -> Batch:
+    """All of `seeds` have the same quotient by SIZE."""
+    random = Random(f"batch {seeds[0] // SIZE}")
+    suffix = random.choice([".c", ".c", ".c", ".cpp", ".cpp", ".ll"])
+    flags = [random.choice(["-O0", "-O1", "-O2", "-O2", "-O3", "-Os"])]
+    flags += [flag for option in OPTIONS if random.random() < 0.2 for flag in option]
+    if random.random() < 0.3:
+        flags += random.choice(LINKING)
+    tagging = random.choice(TAGGINGS)
+    if cross:
+        flags.append(AARCH64)
+    if cross or not avx2:
+        flags = [flag for flag in flags if flag != "-mavx2"]
+    programs = {
+        seed: ir.generate(seed)
+        if suffix == ".ll"
+        else program.generate(seed, suffix == ".cpp")
+        for seed in seeds
+    }
+    return Batch(suffix, tuple(flags), tagging, programs)
