@@ -1,0 +1,214 @@
+// The clang plugin: walks a translation unit once, before code generation, and
+// shows each declaration and expression to the checks.
+
+#include "Qualifiers.h"
+#include "Unions.h"
+#include "Unregistered.h"
+#include "Variadics.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/DeclFriend.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Lex/Preprocessor.h"
+
+namespace seedpoint::source {
+namespace {
+
+class Walker {
+public:
+  Walker(ASTContext &Context, const QualifierWatcher &Tokens)
+      : Unit(Context), Qualifiers(Unit, Tokens), Unions(Unit), Variadics(Unit),
+        Unregistered(Unit) {}
+
+  void run(bool Warns) {
+    walkMembers(Unit.Context.getTranslationUnitDecl());
+    Variadics.finish();
+    if (Warns)
+      Unregistered.finish();
+  }
+
+private:
+  void walkMembers(const DeclContext *Scope) {
+    for (const Decl *D : Scope->decls())
+      walk(D);
+  }
+
+  template <class Template> bool walkInstances(const Decl *D) {
+    const auto *Pattern = dyn_cast<Template>(D);
+    if (!Pattern)
+      return false;
+    if (const auto *Tag = dyn_cast<TagDecl>(Pattern->getTemplatedDecl()))
+      Qualifiers.checkTag(Tag);
+    for (const Decl *Instance : Pattern->specializations())
+      walk(Instance);
+    return true;
+  }
+
+  void walk(const Decl *D) {
+    if (!D || D->isInvalidDecl() || Unit.isSystem(D->getLocation()) ||
+        !Seen.insert(D).second || walkInstances<FunctionTemplateDecl>(D) ||
+        walkInstances<ClassTemplateDecl>(D) ||
+        walkInstances<VarTemplateDecl>(D) || D->isTemplated())
+      return;
+    if (const auto *Friend = dyn_cast<FriendDecl>(D))
+      walk(Friend->getFriendDecl());
+    else if (const auto *Inner = dyn_cast<FunctionDecl>(D))
+      walkFunction(Inner);
+    else if (const auto *Name = dyn_cast<TypedefNameDecl>(D))
+      Qualifiers.checkDeclaredType(Name, Name->getUnderlyingType());
+    else if (isa<VarDecl, FieldDecl>(D))
+      checkObject(cast<ValueDecl>(D));
+    else if (const auto *Scope = dyn_cast<DeclContext>(D))
+      walkMembers(Scope);
+    if (const auto *Tag = dyn_cast<TagDecl>(D))
+      Qualifiers.checkTag(Tag);
+  }
+
+  void walkFunction(const FunctionDecl *Inner) {
+    if (!Inner->doesThisDeclarationHaveABody() || Inner->isImplicit())
+      return;
+    const FunctionDecl *Outer = std::exchange(Function, Inner);
+    bool OuterNative = std::exchange(Native, isNative(Inner));
+    for (const ParmVarDecl *Parameter : Inner->parameters())
+      walk(Parameter);
+    walkMembers(Inner);
+    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Inner))
+      for (const CXXCtorInitializer *Initialiser : Constructor->inits())
+        walkCode(Initialiser->getInit());
+    walkCode(Inner->getBody());
+    Function = Outer;
+    Native = OuterNative;
+  }
+
+  void checkObject(const ValueDecl *D) {
+    const auto *Variable = dyn_cast<VarDecl>(D);
+    // A global is a root, whichever function it is declared in.
+    if (Variable && Variable->hasGlobalStorage() &&
+        Variable->isThisDeclarationADefinition()) {
+      Qualifiers.checkDeclaredType(D, D->getType());
+      Unions.checkUse(D->getType(), D->getLocation(), /*IsGlobal=*/true);
+    }
+    if (Native)
+      return;
+    if (Variable && Variable->hasLocalStorage())
+      Unions.checkUse(D->getType(), D->getLocation());
+    if (!isa<ParmVarDecl>(D) && !D->isImplicit())
+      Unregistered.checkDecl(cast<ValueDecl>(D), Function);
+    if (Variable && !Function)
+      walkCode(Variable->getInit());
+  }
+
+  void walkCode(const Stmt *Code) {
+    forEachStmt(Code, [&](const Stmt *S) {
+      if (const auto *Call = dyn_cast<CallExpr>(S))
+        checkAnyCall(Call);
+      if (const auto *E = dyn_cast<Expr>(S);
+          E && !Native && !E->getType().isNull())
+        checkExpr(E);
+    });
+  }
+
+  /// What matters in native functions too.
+  void checkAnyCall(const CallExpr *Call) {
+    Unregistered.noteRegistration(Call, Function);
+    if (nameOf(Call->getDirectCallee()) != "sp_type_derive")
+      return;
+    if (QualType Probe = Call->getArg(0)->IgnoreImpCasts()->getType();
+        Probe->isPointerType())
+      Unions.checkUse(Probe->getPointeeType(), Call->getExprLoc());
+  }
+
+  void checkExpr(const Expr *E) {
+    Unions.checkUse(E->getType(), E->getExprLoc());
+    Unregistered.checkStmt(E, Function);
+    if (const auto *Member = dyn_cast<MemberExpr>(E);
+        Member && Member->isArrow()) {
+      QualType Object = Member->getBase()->getType()->getPointeeType();
+      if (!Object.isNull() && Object->isUnionType())
+        Unions.checkUse(Object, E->getExprLoc());
+    } else if (const auto *Cast = dyn_cast<ImplicitCastExpr>(E)) {
+      Qualifiers.checkConversion(Cast);
+    } else if (const auto *Read = dyn_cast<VAArgExpr>(E)) {
+      Variadics.noteRead(Read, Function);
+    } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(E)) {
+      const CXXConstructorDecl *Callee = Construct->getConstructor();
+      Variadics.checkCall(Construct, prototypeOf(Callee->getType()), Callee);
+    } else if (const auto *Call = dyn_cast<CallExpr>(E)) {
+      const FunctionDecl *Callee = Call->getDirectCallee();
+      QualType Type = Callee ? Callee->getType() : Call->getCallee()->getType();
+      if (Type == Unit.Context.BoundMemberTy)
+        Type = Expr::findBoundMemberType(Call->getCallee());
+      Variadics.checkCall(Call, prototypeOf(Type), Callee,
+                          isa<CXXOperatorCallExpr>(Call));
+    }
+  }
+
+  static const FunctionProtoType *prototypeOf(QualType T) {
+    if (!T.isNull() && T->isPointerType())
+      T = T->getPointeeType();
+    return T.isNull() ? nullptr : T->getAs<FunctionProtoType>();
+  }
+
+  Source Unit;
+  QualifierCheck Qualifiers;
+  UnionCheck Unions;
+  VariadicCheck Variadics;
+  UnregisteredCheck Unregistered;
+  llvm::DenseSet<const Decl *> Seen;
+  const FunctionDecl *Function = nullptr;
+  bool Native = false;
+};
+
+class Consumer : public ASTConsumer {
+public:
+  Consumer(Preprocessor &Lexer, bool Warns) : Warns(Warns) {
+    Lexer.setTokenWatcher(
+        [Tokens = Tokens](const Token &Next) { Tokens->see(Next); });
+  }
+
+  void HandleTranslationUnit(ASTContext &Context) override {
+    if (!Context.getDiagnostics().hasUncompilableErrorOccurred())
+      Walker(Context, *Tokens).run(Warns);
+  }
+
+private:
+  /// The preprocessor may outlive this.
+  std::shared_ptr<QualifierWatcher> Tokens =
+      std::make_shared<QualifierWatcher>();
+  bool Warns;
+};
+
+class Action : public PluginASTAction {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
+    return std::make_unique<Consumer>(Compiler.getPreprocessor(), Warns);
+  }
+
+  bool ParseArgs(const CompilerInstance &Compiler,
+                 const std::vector<std::string> &Args) override {
+    for (const std::string &Arg : Args) {
+      if (Arg == "quiet") {
+        Warns = false;
+        continue;
+      }
+      DiagnosticsEngine &Engine = Compiler.getDiagnostics();
+      Engine.Report(Engine.getCustomDiagID(
+          DiagnosticsEngine::Error,
+          "unknown Seedpoint option '%0'; the only one is 'quiet'"))
+          << Arg;
+      return false;
+    }
+    return true;
+  }
+
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool Warns = true;
+};
+
+const FrontendPluginRegistry::Add<Action>
+    Registration("seedpoint", "Checks how the source uses managed references");
+
+} // namespace
+} // namespace seedpoint::source
