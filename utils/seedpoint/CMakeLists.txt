@@ -6,7 +6,9 @@ find_package(yaml-cpp REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
-add_executable(seedpoint ${sources})
+add_executable(seedpoint ${sources}
+  "${PROJECT_SOURCE_DIR}/runtime/roots/MapReader.cpp"
+  "${PROJECT_SOURCE_DIR}/runtime/roots/StockMapReader.cpp")
 target_include_directories(seedpoint PRIVATE .
   "${PROJECT_SOURCE_DIR}/runtime" "${PROJECT_SOURCE_DIR}/runtime/include")
 target_compile_definitions(seedpoint PRIVATE

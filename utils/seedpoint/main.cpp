@@ -1,6 +1,8 @@
 // Picks a command. Each parses its own arguments, so that `cc` and `c++` see
 // theirs untouched and pay for no option parser.
 
+#include "driver/Driver.h"
+
 #include <cstdio>
 #include <exception>
 #include <string_view>
@@ -19,7 +21,17 @@ int printVersion(int, char **) {
   return 0;
 }
 
+using namespace seedpoint::tool;
+
 constexpr Command Commands[] = {
+    {"cc", "Compile and link C or IR: clang, with the plugin and runtime",
+     [](int N, char **V) { return runCompiler(false, {V, V + N}); }},
+    {"c++", "The same for C++",
+     [](int N, char **V) { return runCompiler(true, {V, V + N}); }},
+    {"config", "Print the paths and flags that a hand-made command needs",
+     [](int N, char **V) { return runConfig({V, V + N}); }},
+    {"maps", "Print a binary's stack maps",
+     [](int N, char **V) { return runMaps({V, V + N}); }},
     {"--version", "Print the version", printVersion},
 };
 

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-namespace seedpoint {
+namespace seedpoint::tool {
 
 int runCompiler(bool Cxx, const std::vector<std::string> &Args);
 int runConfig(const std::vector<std::string> &Args);
 int runMaps(const std::vector<std::string> &Args);
 
-} // namespace seedpoint
+} // namespace seedpoint::tool
 
 #endif

@@ -1,0 +1,80 @@
+// `seedpoint config`: what a hand-made command needs.
+
+#include "driver/Driver.h"
+#include "driver/Parts.h"
+#include "support/Error.h"
+#include "support/Text.h"
+
+namespace seedpoint::tool {
+namespace {
+
+constexpr const char *Usage =
+    R"(Usage: seedpoint config [--target=TRIPLE] OPTION...
+
+Prints one line for each option. A path is printed as it is. Flags are escaped
+as pkg-config's are, so use 'eval' if Seedpoint's own path has spaces.
+
+  --plugin           The pass plugin, for clang -fpass-plugin, opt and llc
+  --clang-plugin     The source checks, for clang -fplugin
+  --cflags           Flags that find <seedpoint/gc.h>
+  --libs             Flags that link the runtime
+  --schedule-cflags  Flags that find <seedpoint/schedule.h>
+  --schedule-libs    Flags that link the schedule library alone
+  --llvm-bindir      The folder of the matching clang, opt and llc
+  --target=TRIPLE    Give the libraries that were cross-built for TRIPLE
+)";
+
+std::string escape(std::string_view Path) {
+  std::string Result;
+  for (const char C : Path) {
+    if (contains(" \t!\"#$&'()*;<>?[\\]^`{|}", {&C, 1}))
+      Result += '\\';
+    Result += C;
+  }
+  return Result;
+}
+
+std::string answer(std::string_view Option, std::string_view Target) {
+  if (Option == "--plugin")
+    return passPlugin();
+  if (Option == "--clang-plugin")
+    return clangPlugin();
+  if (Option == "--llvm-bindir")
+    return SEEDPOINT_LLVM_BINDIR;
+  if (Option == "--cflags" || Option == "--schedule-cflags")
+    return "-I" + escape(includeFolder());
+  if (Option == "--libs")
+    return fmt::format("-L{0} -Xlinker -rpath -Xlinker {0} "
+                       "-Wl,--push-state,--no-as-needed -lseedpoint "
+                       "-Wl,--pop-state",
+                       escape(runtimeFolder(Target)));
+  if (Option == "--schedule-libs")
+    return fmt::format("-L{} -lseedpoint-schedule",
+                       escape(runtimeFolder(Target)));
+  fail("unknown option '{}'; 'seedpoint config --help' lists them", Option);
+}
+
+} // namespace
+
+int runConfig(const Words &Args) {
+  std::string_view Target;
+  Words Lines;
+  for (const std::string_view Arg : Args) {
+    if (Arg == "--help" || Arg == "-h") {
+      fmt::print("{}", Usage);
+      return 0;
+    }
+    if (Arg.starts_with("--target="))
+      Target = Arg.substr(Arg.find('=') + 1);
+    else
+      Lines.emplace_back(Arg);
+  }
+  if (Lines.empty())
+    fail("say what to print; 'seedpoint config --help' lists the options");
+  for (std::string &Line : Lines)
+    Line = answer(Line, Target);
+  fmt::print("{}\n", join(Lines, "\n"));
+  return 0;
+}
+
+} // namespace seedpoint::tool
