@@ -1,23 +1,21 @@
 #include "platform/Memory.h"
 
-#include <errno.h>
+#include "platform/Bits.h"
+#include "platform/Print.h"
+
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace seedpoint {
 namespace {
 
 constexpr int Anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-
-struct KeptErrno {
-  int Saved = errno;
-  ~KeptErrno() { errno = Saved; }
-};
+constexpr int Writable = PROT_READ | PROT_WRITE;
 
 void *pointer(uintptr_t Address) { return reinterpret_cast<void *>(Address); }
 void *orNull(void *Mapped) { return Mapped == MAP_FAILED ? nullptr : Mapped; }
@@ -49,64 +47,103 @@ uint64_t cgroupLimit(const char *Mount, char *Group, const char *File) {
   }
 }
 
+uint64_t softLimit(decltype(RLIMIT_AS) Resource) {
+  rlimit Limit{};
+  return getrlimit(Resource, &Limit) == 0 ? Limit.rlim_cur : RLIM_INFINITY;
+}
+
+/// What a resource limit leaves, given the column of statm that it bounds.
+uint64_t remaining(decltype(RLIMIT_AS) Resource, unsigned Column) {
+  uint64_t Limit = softLimit(Resource), Used = 0;
+  char Text[160];
+  if (Limit == RLIM_INFINITY || !readText("/proc/self/statm", Text))
+    return Limit;
+  char *Next = Text;
+  for (unsigned I = 0; I <= Column; ++I)
+    Used = strtoull(Next, &Next, 10) * pageSize();
+  return Limit > Used ? Limit - Used : 0;
+}
+
 } // namespace
 
-size_t pageSize() { return sysconf(_SC_PAGESIZE); }
+size_t pageSize() { return getpagesize(); }
 
 void *mapPages(size_t Bytes) {
-  KeptErrno Kept;
-  return orNull(mmap(nullptr, Bytes, PROT_READ | PROT_WRITE, Anonymous, -1, 0));
+  KeepErrno Kept;
+  return orNull(mmap(nullptr, Bytes, Writable, Anonymous, -1, 0));
+}
+
+void *mapTable(size_t Bytes) {
+  void *Table = mapPages(Bytes);
+  SP_CHECK(Table, "out of memory for a table of %zu bytes", Bytes);
+  return Table;
 }
 
 void *remapPages(void *Start, size_t OldBytes, size_t NewBytes) {
-  KeptErrno Kept;
+  KeepErrno Kept;
   return orNull(mremap(Start, OldBytes, NewBytes, MREMAP_MAYMOVE));
 }
 
 void unmapPages(void *Start, size_t Bytes) {
-  KeptErrno Kept;
+  KeepErrno Kept;
   munmap(Start, Bytes);
 }
 
-uintptr_t reserveAddresses(size_t Bytes, size_t Alignment) {
-  KeptErrno Kept;
+bool AddressRange::claim(size_t Bytes, size_t Alignment) {
+  // Linux places programs and mappings below 0x2c00'0000'0000 or above
+  // 0x5500'0000'0000. The offset takes its randomness from the stack's.
+  constexpr uintptr_t Area = uintptr_t(0x30) << 40, Spread = uintptr_t(1) << 42;
+  auto Stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  Start = (Area + (Stack >> 20 << 28) % Spread) & ~(Alignment - 1);
+  uintptr_t Last = Start + Bytes - pageSize();
+  return open(Last, pageSize()) && close(Last, pageSize());
+}
+
+bool AddressRange::reserve(size_t Bytes, size_t Alignment) {
+  KeepErrno Kept;
   auto Raw = reinterpret_cast<uintptr_t>(
       orNull(mmap(nullptr, Bytes + Alignment, PROT_NONE, Anonymous, -1, 0)));
-  if (!Raw)
-    return 0;
-  uintptr_t Start = (Raw + Alignment - 1) & ~(Alignment - 1);
-  if (Start != Raw)
-    munmap(pointer(Raw), Start - Raw);
-  munmap(pointer(Start + Bytes), Raw + Alignment - Start);
-  return Start;
+  Start = alignUp(Raw, Alignment);
+  Reserved = Raw != 0;
+  return Reserved;
 }
 
-bool openPages(uintptr_t Start, size_t Bytes) {
-  KeptErrno Kept;
-  return mprotect(pointer(Start), Bytes, PROT_READ | PROT_WRITE) == 0;
+bool AddressRange::open(uintptr_t Begin, size_t Bytes) const {
+  KeepErrno Kept;
+  if (Reserved)
+    return mprotect(pointer(Begin), Bytes, Writable) == 0;
+  // An address is a hint, which the system takes if the range is free.
+  void *Got = orNull(mmap(pointer(Begin), Bytes, Writable, Anonymous, -1, 0));
+  if (Got && Got != pointer(Begin))
+    munmap(Got, Bytes);
+  return Got == pointer(Begin);
 }
 
-bool closePages(uintptr_t Start, size_t Bytes) {
-  KeptErrno Kept;
+bool AddressRange::close(uintptr_t Begin, size_t Bytes) const {
+  KeepErrno Kept;
+  if (!Reserved)
+    return munmap(pointer(Begin), Bytes) == 0;
   return orNull(
-      mmap(pointer(Start), Bytes, PROT_NONE, Anonymous | MAP_FIXED, -1, 0));
+      mmap(pointer(Begin), Bytes, PROT_NONE, Anonymous | MAP_FIXED, -1, 0));
 }
 
 void discardPages(uintptr_t Start, size_t Bytes) {
-  KeptErrno Kept;
-  // The system refuses to discard locked pages.
-  if (madvise(pointer(Start), Bytes, MADV_DONTNEED) != 0)
+  KeepErrno Kept;
+  // The system refuses to discard locked pages. Closed ones give ENOMEM.
+  if (madvise(pointer(Start), Bytes, MADV_DONTNEED) != 0 && errno == EINVAL)
     memset(pointer(Start), 0, Bytes);
 }
 
 void preferHugePages(uintptr_t Start, size_t Bytes) {
-  KeptErrno Kept;
+  KeepErrno Kept;
   madvise(pointer(Start), Bytes, MADV_HUGEPAGE);
 }
 
 uint64_t availableMemory() {
-  KeptErrno Kept;
+  KeepErrno Kept;
   uint64_t Least = uint64_t(sysconf(_SC_PHYS_PAGES)) * pageSize();
+  Least = least(Least, remaining(RLIMIT_AS, 0));
+  Least = least(Least, remaining(RLIMIT_DATA, 5));
   char Text[2048];
   if (!readText("/proc/self/cgroup", Text))
     return Least;
@@ -125,10 +162,25 @@ uint64_t availableMemory() {
     else if (strstr(Controllers, "memory"))
       Limit =
           cgroupLimit("/sys/fs/cgroup/memory", Group, "memory.limit_in_bytes");
-    if (Limit < Least)
-      Least = Limit;
+    Least = least(Least, Limit);
   }
   return Least;
+}
+
+uint64_t addressLimit() { return softLimit(RLIMIT_AS); }
+
+size_t countMappings() {
+  KeepErrno Kept;
+  int File = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+  if (File < 0)
+    return 0;
+  size_t Lines = 0;
+  char Text[4096];
+  for (ssize_t Length; (Length = read(File, Text, sizeof Text)) > 0;)
+    while (Length)
+      Lines += Text[--Length] == '\n';
+  close(File);
+  return Lines;
 }
 
 } // namespace seedpoint

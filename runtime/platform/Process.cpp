@@ -49,18 +49,6 @@ unsigned liveThreads() {
 
 bool isBeingDebugged() { return statusField("\nTracerPid:\t") != 0; }
 
-bool isReadable(uintptr_t Address) {
-  KeepErrno Errno;
-  int Pipe[2];
-  if (pipe2(Pipe, O_CLOEXEC) != 0)
-    return false;
-  // The kernel reports a bad source as an error, not as a signal.
-  bool Readable = write(Pipe[1], reinterpret_cast<void *>(Address), 1) == 1;
-  close(Pipe[0]);
-  close(Pipe[1]);
-  return Readable;
-}
-
 void rememberCommandLine() {
   CommandLine = static_cast<char *>(mapPages(CommandLineCapacity));
   if (!CommandLine)

@@ -160,11 +160,11 @@ void *useSignalStack(void *Stack) {
     return Stack;
   if (!Stack) {
     // The lowest page stays inaccessible, as a guard.
-    uintptr_t Guard =
-        reserveAddresses(SignalStackBytes + pageSize(), pageSize());
-    if (!Guard || !openPages(Guard + pageSize(), SignalStackBytes))
+    AddressRange Pages;
+    if (!Pages.reserve(SignalStackBytes + pageSize(), pageSize()) ||
+        !Pages.open(Pages.start() + pageSize(), SignalStackBytes))
       return nullptr;
-    Stack = reinterpret_cast<void *>(Guard + pageSize());
+    Stack = reinterpret_cast<void *>(Pages.start() + pageSize());
   }
   stack_t Ours = {};
   Ours.ss_sp = Stack;

@@ -27,6 +27,22 @@ public:
   T pop() { return Items[--Size]; }
   void clear() { Size = 0; }
 
+  /// Keeps, in order, the items for which Keep is true. It may change them.
+  template <class Function> void filter(Function Keep) {
+    size_t Kept = 0;
+    for (T &Item : *this)
+      if (Keep(Item))
+        Items[Kept++] = Item;
+    Size = Kept;
+  }
+
+  /// Like clear, but gives back the memory if there is much.
+  void shrink() {
+    Size = 0;
+    if (Capacity * sizeof(T) > size_t(1) << 20)
+      release();
+  }
+
   /// New items are zero only if the vector was never this long.
   void resize(size_t NewSize) {
     if (NewSize > Capacity)

@@ -1,0 +1,140 @@
+// Types, tagged words, and services for single objects.
+#include "api/Arguments.h"
+#include "heap/Types.h"
+#include "roots/FinalizerQueue.h"
+#include "roots/Threads.h"
+#include "schedule/Random.h"
+
+using namespace seedpoint;
+
+SP_EXPORT size_t sp_length(const void *Object) {
+  SP_CHECK(inHeap(addressOf(Object)), "sp_length of %s",
+           Object ? "an address outside the heap" : "null");
+  return lengthOf(addressOf(Object));
+}
+
+SP_EXPORT const sp_type *sp_type_of(const void *Object) {
+  return inHeap(addressOf(Object)) ? typeOf(addressOf(Object)) : nullptr;
+}
+
+SP_EXPORT const sp_type *sp_type_new(const sp_type *Description) {
+  checkType(Description);
+  Lock Held(HeapLock);
+  return copyType(*Description);
+}
+
+SP_EXPORT void *sp_raw(const void *Object) {
+  return const_cast<void *>(Object);
+}
+
+SP_EXPORT void sp_keep_alive(const void *) {}
+
+SP_EXPORT void sp_tagging(uint64_t Mask, uint64_t Tag) {
+  constexpr uint64_t FreeBits = 0xffff000000000007;
+  static bool Declared = false;
+  SP_CHECK(!(Mask & ~FreeBits) && !(Tag & ~Mask),
+           "sp_tagging(0x%lx, 0x%lx): the mask must lie in the low 3 and top "
+           "16 bits, and the tag within the mask",
+           Mask, Tag);
+  Lock Held(HeapLock);
+  if (Declared) {
+    SP_CHECK(Mask == TagMask && Tag == TagBits,
+             "sp_tagging(0x%lx, 0x%lx) after sp_tagging(0x%lx, 0x%lx): a "
+             "process has one tagging",
+             Mask, Tag, TagMask, TagBits);
+    return;
+  }
+  Declared = true;
+  TagMask = Mask;
+  TagBits = Tag;
+}
+
+SP_EXPORT sp_value sp_value_from_ref(const void *Object, uint64_t Tag) {
+  return sp_value_from_bits(addressOf(Object) + Tag);
+}
+
+SP_EXPORT sp_ref sp_value_to_ref(sp_value Value, uint64_t Tag) {
+  return wordAt(sp_value_bits(Value) - Tag);
+}
+
+SP_EXPORT void sp_trace_ref(sp_tracer *Tracer, void *Slot) {
+  Tracer->Slot(*Tracer, static_cast<uintptr_t *>(Slot), SP_SLOT_REF);
+}
+
+SP_EXPORT void sp_trace_value(sp_tracer *Tracer, void *Slot) {
+  Tracer->Slot(*Tracer, static_cast<uintptr_t *>(Slot), SP_SLOT_VALUE);
+}
+
+SP_EXPORT void *sp_pin(sp_ref Object) {
+  Lock Held(HeapLock);
+  if (inHeap(addressOf(Object)))
+    ++Pins[objectArgument(Object, "sp_pin")];
+  return Object;
+}
+
+SP_EXPORT void sp_unpin(sp_ref Object) {
+  if (!inHeap(addressOf(Object)))
+    return;
+  Lock Held(HeapLock);
+  uintptr_t Start = objectArgument(Object, "sp_unpin");
+  uint64_t *Count = Pins.find(Start);
+  SP_CHECK(Count, "sp_unpin of a '%s' that is not pinned",
+           nameOf(typeOf(Start)));
+  if (!--*Count)
+    Pins.erase(Start);
+}
+
+/// A thread's n-th hash is a fixed scrambling of n and the thread's number.
+SP_EXPORT uint64_t sp_hash(const void *Object) {
+  if (!Object)
+    return 0;
+  MutatorThread &Self = runningThread("sp_hash");
+  Lock Held(HeapLock);
+  uint64_t &Hash = Hashes[objectArgument(Object, "sp_hash")];
+  if (!Hash)
+    Hash =
+        schedule::splitmix64(uint64_t(Self.Number) << 44 ^ ++Self.HashesMade);
+  return Hash;
+}
+
+static sp_ref weakWord(const void *Object, const sp_type &Type, size_t Index,
+                       const char *Function) {
+  SP_CHECK(sp_type_of(Object) == &Type, "%s of something that is no %s",
+           Function, Type.name);
+  return wordAt(wordAt(addressOf(Object))[Index]);
+}
+
+SP_EXPORT sp_ref sp_weak_get(const void *Weak) {
+  return weakWord(Weak, WeakType, KeyWord, "sp_weak_get");
+}
+
+SP_EXPORT sp_ref sp_ephemeron_key(const void *Ephemeron) {
+  return weakWord(Ephemeron, EphemeronType, KeyWord, "sp_ephemeron_key");
+}
+
+SP_EXPORT sp_ref sp_ephemeron_value(const void *Ephemeron) {
+  return weakWord(Ephemeron, EphemeronType, ValueWord, "sp_ephemeron_value");
+}
+
+SP_EXPORT void sp_finalize(sp_ref Object, void (*Finalizer)(sp_ref)) {
+  if (!inHeap(addressOf(Object)))
+    return;
+  Lock Held(HeapLock);
+  uintptr_t Start = objectArgument(Object, "sp_finalize");
+  if (Finalizer)
+    Finalizers[Start] = reinterpret_cast<uintptr_t>(Finalizer);
+  else
+    Finalizers.erase(Start);
+}
+
+/// There is no safepoint between the queue and the call, after which the object
+/// is the finalizer's own argument.
+SP_EXPORT size_t sp_run_finalizers() {
+  runningThread("sp_run_finalizers");
+  for (size_t Count = 0;; ++Count) {
+    ObjectTable::Entry Next{};
+    if (Lock Held(HeapLock); !ReadyFinalizers.pop(Next))
+      return Count;
+    reinterpret_cast<void (*)(sp_ref)>(Next.Data)(wordAt(Next.Object));
+  }
+}

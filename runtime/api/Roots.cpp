@@ -1,0 +1,41 @@
+#include "api/Arguments.h"
+#include "roots/Handles.h"
+#include "roots/RegisteredRoots.h"
+
+using namespace seedpoint;
+
+SP_EXPORT sp_handle sp_handle_new(sp_ref Object) {
+  return reinterpret_cast<sp_handle>(newHandle(addressOf(Object)));
+}
+
+SP_EXPORT sp_ref sp_handle_get(sp_handle Handle) {
+  return wordAt(getHandle(addressOf(Handle)));
+}
+
+SP_EXPORT void sp_handle_set(sp_handle Handle, sp_ref Object) {
+  setHandle(addressOf(Handle), addressOf(Object));
+}
+
+SP_EXPORT void sp_handle_free(sp_handle Handle) {
+  freeHandle(addressOf(Handle));
+}
+
+SP_EXPORT void sp_root_add(void *Slots, size_t Count) {
+  addRootRange(addressOf(Slots), Count, SP_SLOT_REF);
+}
+
+SP_EXPORT void sp_root_add_values(void *Slots, size_t Count) {
+  addRootRange(addressOf(Slots), Count, SP_SLOT_VALUE);
+}
+
+SP_EXPORT void sp_root_remove(void *Slots) {
+  removeRootRange(addressOf(Slots));
+}
+
+SP_EXPORT void sp_scanner_add(sp_scanner Scan, void *Context) {
+  addScanner(Scan, Context);
+}
+
+SP_EXPORT void sp_scanner_remove(sp_scanner Scan, void *Context) {
+  removeScanner(Scan, Context);
+}

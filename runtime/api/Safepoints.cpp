@@ -1,0 +1,69 @@
+// Whatever may collect. Entry.S calls the seedpoint* functions.
+#include "api/Arguments.h"
+#include "collect/Allocate.h"
+#include "collect/Startup.h"
+#include "heap/Types.h"
+
+using namespace seedpoint;
+
+extern "C" void seedpointPoll(const Frame &Caller) {
+  MutatorThread *Self = ThisThread;
+  if (!Self || !Self->mayCollect()) [[unlikely]]
+    return;
+  Kind Scheduled =
+      Self->Buffer.Counting ? schedule::safepoint(Caller, 0) : Kind::None;
+  if (Scheduled != Kind::None || isAskedToStop()) [[unlikely]]
+    answerSafepoint(*Self, Scheduled, Caller);
+}
+
+extern "C" uintptr_t seedpointAllocate(const sp_type *Type, size_t Length,
+                                       const Frame &Caller) {
+  return allocate(Type, Length, Caller);
+}
+
+extern "C" void seedpointCollect(int Which, const Frame &Caller) {
+  startRuntime();
+  MutatorThread &Self = runningThread("sp_collect");
+  SP_CHECK(!Self.Inhibited, "sp_collect inside an inhibit region: call "
+                            "sp_inhibit_end first");
+  SP_CHECK(Which == SP_MINOR || Which == SP_FULL,
+           "sp_collect(%d): the kind must be SP_MINOR or SP_FULL", Which);
+  CollectionTurn(Self, Caller)
+      .collect(Which == SP_FULL ? Kind::Full : Kind::Minor, Cause::Explicit);
+}
+
+static uintptr_t newWeakObject(const sp_type &Type, sp_ref Key, sp_ref Value,
+                               const Frame &Caller, const char *Function) {
+  startRuntime();
+  MutatorThread &Self = runningThread(Function);
+  {
+    Lock Held(HeapLock);
+    Self.Arguments[KeyWord] = objectArgument(Key, Function);
+    Self.Arguments[ValueWord] = Key ? objectArgument(Value, Function) : 0;
+  }
+  uintptr_t Object = seedpointAllocate(&Type, 0, Caller);
+  memcpy(wordAt(Object), Self.Arguments, Type.head.size);
+  memset(Self.Arguments, 0, sizeof Self.Arguments);
+  return Object;
+}
+
+extern "C" uintptr_t seedpointNewWeak(sp_ref Target, const Frame &Caller) {
+  return newWeakObject(WeakType, Target, nullptr, Caller, "sp_weak_new");
+}
+
+extern "C" uintptr_t seedpointNewEphemeron(sp_ref Key, sp_ref Value,
+                                           const Frame &Caller) {
+  return newWeakObject(EphemeronType, Key, Value, Caller, "sp_ephemeron_new");
+}
+
+SP_EXPORT void sp_inhibit_begin() {
+  if (ThisThread)
+    ++ThisThread->Inhibited;
+}
+
+SP_EXPORT void sp_inhibit_end() {
+  if (!ThisThread)
+    return;
+  SP_CHECK(ThisThread->Inhibited, "sp_inhibit_end without sp_inhibit_begin");
+  --ThisThread->Inhibited;
+}

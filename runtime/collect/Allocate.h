@@ -1,0 +1,62 @@
+// Allocation, once compiled code has found no room or is not allowed to look.
+#ifndef SEEDPOINT_COLLECT_ALLOCATE_H
+#define SEEDPOINT_COLLECT_ALLOCATE_H
+
+#include "collect/Collector.h"
+#include "detect/Detect.h"
+
+#include <string.h>
+
+namespace seedpoint {
+
+/// Atomic.
+inline sp_oom_handler OutOfMemoryHandler = nullptr;
+
+/// Writes the headers of an object that starts at Begin, and gives the object.
+inline uintptr_t writeHeaders(uintptr_t Begin, const sp_type *Type,
+                              size_t Length) {
+  uintptr_t *Word = wordAt(Begin);
+  bool IsArray = Type->element.size != 0;
+  if (IsArray)
+    *Word++ = Length << SP_LENGTH_SHIFT | SP_LENGTH_TAG;
+  *Word++ = addressOf(Type) | (IsArray ? SP_HEADER_ARRAY : 0);
+  return addressOf(Word);
+}
+
+/// Counts the safepoint, unless the schedule's choice is already in Counted.
+uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
+                         const Frame &Caller, const Kind *Counted);
+
+/// A safepoint. Under a schedule every allocation comes here, so the usual case
+/// is kept short and takes no lock.
+[[gnu::always_inline]] inline uintptr_t
+allocate(const sp_type *Type, size_t Length, const Frame &Caller) {
+  MutatorThread *Self = ThisThread;
+  if (!Self || !Self->mayCollect() || !Type || Type->abi != SP_ABI_VERSION ||
+      Type->align > WordBytes ||
+      (Type->head.size | Type->element.size | Length) >> 24) [[unlikely]]
+    return allocateSlowly(Type, Length, Caller, nullptr);
+
+  size_t Element = Type->element.size;
+  size_t Bytes = (Element ? 2 : 1) * WordBytes +
+                 alignUp(Type->head.size + Length * Element, WordBytes);
+  Kind Scheduled =
+      Self->Buffer.Counting ? schedule::safepoint(Caller, Bytes) : Kind::None;
+  uintptr_t Top = sp_mutator_v1.top;
+  if (Scheduled != Kind::None || Top + Bytes > Self->Buffer.Limit ||
+      Bytes > SP_INLINE_MAX_BYTES) [[unlikely]] {
+    Kind Counted = Scheduled;
+    return allocateSlowly(Type, Length, Caller, &Counted);
+  }
+
+  sp_mutator_v1.top = Top + Bytes;
+  memset(wordAt(Top + WordBytes), 0, BlockSlack);
+  if (Bytes > WordBytes + BlockSlack)
+    memset(wordAt(Top), 0, Bytes);
+  uintptr_t Object = writeHeaders(Top, Type, Length);
+  return Object;
+}
+
+} // namespace seedpoint
+
+#endif

@@ -1,0 +1,24 @@
+#ifndef SEEDPOINT_COLLECT_OUTCOME_H
+#define SEEDPOINT_COLLECT_OUTCOME_H
+
+#include <stdint.h>
+
+namespace seedpoint {
+
+/// What a collection did. No field depends on an address or on a detector.
+struct Outcome {
+  uint64_t ObjectsMoved = 0;
+  bool Freed = false;
+  /// Minor: copied. Full: reachable.
+  uint64_t LiveBytes = 0;
+  /// Of the bytes that no collection had traced before, how many were live.
+  uint64_t NewBytes = 0, NewLiveBytes = 0;
+  /// Minor: roots and remembered slots that held young objects.
+  uint64_t YoungRoots = 0;
+  /// Minor: blocks that grew old only because of a pinned object.
+  uint64_t PinnedBlocks = 0;
+};
+
+} // namespace seedpoint
+
+#endif

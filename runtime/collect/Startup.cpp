@@ -1,0 +1,53 @@
+#include "collect/Startup.h"
+
+#include "collect/Policy.h"
+#include "detect/Detect.h"
+#include "roots/Handshake.h"
+
+namespace seedpoint {
+namespace {
+
+bool Started = false;
+
+/// Protection never reuses an address, so it needs far more of them. The
+/// barrier's table is mapped whole, and counts against `ulimit -v`.
+size_t chooseSpan(const Settings &Chosen) {
+  bool MayProtect = Chosen.Protect == Protection::Fault || Chosen.ForkPoint;
+  size_t Span = size_t(1) << (MayProtect ? 43 : 41);
+  while (Span / BlockBytes > addressLimit() / 64 && Span > 64 * ChunkBytes)
+    Span /= 2;
+  return Span;
+}
+
+/// At start-up, and again at a fork point, where no other thread exists.
+void applySettings() {
+  Protect = schedule::settings().Protect;
+  if (ThisThread && schedule::counting())
+    startCounting(*ThisThread);
+}
+
+[[gnu::constructor(101)]] void startBeforeMain() { startRuntime(); }
+
+} // namespace
+
+void startRuntime() {
+  if (Started)
+    return;
+  Started = true;
+  KeepErrno Kept;
+  schedule::start();
+  const Settings &Chosen = schedule::settings();
+  claimSpace(chooseSpan(Chosen));
+  ThePacer.start(Chosen.HeapLimit, Chosen.Nursery);
+  attachThread(0, schedule::counting());
+  schedule::OnForkPoint = applySettings;
+  applySettings();
+}
+
+void attachNumberedThread(uint32_t Number) {
+  if (schedule::counting())
+    schedule::attachThread(Number);
+  attachThread(Number, schedule::counting());
+}
+
+} // namespace seedpoint

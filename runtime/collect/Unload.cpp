@@ -1,0 +1,69 @@
+#include "collect/Unload.h"
+
+#include "heap/Types.h"
+#include "roots/FinalizerQueue.h"
+#include "roots/Handshake.h"
+#include "roots/RegisteredRoots.h"
+
+namespace seedpoint {
+namespace {
+
+/// Dead objects may be traced too, and must not stop the program.
+void traceUnloaded(void *Object, size_t, sp_tracer *Tracer) {
+  SP_CHECK(!Tracer->Exact,
+           "a '%s' is still reachable, but the code of its trace callback was "
+           "unloaded; drop such objects before their library",
+           nameOf(typeOf(addressOf(Object))));
+}
+
+struct Unloading {
+  uintptr_t Begin, End;
+  AddressMap<const sp_type *> Replacements;
+
+  bool covers(uintptr_t Address) const { return Address - Begin < End - Begin; }
+
+  const sp_type *replace(const sp_type *Type) const {
+    bool LosesTrace = covers(reinterpret_cast<uintptr_t>(Type->trace));
+    if (!LosesTrace && !covers(addressOf(Type)) &&
+        !covers(addressOf(Type->name)) && !covers(addressOf(Type->head.runs)) &&
+        !covers(addressOf(Type->element.runs)))
+      return Type;
+    sp_type *Copy = copyType(*Type);
+    if (LosesTrace)
+      Copy->trace = traceUnloaded;
+    return Copy;
+  }
+
+  void retype(uintptr_t Object) {
+    const sp_type *Type = typeOf(Object);
+    const sp_type *&Replacement = Replacements.insert(addressOf(Type));
+    if (!Replacement)
+      Replacement = replace(Type);
+    if (Replacement != Type)
+      headerOf(Object) += addressOf(Replacement) - addressOf(Type);
+  }
+};
+
+} // namespace
+
+void retireImageData(uintptr_t Begin, uintptr_t End) {
+  MutatorThread *Self = ThisThread;
+  SP_CHECK(!Self || !(Self->Inhibited | Self->Busy),
+           "code cannot be unloaded inside an inhibit region or the collector");
+  Frame Here;
+  captureFrame(Here);
+  WorldTurn Turn(Self && !Self->Blocked ? Self : nullptr, Here);
+  Turn.stopWorld();
+
+  Unloading Gone{Begin, End, {}};
+  forEachObject([&](uintptr_t Object) { Gone.retype(Object); });
+  Gone.Replacements.release();
+  auto Stays = [&](const ObjectTable::Entry &E) {
+    return !Gone.covers(E.Data);
+  };
+  Finalizers.filter(/*OldToo=*/true, Stays);
+  ReadyFinalizers.filter(Stays);
+  dropRegisteredRoots(Begin, End);
+}
+
+} // namespace seedpoint

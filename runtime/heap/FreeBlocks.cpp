@@ -1,0 +1,99 @@
+#include "heap/FreeBlocks.h"
+
+#include <string.h>
+
+namespace seedpoint {
+
+static_assert(ChunkBlocks == 64, "a word of a bitmap covers one chunk");
+
+/// Where Count blocks are free, or would be if the heap were extended.
+size_t FreeBlocks::findRun(size_t Count) {
+  if (Count == 1 && ResidentCount)
+    return LowestResident =
+               findBit(Resident.begin(), LowestResident, total(), true);
+  size_t First = LowestFree = findBit(Free.begin(), LowestFree, total(), true);
+  if (Count == 1)
+    return First;
+  if (Count >= RunCount)
+    First = greatest(First, LowestRun);
+  for (;;) {
+    First = findBit(Free.begin(), First, total(), true);
+    size_t Wanted = least(First + Count, total());
+    size_t End = findBit(Free.begin(), First, Wanted, false);
+    if (End == Wanted)
+      break;
+    First = End;
+  }
+  RunCount = Count;
+  return LowestRun = First;
+}
+
+bool FreeBlocks::extend(size_t Count) {
+  size_t Offset = total() * BlockBytes;
+  size_t Needed = alignUp(Count * BlockBytes, ChunkBytes);
+  size_t Bytes = greatest(Needed, alignUp(Offset / 8, ChunkBytes));
+  if (!openChunks(Offset, Bytes) && !openChunks(Offset, Bytes = Needed))
+    return false;
+  for (size_t I = 0; I < Bytes / ChunkBytes; ++I) {
+    Free.push(~uint64_t(0));
+    Resident.push(0);
+  }
+  FreeCount += Bytes / BlockBytes;
+  return true;
+}
+
+bool FreeBlocks::prepare(size_t Count) {
+  return FreeCount >= Count || extend(Count - FreeCount);
+}
+
+Block *FreeBlocks::take(size_t Count, bool Zeroed) {
+  size_t First = findRun(Count);
+  if (First + Count > total() && !extend(First + Count - total()))
+    return nullptr;
+  for (size_t I = First; I < First + Count; ++I) {
+    clearBit(Free.begin(), I);
+    if (!testBit(Resident.begin(), I))
+      continue;
+    clearBit(Resident.begin(), I);
+    --ResidentCount;
+    if (Zeroed)
+      memset(wordAt(startOf(Space.Blocks[I])), 0, BlockBytes);
+  }
+  FreeCount -= Count;
+  return &Space.Blocks[First];
+}
+
+void FreeBlocks::release(const Block &First, size_t Count) {
+  size_t Index = &First - Space.Blocks;
+  setBits(Free.begin(), Index, Count);
+  setBits(Resident.begin(), Index, Count);
+  FreeCount += Count;
+  ResidentCount += Count;
+  LowestFree = least(LowestFree, Index);
+  LowestResident = least(LowestResident, Index);
+  LowestRun = 0;
+}
+
+void FreeBlocks::trim(size_t Keep) {
+  size_t PageBlocks = ResidentCount > Keep ? pageSize() / BlockBytes : 0;
+  for (size_t Chunk = Free.size(); ResidentCount > Keep && Chunk--;) {
+    uint64_t &Word = Resident[Chunk];
+    // Free blocks that were never used may share a huge page with these.
+    for (size_t End = 0, First;
+         Word && (First = findBit(&Free[Chunk], End, 64, true)) < 64;) {
+      End = findBit(&Free[Chunk], First, 64, false);
+      size_t From = PageBlocks ? alignUp(First, PageBlocks) : First;
+      size_t To = PageBlocks ? alignDown(End, PageBlocks) : End;
+      if (From >= To)
+        continue;
+      uint64_t Run = 0;
+      setBits(&Run, From, To - From);
+      discardPages(startOf(Space.Blocks[64 * Chunk + From]),
+                   (To - From) * BlockBytes);
+      ResidentCount -= countBits(Word & Run);
+      Word &= ~Run;
+    }
+  }
+}
+
+} // namespace seedpoint

@@ -1,0 +1,124 @@
+#include "heap/FreshBlocks.h"
+
+#include "platform/Print.h"
+
+namespace seedpoint {
+namespace {
+
+bool allZero(const uint8_t *Bytes, size_t Count) {
+  uint8_t Any = 0;
+  for (size_t I = 0; I < Count; ++I)
+    Any |= Bytes[I];
+  return !Any;
+}
+
+/// A table's unused entries are zero, so a page of them need not be kept.
+void discardIfZero(const void *Entry) {
+  uintptr_t Page = alignDown(addressOf(Entry), pageSize());
+  if (allZero(reinterpret_cast<const uint8_t *>(Page), pageSize()))
+    discardPages(Page, pageSize());
+}
+
+/// Where a page is larger than a block, each run has whole pages to itself.
+size_t runBytes(size_t Count) {
+  return alignUp(Count * BlockBytes, pageSize());
+}
+
+} // namespace
+
+bool FreshBlocks::isDead(uintptr_t Chunk) const {
+  for (const Stream &S : Streams)
+    if (S.End - ChunkBytes == Chunk)
+      return false;
+  return allZero(&stateByte(Chunk), ChunkBlocks);
+}
+
+void FreshBlocks::closeIfDead(uintptr_t Chunk) {
+  if (!isDead(Chunk))
+    return;
+  Space.Range.close(Chunk, ChunkBytes);
+  discardIfZero(&blockOf(Chunk));
+  discardIfZero(&stateByte(Chunk));
+}
+
+bool FreshBlocks::openRun(Stream &Into, size_t Bytes) {
+  flush();
+  Bytes = alignUp(Bytes, ChunkBytes);
+  if (!Wrapped)
+    Frontier = Space.Extent;
+  bool Restarted = false;
+  for (size_t Found = 0; Found < Bytes;) {
+    if (Frontier + Bytes > Space.Span) {
+      if (Restarted || Bytes > Space.Span)
+        return false;
+      if (!Wrapped)
+        print("warning: SEEDPOINT_PROTECT=1 has used all %zu MiB of its "
+              "addresses, and now reuses the oldest",
+              Space.Span >> 20);
+      Wrapped = Restarted = true;
+      Frontier = Found = 0;
+    } else if (isDead(Space.Base + Frontier + Found)) {
+      Found += ChunkBytes;
+    } else {
+      Frontier += Found + ChunkBytes;
+      Found = 0;
+    }
+  }
+  if (Wrapped)
+    Space.Range.close(Space.Base + Frontier, Bytes);
+  if (!openChunks(Frontier, Bytes))
+    return false;
+  uintptr_t Left = Into.End;
+  Into = {Space.Base + Frontier, Space.Base + Frontier + Bytes};
+  Frontier += Bytes;
+  if (Left)
+    closeIfDead(Left - ChunkBytes);
+  return true;
+}
+
+Block *FreshBlocks::take(size_t Count, bool LongLived) {
+  Stream &From = Streams[LongLived];
+  size_t Bytes = runBytes(Count);
+  if (From.End - From.Next < Bytes && !openRun(From, Bytes))
+    return nullptr;
+  From.Next += Bytes;
+  return &blockOf(From.Next - Bytes);
+}
+
+void FreshBlocks::release(const Block &First, size_t Count) {
+  uintptr_t Begin = startOf(First);
+  if (Begin != PendingEnd) {
+    flush();
+    PendingBegin = Begin;
+  }
+  // A block from before a fork point may share its page.
+  bool Alone =
+      Begin % pageSize() == 0 && !stateOf(Begin + runBytes(Count) - BlockBytes);
+  PendingEnd = Begin + (Alone ? runBytes(Count) : Count * BlockBytes);
+}
+
+void FreshBlocks::flush() {
+  if (PendingBegin == PendingEnd)
+    return;
+  closePages(PendingBegin, PendingEnd);
+  for (uintptr_t Chunk = alignDown(PendingBegin, ChunkBytes);
+       Chunk < PendingEnd; Chunk += ChunkBytes)
+    closeIfDead(Chunk);
+  PendingBegin = PendingEnd = 0;
+}
+
+void FreshBlocks::closePages(uintptr_t Begin, uintptr_t End) {
+  Begin = alignUp(Begin, pageSize());
+  End = alignDown(End, pageSize());
+  if (Begin >= End)
+    return;
+  // Counting is slow, so it waits until the budget could have been spent.
+  if (!SplitsLeft--) {
+    Crowded = countMappings() >= MappingBudget;
+    SplitsLeft = MappingBudget / 2;
+  }
+  if (Crowded || !Space.Range.close(Begin, End - Begin))
+    discardPages(Begin, End - Begin);
+}
+
+} // namespace seedpoint

@@ -1,0 +1,128 @@
+#include "heap/Heap.h"
+
+#include "heap/FreeBlocks.h"
+#include "heap/FreshBlocks.h"
+
+namespace seedpoint {
+namespace {
+
+FreeBlocks Reused;
+FreshBlocks Fresh;
+
+/// Freed blocks wait here, oldest first out.
+template <size_t Depth> class Quarantine {
+public:
+  void add(const Block &B) {
+    const Block *&Place = Ring[Next++ % Depth];
+    if (Place)
+      Reused.release(*Place, 1);
+    Place = &B;
+  }
+  size_t size() const { return least(Next, Depth); }
+
+private:
+  const Block *Ring[Depth] = {};
+  size_t Next = 0;
+};
+
+/// If poisoned blocks were reused at once, a stale pointer would find a new,
+/// valid object in place of the poison.
+Quarantine<256> Poisoned;
+Quarantine<32> Delayed;
+
+void poison(uintptr_t Begin, uintptr_t End) {
+  for (uintptr_t *Word = wordAt(Begin); Word < wordAt(End); ++Word)
+    *Word = PoisonWord;
+}
+
+void announce(uintptr_t Begin, uintptr_t End) {
+  if (RetiredObserver && Begin < End)
+    RetiredObserver(Begin, End - Begin);
+}
+
+/// The first word is left alone, since a filler may go there.
+void retireCells(uintptr_t Begin, uintptr_t End) {
+  if (Begin == End)
+    return;
+  announce(Begin, End);
+  Begin += WordBytes;
+  if (Protect == Protection::Poison)
+    return poison(Begin, End);
+  uintptr_t Middle = least(alignUp(Begin, pageSize()), End);
+  poison(Begin, Middle);
+  poison(greatest(alignDown(End, pageSize()), Middle), End);
+  Fresh.closePages(Begin, End);
+}
+
+} // namespace
+
+Block *takeBlocks(size_t Count, uint8_t State) {
+  Block *First = Protect == Protection::Fault
+                     ? Fresh.take(Count, State & (Old | Large))
+                     : Reused.take(Count, State & Large);
+  if (!First)
+    return nullptr;
+  First->Count = Count;
+  setState(*First, State);
+  (State & Old ? OldBlocks : YoungBlocks).push(First);
+  BlocksInUse += Count;
+  return First;
+}
+
+bool prepareBlocks(size_t Count) {
+  return Protect == Protection::Fault || Reused.prepare(Count);
+}
+
+void releaseBlocks(Block &First) {
+  size_t Count = First.Count;
+  if (Protect != Protection::Off) {
+    uintptr_t Begin = startOf(First), Object = First.LargeObject;
+    uintptr_t End = Object ? Object + payloadBytes(Object) : Begin + First.Used;
+    announce(Begin, End);
+    if (Protect == Protection::Poison)
+      poison(Begin, End);
+  }
+  setState(First, 0);
+  BlocksInUse -= Count;
+  for (Block *B = &First; B < &First + Count; ++B) {
+    releaseWordMap(B->Starts);
+    releaseWordMap(B->Remembered);
+    *B = {};
+    if (Protect == Protection::Poison)
+      Poisoned.add(*B);
+  }
+  if (Protect == Protection::Off && DelayReuse && Count == 1)
+    Delayed.add(First);
+  else if (Protect == Protection::Off)
+    Reused.release(First, Count);
+  else if (Protect == Protection::Fault)
+    Fresh.release(First, Count);
+}
+
+void releaseCells(uintptr_t Begin, uintptr_t End) {
+  if (Protect != Protection::Off) {
+    // Fillers were retired when they were made, and may be closed.
+    uintptr_t Run = Begin;
+    for (uintptr_t At = Begin; At < End;) {
+      Cell Here = cellAt(At);
+      if (!Here.Object) {
+        retireCells(Run, At);
+        Run = Here.End;
+      }
+      At = Here.End;
+    }
+    retireCells(Run, End);
+  }
+  writeFiller(Begin, End - Begin);
+}
+
+void finishReleases() { Fresh.flush(); }
+
+void trimFreeBlocks(size_t Keep) { Reused.trim(Keep); }
+
+size_t committedBytes() {
+  return (BlocksInUse + Reused.resident() + Poisoned.size() + Delayed.size()) *
+         BlockBytes;
+}
+
+} // namespace seedpoint
