@@ -4,17 +4,12 @@
 
 #include "platform/Print.h"
 
-#include <stdint.h>
-
 namespace seedpoint {
 
 /// 0 if the system will not say.
 unsigned liveThreads();
 
 bool isBeingDebugged();
-
-/// Whether reading the byte would succeed.
-bool isReadable(uintptr_t Address);
 
 /// Copies the program's arguments, before it can change them.
 void rememberCommandLine();

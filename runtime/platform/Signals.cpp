@@ -11,6 +11,7 @@
 #include "platform/Export.h"
 #include "platform/Memory.h"
 #include "platform/Process.h"
+#include "platform/UnwindRegisters.h"
 
 #include <ucontext.h>
 
@@ -74,7 +75,7 @@ bool letProgramRecover(Watched &Entry, const struct sigaction &Action,
   call(Action, T);
   bool Retries =
       __builtin_memcmp(&Before, &T.Context->uc_mcontext, sizeof Before) == 0;
-  return !T.isMemoryFault() || !Retries || isReadable(T.address()) ||
+  return !T.isMemoryFault() || !Retries || isReadable(T.address() & ~7UL) ||
          liveThreads() != 1 || Entry.Program.sa_handler != Action.sa_handler;
 }
 
