@@ -1,0 +1,87 @@
+// Native and instrumented code never mix: inlined into native code, a function
+// would lose its roots, and native code inlined elsewhere would gain polls.
+#include "early/Early.h"
+#include "support/Callees.h"
+#include "support/Managed.h"
+#include "support/Opaque.h"
+
+namespace seedpoint {
+
+void markNative(Module &M) {
+  for (Function &F : M)
+    if (F.hasFnAttribute(Attribute::Naked))
+      F.addFnAttr(NativeAttribute);
+  // A resolver runs before its thread has thread-local storage.
+  for (GlobalIFunc &Indirect : M.ifuncs())
+    if (Function *Resolver = Indirect.getResolverFunction())
+      Resolver->addFnAttr(NativeAttribute);
+
+  GlobalVariable *List = M.getNamedGlobal("llvm.global.annotations");
+  if (!List || !List->hasInitializer())
+    return;
+  for (Value *Entry : List->getInitializer()->operands()) {
+    auto *Fields = cast<Constant>(Entry);
+    auto *F = dyn_cast<Function>(Fields->getOperand(0)->stripPointerCasts());
+    StringRef Text;
+    if (F && getConstantStringInfo(Fields->getOperand(1), Text) &&
+        Text == NativeAttribute)
+      F->addFnAttr(NativeAttribute);
+  }
+}
+
+/// A function with no loop that calls only leaves has no poll, however and
+/// wherever it is compiled. So this holds for every copy of an inline function.
+static bool isLeafInSource(Function &F) {
+  if (!isFinalDefinition(F) && !F.hasLinkOnceODRLinkage() &&
+      !F.hasWeakODRLinkage() && !F.hasAvailableExternallyLinkage())
+    return false;
+  if (F.callsFunctionThatReturnsTwice() || any_of(instructions(F), mayCollect))
+    return false;
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  if (isInstrumented(F))
+    FindFunctionBackedges(F, BackEdges);
+  return BackEdges.empty();
+}
+
+void markLeaves(Module &M) {
+  for (auto &Group : bottomUp(M))
+    for (Function *F : Group) {
+      if (F->hasFnAttribute(PreparedAttribute))
+        continue;
+      // Other files take a program's own strlen for a leaf, so it must be one.
+      if ((!F->hasLocalLinkage() && isLeafName(F->getName())) ||
+          isLeafInSource(*F))
+        F->addFnAttr(LeafAttribute);
+    }
+}
+
+void isolateNative(Function &F) {
+  F.clearGC();
+  F.removeFnAttr(Attribute::AlwaysInline);
+  F.addFnAttr(Attribute::NoInline);
+  // `noinline` on the calls would not do. The optimiser may find that a callee
+  // returns its argument, or writes no memory, and then reuse an address from
+  // before the callee collected.
+  for (CallBase *Call : collect<CallBase>(F)) {
+    Function *Callee = calleeOf(*Call);
+    if (!mayCollect(*Call) || externalName(*Call).starts_with("sp_"))
+      continue;
+    // Such a callee may have no copy to call: headers use it for wrappers.
+    if (Callee && Callee->hasAvailableExternallyLinkage() &&
+        Callee->hasFnAttribute(Attribute::AlwaysInline))
+      continue;
+    if (Callee)
+      for (unsigned I = 0;
+           I < std::min<size_t>(Call->arg_size(), Callee->arg_size()); ++I)
+        for (Attribute A : Callee->getAttributes().getParamAttrs(I))
+          if (A.isTypeAttribute() || A.hasAttribute(Attribute::SExt) ||
+              A.hasAttribute(Attribute::ZExt))
+            Call->addParamAttr(I, A);
+    IRBuilder<> B(Call);
+    Value *Target = Call->getCalledOperand();
+    Call->setCalledOperand(
+        createOpaque(B, Opaque::Callee, Target->getType(), Target));
+  }
+}
+
+} // namespace seedpoint

@@ -1,0 +1,48 @@
+// The early phase sees a module as its front end wrote it. It records what the
+// optimiser would erase, and hides what the optimiser would get wrong.
+#ifndef SEEDPOINT_EARLY_EARLY_H
+#define SEEDPOINT_EARLY_EARLY_H
+
+#include "support/LLVM.h"
+
+namespace seedpoint {
+
+void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM);
+
+/// Readies a module for the optimiser again in a link-time pipeline.
+void resumeAtLinkTime(Module &M);
+
+/// Tells the optimiser that managed pointers are not integers. Code generation
+/// insists on the target's own layout, so the late phase takes it back.
+void setNonIntegral(Module &M, bool On);
+
+/// Marks the functions that are hand-managed, or cannot be instrumented.
+void markNative(Module &M);
+
+/// Marks the functions that can never collect, whatever the optimiser does.
+void markLeaves(Module &M);
+
+/// Stops the optimiser from looking through a native function's calls.
+void isolateNative(Function &F);
+
+/// Refuses IR that the later steps have no correct translation for.
+void checkSupported(Function &F);
+
+/// Turns each sp_type_derive into a constant descriptor.
+void deriveTypes(Module &M);
+
+/// Lists the globals that hold references, for the runtime.
+void listGlobalRoots(Module &M);
+
+/// Gives accesses that move references as integers their true types.
+void retypeWords(Function &F);
+
+/// Makes each copy that may hold references typed or opaque.
+void protectCopies(Function &F);
+
+/// Checks the casts to and from addresses, then makes them opaque.
+void protectCasts(Function &F, FunctionAnalysisManager &FAM);
+
+} // namespace seedpoint
+
+#endif

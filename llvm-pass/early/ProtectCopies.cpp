@@ -1,0 +1,126 @@
+// The optimiser turns a memcpy into integer loads and stores, and splits the
+// locals that it touches into untyped bytes. Both hide references. So after
+// this step, references move only by typed accesses and opaque copies.
+#include "early/Early.h"
+#include "support/Callees.h"
+#include "support/Locals.h"
+#include "support/Managed.h"
+#include "support/Opaque.h"
+#include "support/Slots.h"
+
+namespace seedpoint {
+
+/// Longer copies of known type become opaque instead.
+static constexpr uint64_t MaxExpandedBytes = 128;
+
+/// Whether clang's list of a struct's fields shows that none is a pointer.
+static bool copiesOnlyScalars(const MemTransferInst &Copy) {
+  MDNode *Fields = Copy.getMetadata(LLVMContext::MD_tbaa_struct);
+  if (!Fields)
+    return false;
+  for (unsigned I = 0; I + 2 < Fields->getNumOperands(); I += 3) {
+    if (mdconst::extract<ConstantInt>(Fields->getOperand(I + 1))
+            ->getZExtValue() < 8)
+      continue;
+    auto *Tag = dyn_cast_or_null<MDNode>(Fields->getOperand(I + 2));
+    auto *Access = Tag && Tag->getNumOperands() > 1
+                       ? dyn_cast<MDNode>(Tag->getOperand(1))
+                       : nullptr;
+    auto *Name = Access ? dyn_cast<MDString>(Access->getOperand(0)) : nullptr;
+    if (!Name || !is_contained(
+                     {"long", "long long", "double", "long double", "__int128"},
+                     Name->getString()))
+      return false;
+  }
+  return true;
+}
+
+static void expand(MemTransferInst &Copy, uint64_t Size,
+                   const std::optional<KnownMemory> &From,
+                   const std::optional<KnownMemory> &To) {
+  IRBuilder<> B(&Copy);
+  auto TypeAt = [&](const KnownMemory &Side, uint64_t Offset) -> Type * {
+    if (auto Kind = Offset + 8 <= Size ? Side.kindAt(Offset) : std::nullopt)
+      return slotType(B.getContext(), *Kind);
+    uint64_t Bytes = bit_floor(std::min<uint64_t>(8, Size - Offset));
+    // The next slot starts at a multiple of 8 in the typed side.
+    uint64_t Position = (From ? From : To)->Offset + Offset;
+    return B.getIntNTy(8 * MinAlign(Bytes, Position));
+  };
+  auto At = [&](Value *Base, uint64_t Offset) {
+    return B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Base, Offset);
+  };
+  // Every load comes before any store, which is right for memmove too.
+  SmallVector<std::pair<uint64_t, Value *>, 16> Parts;
+  for (uint64_t Offset = 0; Offset < Size;) {
+    Type *Read = TypeAt(From ? *From : *To, Offset);
+    Type *Written = TypeAt(To ? *To : *From, Offset);
+    uint64_t Bytes = Copy.getDataLayout().getTypeStoreSize(Read);
+    Value *Part = B.CreateAlignedLoad(
+        Read, At(Copy.getRawSource(), Offset),
+        commonAlignment(Copy.getSourceAlign().valueOrOne(), Offset),
+        Copy.isVolatile());
+    // Copying between a reference and an integer is a cast, and is checked.
+    if (Read != Written && Bytes == 8)
+      Part = createPlainCast(B, Part, Written);
+    Parts.emplace_back(Offset, Part);
+    Offset += Bytes;
+  }
+  for (auto [Offset, Part] : Parts)
+    B.CreateAlignedStore(
+        Part, At(Copy.getRawDest(), Offset),
+        commonAlignment(Copy.getDestAlign().valueOrOne(), Offset),
+        Copy.isVolatile());
+  Copy.eraseFromParent();
+}
+
+static void protect(MemTransferInst &Copy) {
+  const DataLayout &DL = Copy.getDataLayout();
+  if (auto *Length = dyn_cast<ConstantInt>(Copy.getLength())) {
+    uint64_t Size = Length->getZExtValue();
+    if (Size < 8)
+      return;
+    auto From = knownMemory(Copy.getRawSource(), Size, DL);
+    auto To = knownMemory(Copy.getRawDest(), Size, DL);
+    bool Holds = (From && !From->Layout.empty()) || (To && !To->Layout.empty());
+    if (Holds && Size <= MaxExpandedBytes) {
+      // A constant's type may be only the shape of its initialiser.
+      if (To && isa<Constant>(Copy.getRawSource()) &&
+          isReferenceFree(Copy.getRawSource()))
+        From.reset();
+      return expand(Copy, Size, From, To);
+    }
+    if (!Holds && (From || To || copiesOnlyScalars(Copy)))
+      return;
+  } else if (isReferenceFree(Copy.getRawSource()) ||
+             isReferenceFree(Copy.getRawDest())) {
+    return;
+  }
+  if (isReferenceFree(Copy.getRawSource()) &&
+      isa<Constant>(Copy.getRawSource()))
+    return;
+  IRBuilder<> B(&Copy);
+  CallInst *Hidden = createOpaque(
+      B, isa<MemMoveInst>(Copy) ? Opaque::Move : Opaque::Copy, B.getVoidTy(),
+      {Copy.getRawDest(), Copy.getRawSource(), Copy.getLength()});
+  Hidden->addParamAttr(
+      0, Attribute::getWithAlignment(B.getContext(),
+                                     Copy.getDestAlign().valueOrOne()));
+  Hidden->addParamAttr(
+      1, Attribute::getWithAlignment(B.getContext(),
+                                     Copy.getSourceAlign().valueOrOne()));
+  Copy.eraseFromParent();
+}
+
+void protectCopies(Function &F) {
+  // Inlining would make a plain memcpy of a `byval` argument, and the optimiser
+  // would make one of a call to the library's.
+  copyByValueParameters(F);
+  for (CallInst *Call : collect<CallInst>(F))
+    if (libraryCopy(*Call))
+      Call->addFnAttr(Attribute::NoBuiltin);
+  for (MemTransferInst *Copy : collect<MemTransferInst>(F))
+    protect(*Copy);
+}
+
+} // namespace seedpoint

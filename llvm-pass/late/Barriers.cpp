@@ -1,0 +1,206 @@
+// A minor collection must know every old slot that holds a young reference. So
+// each write that can make one is followed, with no safepoint between, by the
+// test that abi.h describes. Raw pointers get it too: they may be into the
+// heap.
+#include "late/Late.h"
+#include "late/Runtime.h"
+#include "support/Callees.h"
+#include "support/Crossings.h"
+#include "support/Managed.h"
+#include "support/Opaque.h"
+#include "support/Refusal.h"
+#include "support/Settings.h"
+#include "support/Slots.h"
+
+namespace seedpoint {
+namespace {
+
+using namespace PatternMatch;
+
+/// A write of `Stored` if its type is known, and otherwise of `Length` bytes.
+struct Write {
+  Value *Address;
+  Value *Stored = nullptr, *Length = nullptr, *Mask = nullptr;
+};
+
+std::optional<Write> describeWrite(Instruction &I) {
+  auto Store = [&](Value *Address, Value *Stored) -> std::optional<Write> {
+    if (containsManaged(Stored->getType()))
+      return Write{Address, Stored};
+    // An atomic whose ends were all untyped may still have moved a reference.
+    if (!I.isAtomic() || !isManaged(Address->getType()) ||
+        !Stored->getType()->isIntegerTy() ||
+        Stored->getType()->getIntegerBitWidth() < 64)
+      return std::nullopt;
+    return Write{Address, Stored,
+                 ConstantInt::get(Type::getInt64Ty(I.getContext()),
+                                  Stored->getType()->getIntegerBitWidth() / 8)};
+  };
+  if (auto *Plain = dyn_cast<StoreInst>(&I))
+    return Store(Plain->getPointerOperand(), Plain->getValueOperand());
+  if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I))
+    return Store(Swap->getPointerOperand(), Swap->getNewValOperand());
+  if (auto *Swap = dyn_cast<AtomicRMWInst>(&I);
+      Swap && Swap->getOperation() == AtomicRMWInst::Xchg)
+    return Store(Swap->getPointerOperand(), Swap->getValOperand());
+
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call)
+    return std::nullopt;
+  if (is_contained({Opaque::Copy, Opaque::Move}, opaqueKind(Call)) ||
+      (isa<AnyMemTransferInst>(Call) &&
+       isManaged(Call->getArgOperand(0)->getType())))
+    return isReferenceFree(Call->getArgOperand(1))
+               ? std::nullopt
+               : std::optional(Write{Call->getArgOperand(0), nullptr,
+                                     Call->getArgOperand(2)});
+  if (auto Copy = libraryCopy(*Call))
+    return Write{Copy->first, nullptr, Copy->second};
+  if (!isa<IntrinsicInst>(Call) || !Call->getType()->isVoidTy() ||
+      Call->arg_empty() || !Call->getArgOperand(0)->getType()->isVectorTy() ||
+      !isManaged(Call->getArgOperand(0)->getType()))
+    return std::nullopt;
+  if (is_contained({Intrinsic::masked_store, Intrinsic::masked_scatter},
+                   Call->getIntrinsicID()))
+    return Write{Call->getArgOperand(1), Call->getArgOperand(0), nullptr,
+                 Call->getArgOperand(Call->arg_size() - 1)};
+  if (Call->getCalledFunction()->getName().contains("store") ||
+      Call->getCalledFunction()->getName().contains("scatter"))
+    refuse(Call,
+           "this intrinsic stores references in a way that has no barrier",
+           "use a plain, masked or scatter store");
+  return std::nullopt;
+}
+
+/// Constants, and tagged words made from a double or a shifted integer.
+bool isNeverYoung(Value *Stored) {
+  Value *Source;
+  return isa<Constant>(Stored) ||
+         (isTagged(Stored->getType()) &&
+          match(Stored, m_IntToPtr(m_BitCast(m_Value(Source)))) &&
+          Source->getType()->isFloatingPointTy());
+}
+
+bool isNeverOld(Instruction &I, Value *Address, const Crossings &Points) {
+  Value *Object = getUnderlyingObject(Address, 16);
+  if (isa<AllocaInst, GlobalVariable>(Object))
+    return true;
+  if (auto *Parameter = dyn_cast<Argument>(Object))
+    return Parameter->hasByValAttr();
+  // An object is young until the first safepoint after its allocation.
+  uint64_t Blocks = 32;
+  return isCallTo(Object, "sp_alloc") &&
+         Points.forEach(Object, &I.getOperandUse(0), Blocks,
+                        [](Instruction *) { return false; });
+}
+
+Value *hasState(IRBuilder<> &B, Runtime &RT, Value *Word, uint8_t State) {
+  if (Word->getType()->isPointerTy())
+    Word = B.CreatePtrToInt(Word, B.getInt64Ty());
+  Value *Mask = B.CreateLoad(B.getInt64Ty(),
+                             RT.field(B, offsetof(sp_mutator, block_mask)));
+  Value *Table = B.CreateLoad(B.getPtrTy(),
+                              RT.field(B, offsetof(sp_mutator, block_states)));
+  Value *Index = B.CreateAnd(B.CreateLShr(Word, SP_BLOCK_SHIFT), Mask);
+  Value *Byte =
+      B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Table, Index), "state");
+  return B.CreateIsNotNull(B.CreateAnd(Byte, State));
+}
+
+/// Makes what is built next run only if `Condition` holds.
+void narrow(IRBuilder<> &B, Value *Condition, bool Rare) {
+  Instruction *At = &*B.GetInsertPoint();
+  DebugLoc Where = B.getCurrentDebugLocation();
+  B.SetInsertPoint(
+      Rare ? ifRarely(Condition, At)
+           : SplitBlockAndInsertIfThen(
+                 Condition, At->getIterator(), false,
+                 MDBuilder(At->getContext()).createBranchWeights(1, 3)));
+  B.SetCurrentDebugLocation(Where);
+}
+
+void insertBarrier(Instruction *I, Runtime &RT) {
+  Write W = *describeWrite(*I);
+  if (auto *Invoke = dyn_cast<InvokeInst>(I))
+    isolateNormalEdge(Invoke);
+  if (auto *Call = dyn_cast<CallInst>(I))
+    Call->setTailCall(false);
+  BuilderAfter B(I);
+  if (W.Length) {
+    if (W.Stored && W.Stored->getType()->isIntegerTy(64))
+      narrow(B, hasState(B, RT, W.Stored, SP_BLOCK_YOUNG), false);
+    narrow(B, hasState(B, RT, W.Address, SP_BLOCK_OLD), true);
+    callLeaf(B, "sp_barrier_range",
+             {B.CreateAddrSpaceCast(W.Address, B.getPtrTy()),
+              B.CreateZExt(W.Length, B.getInt64Ty())});
+    return;
+  }
+
+  // One test of the object serves all of a vector's lanes.
+  bool Scalar = W.Stored->getType()->isPointerTy();
+  bool Scattered = W.Address->getType()->isVectorTy();
+  bool TestedOnce = !Scalar && !W.Mask;
+  if (TestedOnce)
+    narrow(B, hasState(B, RT, W.Address, SP_BLOCK_OLD), false);
+  SmallVector<uint64_t, 4> Offsets;
+  forEachField(W.Stored->getType(), I->getDataLayout(),
+               [&](Type *Field, ArrayRef<unsigned>, uint64_t Offset) {
+                 if (isManaged(Field))
+                   for (uint64_t At = 0;
+                        At < I->getDataLayout().getTypeStoreSize(Field);
+                        At += 8)
+                     Offsets.push_back(Offset + At);
+               });
+  auto Lanes = extractManaged(B, W.Stored);
+  Instruction *Rest = &*B.GetInsertPoint();
+  for (auto [Lane, Stored] : enumerate(Lanes)) {
+    if (isNeverYoung(Stored))
+      continue;
+    B.SetInsertPoint(Rest);
+    B.SetCurrentDebugLocation(I->getDebugLoc());
+    if (W.Mask)
+      narrow(B, B.CreateExtractElement(W.Mask, Lane), false);
+    narrow(B, hasState(B, RT, Stored, SP_BLOCK_YOUNG), TestedOnce);
+    Value *Slot = Scattered ? B.CreateExtractElement(W.Address, Lane)
+                  : Scalar
+                      ? W.Address
+                      : B.CreatePtrAdd(W.Address, B.getInt64(Offsets[Lane]));
+    if (!TestedOnce)
+      narrow(B, hasState(B, RT, Slot, SP_BLOCK_OLD), true);
+    CallInst *Call = B.CreateCall(
+        RT.slowPath("sp_barrier_slow", B.getVoidTy(), B.getPtrTy()),
+        B.CreateAddrSpaceCast(Slot, B.getPtrTy()));
+    Call->setCallingConv(CallingConv::PreserveMost);
+    Call->setDoesNotThrow();
+    Call->addFnAttr(Attribute::get(B.getContext(), LeafAttribute));
+  }
+}
+
+} // namespace
+
+SmallVector<Instruction *> findBarriers(Function &F, Mutation &Drop) {
+  Crossings Points(collectingCalls(F));
+  SmallVector<Instruction *> Writes;
+  for (Instruction &I : instructions(F)) {
+    auto W = describeWrite(I);
+    if (!W || (W->Stored && isNeverYoung(W->Stored)) ||
+        isNeverOld(I, W->Address, Points))
+      continue;
+    if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isMustTailCall())
+      refuse(Call,
+             "a copy that may move references is a 'musttail' call, so "
+             "no barrier can follow it",
+             "make it an ordinary call");
+    else if (!Drop.dropsNext())
+      Writes.push_back(&I);
+  }
+  return Writes;
+}
+
+void insertBarriers(ArrayRef<Instruction *> Writes, Runtime &RT) {
+  // Last first: splitting a block moves its tail, and this keeps tails short.
+  for (Instruction *I : reverse(Writes))
+    insertBarrier(I, RT);
+}
+
+} // namespace seedpoint

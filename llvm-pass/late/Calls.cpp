@@ -1,0 +1,106 @@
+#include "late/Late.h"
+#include "late/Records.h"
+#include "late/Thunks.h"
+#include "support/Callees.h"
+#include "support/Crossings.h"
+#include "support/Managed.h"
+
+namespace seedpoint {
+
+/// Whether the frame has nothing left to do, and so no roots, once `Call`
+/// begins. Code generation may then make it a jump, which a statepoint is not.
+static bool isInTailPosition(CallBase &Call) {
+  if (Call.isMustTailCall())
+    return true;
+  Function &F = *Call.getFunction();
+  // The runtime names a safepoint by the address that it returns to.
+  if (!Call.isTailCall() || F.hasStructRetAttr() ||
+      externalName(Call).starts_with("sp_") ||
+      F.getFnAttribute("disable-tail-calls").getValueAsBool())
+    return false;
+  Instruction *Next = Call.getNextNode();
+  if (auto *Branch = dyn_cast<BranchInst>(Next);
+      Branch && Branch->isUnconditional())
+    Next = &*Branch->getSuccessor(0)->getFirstNonPHIIt();
+  while (Next->isLifetimeStartOrEnd() || Next->isDebugOrPseudoInst())
+    Next = Next->getNextNode();
+  auto *Return = dyn_cast<ReturnInst>(Next);
+  if (!Return)
+    return false;
+  Value *Result = Return->getReturnValue();
+  return !Result || (Return->getParent() == Call.getParent()
+                         ? Result
+                         : Result->DoPHITranslation(Return->getParent(),
+                                                    Call.getParent())) == &Call;
+}
+
+/// A statepoint's callee is an operand, and its attributes are not consulted.
+static void copyParameterConventions(CallBase &Call) {
+  Function *Callee = Call.getCalledFunction();
+  for (unsigned I = 0; Callee && I < Callee->arg_size(); ++I)
+    for (auto Kind : {Attribute::SExt, Attribute::ZExt, Attribute::InReg,
+                      Attribute::ByVal, Attribute::StructRet, Attribute::Nest,
+                      Attribute::SwiftSelf, Attribute::SwiftAsync,
+                      Attribute::Alignment, Attribute::StackAlignment})
+      if (Callee->hasParamAttribute(I, Kind) &&
+          !Call.getAttributes().hasParamAttr(I, Kind))
+        Call.addParamAttr(I, Callee->getParamAttribute(I, Kind));
+}
+
+/// Statepoint lowering takes the first result of the node that computes the
+/// callee, which is wrong for a field of a struct. A copy has only one.
+static void isolateCallee(CallBase &Call) {
+  Value *Callee = Call.getCalledOperand();
+  if (isa<Constant, LoadInst, Argument>(Callee))
+    return;
+  Type *T = Callee->getType();
+  Call.setCalledOperand(IRBuilder<>(&Call).CreateCall(
+      InlineAsm::get(FunctionType::get(T, T, false), "", "=r,0", false),
+      Callee));
+}
+
+/// A phi in a landing pad takes its operand from before the call that threw.
+/// With a pad for each invoke, the operand is an ordinary use after the call.
+static void separateLandingPads(BasicBlock &Shared) {
+  LandingPadInst *Pad = Shared.getLandingPadInst();
+  PHINode *Merged =
+      IRBuilder<>(Pad).CreatePHI(Pad->getType(), pred_size(&Shared));
+  DenseMap<BasicBlock *, BasicBlock *> OwnPad;
+  for (BasicBlock *From : to_vector(predecessors(&Shared))) {
+    auto *Own = BasicBlock::Create(Shared.getContext(), "pad",
+                                   Shared.getParent(), &Shared);
+    IRBuilder<> B(Own);
+    Merged->addIncoming(B.Insert(Pad->clone()), Own);
+    B.CreateBr(&Shared);
+    cast<InvokeInst>(From->getTerminator())->setUnwindDest(Own);
+    OwnPad[From] = Own;
+  }
+  for (PHINode &Phi : Shared.phis())
+    for (unsigned I = 0; &Phi != Merged && I < Phi.getNumIncomingValues(); ++I)
+      Phi.setIncomingBlock(I, OwnPad[Phi.getIncomingBlock(I)]);
+  replace(Pad, Merged);
+}
+
+void normaliseCalls(Function &F, Thunks &Wrappers) {
+  for (Instruction *I : collectingCalls(F)) {
+    auto &Call = *cast<CallBase>(I);
+    if (isInTailPosition(Call)) {
+      Call.addFnAttr(Attribute::get(F.getContext(), LeafAttribute));
+      F.addFnAttr(TailCallsAttribute);
+      continue;
+    }
+    copyParameterConventions(Call);
+    if (Thunks::isPlain(Call))
+      isolateCallee(Call);
+    else
+      Wrappers.wrap(Call, false);
+  }
+  for (InvokeInst *Invoke : collect<InvokeInst>(F))
+    isolateNormalEdge(Invoke);
+  for (LandingPadInst *Pad : collect<LandingPadInst>(F))
+    if (any_of(Pad->getParent()->phis(),
+               [](PHINode &Phi) { return containsManaged(Phi.getType()); }))
+      separateLandingPads(*Pad->getParent());
+}
+
+} // namespace seedpoint

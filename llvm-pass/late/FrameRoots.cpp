@@ -1,0 +1,248 @@
+// A reported slot is read at every statepoint of its function, in or out of its
+// variable's scope. It must therefore be zeroed on entry and never be shared
+// with other data, which is why its lifetime markers go.
+#include "late/FrameRoots.h"
+
+#include "late/Runtime.h"
+#include "support/Locals.h"
+#include "support/Managed.h"
+#include "support/Refusal.h"
+#include "support/Settings.h"
+
+namespace seedpoint {
+namespace {
+
+using Member = std::pair<AllocaInst *, Slots>;
+
+void zeroSlots(IRBuilder<> &B, Value *Base, const Slots &Layout) {
+  auto Zero = [&](uint64_t Offset, uint64_t Size) {
+    B.CreateMemSet(B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Base, Offset),
+                   B.getInt8(0), Size, Align(8));
+  };
+  for (const sp_run &Run : Layout.runs())
+    Zero(Run.offset, (Run.count - 1) * Run.stride + 8);
+}
+
+/// A variable's end becomes a zeroing, so that it keeps nothing alive after it.
+void dropLifetimeMarkers(AllocaInst *Alloca, const Slots &Layout) {
+  for (User *U : to_vector(Alloca->users())) {
+    auto *Marker = cast<Instruction>(U);
+    if (!Marker->isLifetimeStartOrEnd())
+      continue;
+    Instruction *Next = Marker;
+    while (Next->isLifetimeStartOrEnd())
+      Next = Next->getNextNode();
+    if (cast<IntrinsicInst>(Marker)->getIntrinsicID() ==
+            Intrinsic::lifetime_end &&
+        !isa<ReturnInst, ResumeInst>(Next)) {
+      IRBuilder<> B(Marker);
+      zeroSlots(B, Alloca, Layout);
+    }
+    Marker->eraseFromParent();
+  }
+}
+
+AllocaInst *mergeRegion(Function &F, Tag Kind, ArrayRef<Member> Members) {
+  const DataLayout &DL = F.getDataLayout();
+  Slots All;
+  Align Alignment(8);
+  uint64_t Size = 0;
+  SmallVector<uint64_t> Offsets;
+  for (auto &[Alloca, Layout] : Members) {
+    Align Own = std::max(Alloca->getAlign(), Align(8));
+    Offsets.push_back(alignTo(Size, Own));
+    All.append(Layout, Offsets.back());
+    Size = Offsets.back() + *Alloca->getAllocationSize(DL);
+    Alignment = std::max(Alignment, Own);
+  }
+  if (All.problem())
+    refuse(F, Twine("the stack frame ") + All.problem(), LayoutCure);
+
+  Type *Byte = Type::getInt8Ty(F.getContext());
+  AllocaInst *Region =
+      createEntryAlloca(F, ArrayType::get(Byte, Size), "roots");
+  Region->setAlignment(Alignment);
+  for (auto [Entry, Offset] : zip(Members, Offsets)) {
+    AllocaInst *Alloca = Entry.first;
+    auto Address = [&, Offset = Offset](IRBuilder<> &B) {
+      return B.CreateConstInBoundsGEP1_64(Byte, Region, Offset,
+                                          Alloca->getName());
+    };
+    dropLifetimeMarkers(Alloca, Entry.second);
+    // Made at each use, the address folds into the access and needs no
+    // register.
+    rewriteUses(Alloca, Address);
+    if (Alloca->isUsedByMetadata()) {
+      IRBuilder<> B(Region->getNextNode());
+      Alloca->replaceAllUsesWith(Address(B));
+    }
+  }
+  for (const Member &Entry : Members)
+    Entry.first->eraseFromParent();
+  IRBuilder<> B(Region->getNextNode());
+  zeroSlots(B, Region, All);
+
+  SmallVector<uint64_t> Numbers;
+  for (const sp_run &Run : All.runs())
+    Numbers.append({Run.offset, Run.count, Run.stride, Run.kind});
+  F.setMetadata(regionMetadata(Kind),
+                MDNode::get(F.getContext(),
+                            ConstantAsMetadata::get(ConstantDataArray::get(
+                                F.getContext(), Numbers))));
+  return Region;
+}
+
+/// The list of sp_frame_node for memory whose place is known only at run time.
+/// Each node lies just below its array, so freeing the stack frees both.
+class Chain {
+public:
+  explicit Chain(Function &F)
+      : F(F), Pointer(PointerType::getUnqual(F.getContext())) {
+    Head = createEntryAlloca(F, Pointer, "chain");
+    Start = IRBuilder<>(Head->getNextNode())
+                .CreateStore(ConstantPointerNull::get(Pointer), Head, true);
+  }
+
+  AllocaInst *head() const { return Head; }
+
+  /// A native caller does not report its buffer for the result, so we do.
+  void addResult(Argument &Buffer, const Slots &Layout) {
+    BuilderAfter B(Start);
+    zeroSlots(B, &Buffer, Layout);
+    link(B, createEntryAlloca(F, nodeType(), "node"), &Buffer, B.getInt64(1),
+         Layout,
+         F.getDataLayout().getTypeAllocSize(Buffer.getParamStructRetType()));
+  }
+
+  void addArray(AllocaInst *Array, const Slots &Layout) {
+    dropLifetimeMarkers(Array, {});
+    Array->setAlignment(std::max(Array->getAlign(), Align(8)));
+    BuilderAfter B(Array);
+    uint64_t Size =
+        F.getDataLayout().getTypeAllocSize(Array->getAllocatedType());
+    Value *Count = B.CreateZExtOrTrunc(Array->getArraySize(), B.getInt64Ty());
+    B.CreateMemSet(Array, B.getInt8(0), B.CreateMul(Count, B.getInt64(Size)),
+                   Align(8));
+    // A constant count would make this alloca static in the entry block.
+    Value *One = B.CreateFreeze(B.getInt64(1));
+    link(B, B.CreateAlloca(nodeType(), One, "node"), Array, Count, Layout,
+         Size);
+  }
+
+  /// Unlinks nodes wherever the stack pointer goes back up past them.
+  void followStackPointer() {
+    for (CallBase *Call : collect<CallBase>(F)) {
+      IRBuilder<> B(Call);
+      if (Call->getIntrinsicID() == Intrinsic::stackrestore) {
+        B.CreateCall(unlinker(), {Head, Call->getArgOperand(0)});
+      } else if (Call->hasFnAttr(Attribute::ReturnsTwice)) {
+        AllocaInst *Saved = createEntryAlloca(F, Pointer, "chain.saved");
+        B.CreateStore(B.CreateLoad(Pointer, Head, true), Saved, true);
+        BuilderAfter After(Call);
+        After.CreateStore(After.CreateLoad(Pointer, Saved, true), Head, true);
+      }
+    }
+  }
+
+private:
+  StructType *nodeType() const {
+    static_assert(sizeof(sp_frame_node) == 32 &&
+                  offsetof(sp_frame_node, count) == 16);
+    return StructType::get(Pointer, Pointer, Type::getInt64Ty(F.getContext()),
+                           Pointer);
+  }
+
+  void link(IRBuilder<> &B, Value *Node, Value *Address, Value *Count,
+            const Slots &Layout, uint64_t Size) {
+    Value *Fields[] = {B.CreateLoad(Pointer, Head, true), Address, Count,
+                       Layout.emitLayoutGlobal(*F.getParent(), Size)};
+    for (auto [Index, Field] : enumerate(Fields))
+      B.CreateStore(Field, B.CreateStructGEP(nodeType(), Node, Index), true);
+    B.CreateStore(Node, Head, true);
+  }
+
+  Function *unlinker() const {
+    constexpr StringLiteral Name = "seedpoint.unlink";
+    if (Function *Known = F.getParent()->getFunction(Name))
+      return Known;
+    IRBuilder<> B(F.getContext());
+    Function *Unlink = createHelper(
+        *F.getParent(),
+        FunctionType::get(B.getVoidTy(), {Pointer, Pointer}, false), Name);
+    Unlink->addFnAttr(LeafAttribute);
+    auto *Test = BasicBlock::Create(F.getContext(), "test", Unlink);
+    auto *Pop = BasicBlock::Create(F.getContext(), "pop", Unlink);
+    auto *Done = BasicBlock::Create(F.getContext(), "done", Unlink);
+    B.SetInsertPoint(&Unlink->getEntryBlock());
+    B.CreateBr(Test);
+    B.SetInsertPoint(Test);
+    Value *Node = B.CreateLoad(Pointer, Unlink->getArg(0));
+    B.CreateCondBr(B.CreateAnd(B.CreateIsNotNull(Node),
+                               B.CreateICmpULT(Node, Unlink->getArg(1))),
+                   Pop, Done);
+    B.SetInsertPoint(Pop);
+    B.CreateStore(B.CreateLoad(Pointer, Node), Unlink->getArg(0));
+    B.CreateBr(Test);
+    B.SetInsertPoint(Done);
+    B.CreateRetVoid();
+    return Unlink;
+  }
+
+  Function &F;
+  PointerType *Pointer;
+  AllocaInst *Head;
+  Instruction *Start;
+};
+
+/// The parameter for a struct result, if it holds references and nothing yet.
+Argument *resultBuffer(Function &F) {
+  for (Argument &Parameter : F.args())
+    if (Parameter.hasStructRetAttr() &&
+        Parameter.hasAttribute(Attribute::DeadOnUnwind) &&
+        containsManaged(Parameter.getParamStructRetType()))
+      return &Parameter;
+  return nullptr;
+}
+
+} // namespace
+
+RootList gatherFrameRoots(Function &F,
+                          const SmallPtrSetImpl<AllocaInst *> &Skip,
+                          Mutation &Drop) {
+  SmallVector<Member, 0> Private, Shared, Dynamic;
+  for (AllocaInst *Alloca : collect<AllocaInst>(F)) {
+    if (Skip.contains(Alloca))
+      continue;
+    Local Found = analyseLocal(*Alloca);
+    if (!Found.Layout.empty() && !Drop.dropsNext())
+      (!Alloca->isStaticAlloca() ? Dynamic
+       : Found.Shared            ? Shared
+                                 : Private)
+          .emplace_back(Alloca, std::move(Found.Layout));
+  }
+
+  RootList Roots;
+  if (!Private.empty())
+    Roots.add(Tag::Region, mergeRegion(F, Tag::Region, Private));
+  if (!Shared.empty())
+    Roots.add(Tag::SharedRegion, mergeRegion(F, Tag::SharedRegion, Shared));
+  Argument *Buffer = resultBuffer(F);
+  if (!Buffer && Dynamic.empty())
+    return Roots;
+
+  Chain Nodes(F);
+  if (Buffer) {
+    Slots Layout(Buffer->getParamStructRetType(), F.getDataLayout());
+    if (Layout.problem())
+      refuse(F, Twine("the result ") + Layout.problem(), LayoutCure);
+    Nodes.addResult(*Buffer, Layout);
+  }
+  for (auto &[Array, Layout] : Dynamic)
+    Nodes.addArray(Array, Layout);
+  if (!Dynamic.empty())
+    Nodes.followStackPointer();
+  Roots.add(Tag::Chain, Nodes.head());
+  return Roots;
+}
+
+} // namespace seedpoint

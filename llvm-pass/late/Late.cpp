@@ -1,0 +1,170 @@
+#include "late/Late.h"
+
+#include "early/Early.h"
+#include "late/Runtime.h"
+#include "late/Thunks.h"
+#include "support/AddressFlow.h"
+#include "support/Callees.h"
+#include "support/Crossings.h"
+#include "support/Locals.h"
+#include "support/Managed.h"
+#include "support/Opaque.h"
+#include "support/Refusal.h"
+#include "support/Settings.h"
+
+#include "llvm/IR/Verifier.h"
+
+namespace seedpoint {
+
+static bool needsLowering(const Function &F) {
+  return !F.isDeclarationForLinker() && !F.hasFnAttribute(LoweredAttribute);
+}
+
+/// With the polls in place, a function that has none and calls only leaves is
+/// a leaf, and calls to it need no record.
+static void inferLeaves(ArrayRef<Function *> Cycle) {
+  if (!all_of(Cycle, [](Function *F) { return isFinalDefinition(*F); }))
+    return;
+  for (Function *F : Cycle)
+    for (Instruction *Call : collectingCalls(*F))
+      if (!is_contained(Cycle, calleeOf(*cast<CallBase>(Call))))
+        return;
+  for (Function *F : Cycle)
+    F->addFnAttr(LeafAttribute);
+}
+
+/// An alloca outside the entry block is dynamic, and polls split that block.
+static void gatherAllocas(Function &F) {
+  auto Position = afterAllocas(F)->getIterator();
+  BasicBlock &Entry = F.getEntryBlock();
+  for (Instruction &I : make_early_inc_range(make_range(Position, Entry.end())))
+    if (auto *Alloca = dyn_cast<AllocaInst>(&I);
+        Alloca && Alloca->isStaticAlloca())
+      Alloca->moveBefore(Entry, Position);
+}
+
+static void checkFinalCode(Function &F) {
+  SmallVector<Instruction *> Sources;
+  for (Instruction &I : instructions(F)) {
+    if (opaqueKind(&I) == Opaque::Cast && addressTakenFrom(&I))
+      Sources.push_back(&I);
+    if (I.getType()->isScalableTy() && containsManaged(I.getType()))
+      return refuse(&I, "references are held in a scalable vector",
+                    "compile this file with fixed-width vectors, as with "
+                    "'-mllvm -scalable-vectorization=off'");
+  }
+  checkAddresses(F, Sources, collectingCalls(F));
+}
+
+/// These say that memory does not change, or that nothing else points at it.
+/// Once collections are explicit, neither is so.
+static void dropAssumptions(Function &F) {
+  if (!F.hasFnAttribute(LeafAttribute))
+    for (auto Kind : {Attribute::Memory, Attribute::NoSync, Attribute::NoFree,
+                      Attribute::NoCallback, Attribute::Speculatable})
+      F.removeFnAttr(Kind);
+  for (Argument &Parameter : F.args())
+    if (isManaged(Parameter.getType()))
+      for (auto Kind : {Attribute::NoAlias, Attribute::Dereferenceable,
+                        Attribute::DereferenceableOrNull, Attribute::Returned})
+        Parameter.removeAttr(Kind);
+  for (LoadInst *Load : collect<LoadInst>(F))
+    if (containsManaged(Load->getType()) ||
+        isManaged(Load->getPointerOperandType()))
+      Load->setMetadata(LLVMContext::MD_invariant_load, nullptr);
+}
+
+static void revealCallees(Function &F) {
+  for (CallInst *Call : collect<CallInst>(F))
+    if (opaqueKind(Call) == Opaque::Callee)
+      replace(Call, Call->getArgOperand(0));
+}
+
+/// clang does not run LLVM's verifier, and code generation would turn invalid
+/// IR into wrong code without a word.
+static void verifyWellFormed(Function &F) {
+  std::string Complaint;
+  raw_string_ostream OS(Complaint);
+  if (verifyFunction(F, &OS))
+    refuse(F, "internal error: lowering made invalid IR: " + Complaint,
+           "please report this, with the source file");
+}
+
+void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
+  // A module that had no early phase gets it now; for any other this is a
+  // no-op.
+  runEarlyPhase(M, FAM);
+  Options Opts = loadOptions(M);
+  Runtime RT(M, Opts.MutatorOffset);
+  Thunks Wrappers(M);
+  Mutation DropRoot(Opts.DropRoot), DropBarrier(Opts.DropBarrier);
+
+  auto Pending =
+      to_vector(make_pointer_range(make_filter_range(M, needsLowering)));
+  for (Function *F : Pending) {
+    revealCallees(*F);
+    if (!isInstrumented(*F))
+      continue;
+    removeUnreachableBlocks(*F);
+    gatherAllocas(*F);
+    accessThroughReferences(*F);
+    FAM.clear(*F, F->getName());
+  }
+  placePolls(M, FAM);
+
+  auto Cycles = bottomUp(M);
+  for (auto &Cycle : Cycles)
+    if (all_of(Cycle, [](Function *F) { return needsLowering(*F); }))
+      inferLeaves(Cycle);
+  for (auto &Cycle : Cycles) {
+    SmallPtrSet<Function *, 4> Members(Cycle.begin(), Cycle.end());
+    for (Function *F : Cycle) {
+      if (!needsLowering(*F))
+        continue;
+      F->addFnAttr(LoweredAttribute);
+      if (!isInstrumented(*F)) {
+        lowerStandIns(*F);
+        continue;
+      }
+      F->setGC(StrategyName.str());
+      checkFinalCode(*F);
+      discardIfRefused(*F);
+      dropAssumptions(*F);
+      cooperateWithThreads(*F, Wrappers);
+      if (any_of(instructions(*F), mayCollect))
+        copyByValueParameters(*F);
+      auto Writes = findBarriers(*F, DropBarrier);
+      expandSafepoints(*F, RT);
+      insertBarriers(Writes, RT);
+      lowerStandIns(*F);
+      normaliseCalls(*F, Wrappers);
+      insertStatepoints(*F, Members, FAM.getResult<TargetLibraryAnalysis>(*F),
+                        DropRoot);
+      FAM.clear(*F, F->getName());
+      if (!isRefused(*F))
+        verifyWellFormed(*F);
+      if (!isRefused(*F) && !DropRoot.active())
+        verifyLowered(*F, FAM);
+      discardIfRefused(*F);
+      FAM.clear(*F, F->getName());
+    }
+  }
+
+  for (Function &F : make_early_inc_range(M)) {
+    // Nothing can be inlined any more, and these bodies were never lowered.
+    if (F.hasAvailableExternallyLinkage()) {
+      F.deleteBody();
+      F.clearGC();
+    }
+  }
+  eraseUnusedStandIns(M);
+  if (!Pending.empty()) {
+    DropRoot.warnIfMissed(M, "root");
+    DropBarrier.warnIfMissed(M, "barrier");
+  }
+  if (!Opts.MutatorOffset)
+    registerImage(M, RT);
+  setNonIntegral(M, false);
+}
+
+} // namespace seedpoint

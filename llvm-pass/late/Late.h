@@ -1,0 +1,55 @@
+// The late phase turns optimised IR, in which objects never seem to move, into
+// code that says where they may and finds them again afterwards.
+#ifndef SEEDPOINT_LATE_LATE_H
+#define SEEDPOINT_LATE_LATE_H
+
+#include "support/LLVM.h"
+
+namespace seedpoint {
+
+class Mutation;
+class Runtime;
+class Thunks;
+
+void runLatePhase(Module &M, FunctionAnalysisManager &FAM);
+
+/// Inserts a call to sp_safepoint wherever a loop or a recursion needs one.
+void placePolls(Module &M, FunctionAnalysisManager &FAM);
+
+/// Marks the latch of a loop that ends soon enough to need no poll.
+inline constexpr StringLiteral ShortLoopMark = "seedpoint.short";
+inline constexpr uint64_t MaxShortTrips = 256;
+
+/// Whether a call can lead back into the program's own code.
+bool mayCallBack(const CallBase &Call, const TargetLibraryInfo &Library);
+
+/// Routes thread creation and blocking calls through the runtime.
+void cooperateWithThreads(Function &F, Thunks &Wrappers);
+
+/// The writes that need a barrier. This must see allocations before they are
+/// expanded, and expansion must see stores before barriers split their blocks.
+SmallVector<Instruction *> findBarriers(Function &F, Mutation &Drop);
+void insertBarriers(ArrayRef<Instruction *> Writes, Runtime &RT);
+
+/// Expands polls and allocations into a fast path and a cold call.
+void expandSafepoints(Function &F, Runtime &RT);
+
+/// Replaces the opaque stand-ins, and the runtime functions that are inline.
+void lowerStandIns(Function &F);
+
+/// Leaves only calls that LLVM's statepoint lowering gets right.
+void normaliseCalls(Function &F, Thunks &Wrappers);
+
+/// Turns each call that may collect into a statepoint that lists its roots.
+void insertStatepoints(Function &F, const SmallPtrSetImpl<Function *> &Cycle,
+                       const TargetLibraryInfo &Library, Mutation &Drop);
+
+/// Adds the constructor and destructor that tell the runtime about the image.
+void registerImage(Module &M, Runtime &RT);
+
+/// Refuses a lowered function that could lose a root or never stop.
+void verifyLowered(Function &F, FunctionAnalysisManager &FAM);
+
+} // namespace seedpoint
+
+#endif

@@ -1,0 +1,315 @@
+// A thread in instrumented code must reach a safepoint after a bounded amount
+// of work. Work repeats only through a cycle in a function, a cycle of calls or
+// a longjmp, so each of those gets a poll unless it has a safepoint already or
+// provably ends soon.
+#include "late/Late.h"
+#include "late/StripMine.h"
+#include "support/Callees.h"
+#include "support/Managed.h"
+#include "support/Opaque.h"
+
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+
+namespace seedpoint {
+
+bool mayCallBack(const CallBase &Call, const TargetLibraryInfo &Library) {
+  StringRef Name = externalName(Call);
+  if (!mayCollect(Call) || isSafepointCall(Call) ||
+      Name.ends_with("_slow") && Name.starts_with("sp_"))
+    return false;
+  // A replaced malloc may call back, but then it is the one that polls.
+  LibFunc Known;
+  return Name.empty() || !Library.getLibFunc(Name, Known) ||
+         Known == LibFunc_qsort;
+}
+
+namespace {
+
+/// The most instructions that a short loop may run in all.
+constexpr uint64_t MaxShortWork = 8192;
+/// What a call is taken to cost when its callee cannot be seen.
+constexpr uint64_t UnknownWork = MaxShortWork / 16;
+
+struct Summary {
+  /// Every path that returns passes a safepoint.
+  bool Polls = false;
+  /// It may call unknown code before its first safepoint.
+  bool Open = false;
+  uint64_t Work = 0;
+};
+using Summaries = DenseMap<const Function *, Summary>;
+
+class Placer {
+public:
+  Placer(Function &F, FunctionAnalysisManager &FAM, const Summaries &Done)
+      : F(F), FAM(FAM), Done(Done), Loops(FAM.getResult<LoopAnalysis>(F)),
+        Tree(FAM.getResult<DominatorTreeAnalysis>(F)), Remarks(&F) {}
+
+  Summary run() {
+    for (BasicBlock &Block : F)
+      if (any_of(Block, [&](Instruction &I) { return isSafepoint(I); }))
+        Covered.insert(&Block);
+    for (CallBase *Call : collect<CallBase>(F))
+      if (Call->hasFnAttr(Attribute::ReturnsTwice) &&
+          externalName(*Call).contains("setjmp"))
+        pollAfterSetjmp(Call);
+    for (Loop *L : reverse(Loops.getLoopsInPreorder()))
+      placeInLoop(L);
+    placeInIrreducibleCycles();
+    Summary Result = placeForRecursion();
+    for (BasicBlock &Block : F)
+      if (!Loops.getLoopFor(&Block))
+        Result.Work += work(Block);
+    for (Loop *L : Loops)
+      Result.Work += LoopWork[L];
+    Result.Work = std::min(Result.Work, MaxShortWork + 1);
+    for (auto &[Plan, Where] : Strips)
+      insertPoll(stripMine(Plan), Where,
+                 "a counted loop runs in batches, and polls before each");
+    return Result;
+  }
+
+private:
+  const Summary *summaryOf(const CallBase &Call) const {
+    Function *Callee = calleeOf(Call);
+    auto Found =
+        Callee && isFinalDefinition(*Callee) ? Done.find(Callee) : Done.end();
+    return Found == Done.end() ? nullptr : &Found->second;
+  }
+
+  /// An invoked function may throw before its safepoint, so only calls count.
+  bool isSafepoint(Instruction &I) const {
+    const Summary *Callee =
+        isa<CallInst>(I) ? summaryOf(cast<CallInst>(I)) : nullptr;
+    return isSafepointCall(I) || (Callee && Callee->Polls);
+  }
+
+  uint64_t work(BasicBlock &Block) const {
+    uint64_t Total = 0;
+    for (Instruction &I : Block) {
+      Total += !I.isDebugOrPseudoInst();
+      if (auto *Call = dyn_cast<CallBase>(&I)) {
+        const Summary *Callee = summaryOf(*Call);
+        Total += Callee ? Callee->Work : mayCollect(I) ? UnknownWork : 0;
+      }
+    }
+    return Total;
+  }
+
+  void insertPoll(Instruction *Before, const DebugLoc &Where, StringRef Why) {
+    IRBuilder<> B(Before);
+    if (Where)
+      B.SetCurrentDebugLocation(Where);
+    CallInst *Poll = B.CreateCall(
+        F.getParent()->getOrInsertFunction("sp_safepoint", B.getVoidTy()));
+    Covered.insert(Poll->getParent());
+    Remarks.emit([&] {
+      return OptimizationRemark("seedpoint", "Poll", Poll)
+             << "poll placed in '" << F.getName() << "': " << Why;
+    });
+  }
+
+  /// Addresses that arrive as integers become references before the poll.
+  void pollFrom(Instruction *First, const DebugLoc &Where, StringRef Why) {
+    Instruction *Before = First;
+    for (Instruction *I = First; !I->isTerminator() && !mayCollect(*I);
+         I = I->getNextNode())
+      if (opaqueKind(I) == Opaque::Cast) {
+        if (addressTakenFrom(I))
+          break;
+        Before = I->getNextNode();
+      }
+    insertPoll(Before, Where, Why);
+  }
+
+  void pollAtTop(BasicBlock *Block, DebugLoc Where, StringRef Why) {
+    for (Instruction &I : *Block)
+      if (!Where && I.getDebugLoc() && I.getDebugLoc().getLine())
+        Where = I.getDebugLoc();
+    pollFrom(Block->isEntryBlock() ? afterAllocas(F)
+                                   : &*Block->getFirstInsertionPt(),
+             Where, Why);
+  }
+
+  void pollAfterSetjmp(CallBase *Call) {
+    if (isa<CallInst>(Call) && !isSafepointCall(*Call->getNextNode()))
+      insertPoll(Call->getNextNode(), Call->getDebugLoc(),
+                 "longjmp can return here again and again");
+  }
+
+  /// Visits the blocks that `From` reaches with no safepoint on the way.
+  void forEachUncovered(BasicBlock *From, const Loop *Within,
+                        function_ref<void(BasicBlock *)> Visit) const {
+    SmallSetVector<BasicBlock *, 16> Reached;
+    Reached.insert(From);
+    for (size_t I = 0; I < Reached.size(); ++I) {
+      BasicBlock *Block = Reached[I];
+      Visit(Block);
+      if (!Covered.contains(Block))
+        for (BasicBlock *Next : successors(Block))
+          if (!Within || Within->contains(Next))
+            Reached.insert(Next);
+    }
+  }
+
+  void explainNoPoll(Loop *L, StringRef Why) {
+    Remarks.emit([&] {
+      return OptimizationRemarkAnalysis("seedpoint", "NoPoll", L->getStartLoc(),
+                                        L->getHeader())
+             << "no poll needed in '" << F.getName() << "': " << Why;
+    });
+  }
+
+  void placeInLoop(Loop *L) {
+    uint64_t Body = 0;
+    for (BasicBlock *Block : L->blocks())
+      if (Loops.getLoopFor(Block) == L)
+        Body += work(*Block);
+    for (Loop *Inner : *L)
+      Body += LoopWork[Inner];
+    LoopWork[L] = Body;
+
+    bool Repeats = false;
+    forEachUncovered(L->getHeader(), L, [&](BasicBlock *Block) {
+      Repeats |= !Covered.contains(Block) && L->isLoopLatch(Block);
+    });
+    if (!Repeats)
+      return explainNoPoll(L, "each path round the loop has a safepoint");
+
+    // A function that is not optimised keeps its counters in memory.
+    if (!F.hasOptNone()) {
+      auto &Evolution = FAM.getResult<ScalarEvolutionAnalysis>(F);
+      uint64_t Trips = Evolution.getSmallConstantMaxTripCount(L);
+      if (Trips && Trips <= MaxShortTrips && Trips * Body <= MaxShortWork) {
+        LoopWork[L] = Trips * Body;
+        SmallVector<BasicBlock *, 2> Latches;
+        L->getLoopLatches(Latches);
+        for (BasicBlock *Latch : Latches)
+          Latch->getTerminator()->setMetadata(ShortLoopMark,
+                                              MDNode::get(F.getContext(), {}));
+        return explainNoPoll(L, "the loop is provably short");
+      }
+      if (auto Plan = planStripMining(L, Body, Evolution)) {
+        Strips.emplace_back(*Plan, L->getStartLoc());
+        Covered.insert(L->getHeader());
+        return;
+      }
+    }
+    pollAtTop(
+        L->getHeader(), L->getStartLoc(),
+        "the loop has a path with no safepoint, and is not provably short");
+  }
+
+  /// A simple cycle that takes a natural loop's back edge lies inside that loop
+  /// and has been dealt with. Any other takes an edge that goes backwards in
+  /// reverse post-order, to a block that does not dominate its source.
+  void placeInIrreducibleCycles() {
+    SmallPtrSet<BasicBlock *, 32> Earlier;
+    for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
+      Earlier.insert(Block);
+      for (BasicBlock *Target : successors(Block)) {
+        if (!Earlier.contains(Target) || Covered.contains(Block) ||
+            Covered.contains(Target) || Tree.dominates(Target, Block))
+          continue;
+        bool Repeats = false;
+        forEachUncovered(Target, nullptr, [&](BasicBlock *Reached) {
+          Repeats |= Reached == Block;
+        });
+        if (Repeats)
+          pollAtTop(
+              Target, {},
+              "a cycle with several entries has a path with no safepoint");
+      }
+    }
+  }
+
+  /// Functions are taken callees first, so every cycle of calls has an edge to
+  /// a function that is not yet done, or passes through unknown code.
+  Summary placeForRecursion() {
+    auto &Library = FAM.getResult<TargetLibraryAnalysis>(F);
+    bool CalledByUnknown =
+        (!F.hasLocalLinkage() && F.getName() != "main") || F.hasAddressTaken();
+    Summary Result;
+    BasicBlock *Common = nullptr;
+    CallBase *First = nullptr;
+    forEachUncovered(&F.getEntryBlock(), nullptr, [&](BasicBlock *Block) {
+      for (Instruction &I : *Block) {
+        if (isSafepoint(I))
+          break;
+        auto *Call = dyn_cast<CallBase>(&I);
+        if (!Call || !mayCallBack(*Call, Library))
+          continue;
+        const Summary *Callee = summaryOf(*Call);
+        Function *Target = calleeOf(*Call);
+        bool Pending =
+            Target && isInstrumented(*Target) && !Done.contains(Target);
+        if (!Pending && Callee && !Callee->Open)
+          continue;
+        if (!Pending && !CalledByUnknown) {
+          Result.Open = true;
+          continue;
+        }
+        Common =
+            Common ? Tree.findNearestCommonDominator(Common, Block) : Block;
+        First = First ? First : Call;
+      }
+    });
+
+    // If each return follows a safepoint, only the descent has none, and the
+    // stack's size bounds that. A handler could start a second descent.
+    if (Common && (!alwaysPolls() || F.hasPersonalityFn() ||
+                   F.callsFunctionThatReturnsTwice())) {
+      // The paths that end the recursion stay free of the poll, unless an
+      // address might be in flight where they part.
+      if (any_of(instructions(F),
+                 [](Instruction &I) { return opaqueKind(&I) == Opaque::Cast; }))
+        Common = &F.getEntryBlock();
+      while (Loop *L = Loops.getLoopFor(Common))
+        Common = Tree[L->getHeader()]->getIDom()->getBlock();
+      pollAtTop(Common, First->getDebugLoc(),
+                "the function may recurse with no safepoint");
+    }
+    Result.Polls = alwaysPolls();
+    return Result;
+  }
+
+  bool alwaysPolls() const {
+    bool Returns = false;
+    forEachUncovered(&F.getEntryBlock(), nullptr, [&](BasicBlock *Block) {
+      Returns |=
+          !Covered.contains(Block) && isa<ReturnInst>(Block->getTerminator());
+    });
+    return !Returns;
+  }
+
+  Function &F;
+  FunctionAnalysisManager &FAM;
+  const Summaries &Done;
+  LoopInfo &Loops;
+  DominatorTree &Tree;
+  OptimizationRemarkEmitter Remarks;
+  /// The blocks that cannot be passed without a safepoint.
+  SmallPtrSet<BasicBlock *, 16> Covered;
+  DenseMap<Loop *, uint64_t> LoopWork;
+  SmallVector<std::pair<CountedLoop, DebugLoc>, 2> Strips;
+};
+
+} // namespace
+
+void placePolls(Module &M, FunctionAnalysisManager &FAM) {
+  Summaries Done;
+  for (auto &Cycle : bottomUp(M))
+    for (Function *F : Cycle) {
+      Summary Result{false, !F->hasFnAttribute(LeafAttribute), UnknownWork};
+      if (F->hasFnAttribute(LeafAttribute)) {
+        Result.Work = F->getInstructionCount();
+      } else if (isInstrumented(*F) && !F->isDeclarationForLinker() &&
+                 !F->hasFnAttribute(LoweredAttribute)) {
+        Result = Placer(*F, FAM, Done).run();
+        FAM.clear(*F, F->getName());
+      }
+      Done[F] = Result;
+    }
+}
+
+} // namespace seedpoint

@@ -1,0 +1,49 @@
+// How the lowering speaks to the map printer across code generation.
+//
+// A statepoint's `gc-live` values are its roots in registers. Its `deopt`
+// operands come in pairs, a tag and a value, and describe all the rest.
+#ifndef SEEDPOINT_LATE_RECORDS_H
+#define SEEDPOINT_LATE_RECORDS_H
+
+#include "support/LLVM.h"
+
+namespace seedpoint {
+
+enum class Tag : uint32_t {
+  /// The value is also in `gc-live`, and is a tagged word.
+  Tagged,
+  /// One slot in an alloca, at the byte offset in the tag's upper bits.
+  RefSlot,
+  ValueSlot,
+  /// Allocas, as the roots of the same names in abi.h.
+  Region,
+  SharedRegion,
+  Chain,
+  Mark,
+};
+inline constexpr unsigned TagBits = 3;
+
+enum StatepointID : uint64_t { OrdinaryCall, SafepointSite };
+
+/// The function's metadata that holds a region's runs, four numbers each.
+inline StringRef regionMetadata(Tag Kind) {
+  return Kind == Tag::Region ? "seedpoint.region" : "seedpoint.shared-region";
+}
+
+inline constexpr StringLiteral TailCallsAttribute = "seedpoint-tail-calls";
+
+/// The `deopt` operands of one statepoint.
+struct RootList : SmallVector<Value *, 8> {
+  void add(Tag Kind, Value *V, uint32_t Offset = 0) {
+    push_back(ConstantInt::get(Type::getInt32Ty(V->getContext()),
+                               Offset << TagBits | uint32_t(Kind)));
+    push_back(V);
+  }
+};
+
+/// Makes the strategy and its printer known to LLVM. Calling it again is safe.
+void registerStrategy();
+
+} // namespace seedpoint
+
+#endif

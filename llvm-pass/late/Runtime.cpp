@@ -1,0 +1,136 @@
+#include "late/Runtime.h"
+
+#include "late/Late.h"
+#include "support/Managed.h"
+
+namespace seedpoint {
+
+GlobalVariable *Runtime::mutator() {
+  if (GlobalVariable *Known = M.getNamedGlobal(SP_MUTATOR_SYMBOL))
+    return Known;
+  IRBuilder<> B(M.getContext());
+  Type *Word = B.getInt64Ty();
+  auto *T = StructType::get(Word, Word, Word, B.getPtrTy(), Word);
+  static_assert(sizeof(sp_mutator) == 40 &&
+                offsetof(sp_mutator, block_states) == 24);
+  auto *Variable = new GlobalVariable(M, T, false, GlobalValue::ExternalLinkage,
+                                      nullptr, SP_MUTATOR_SYMBOL, nullptr,
+                                      GlobalValue::InitialExecTLSModel);
+  Variable->setAlignment(Align(8));
+  if (M.getPIELevel() == PIELevel::Default)
+    return Variable;
+  // An executable that defines the variable reaches it at a fixed offset, with
+  // no load from the GOT and no register.
+  Constant *Zero = B.getInt64(0);
+  Variable->setInitializer(ConstantStruct::get(
+      T, Zero, Zero, Zero,
+      M.getOrInsertGlobal("sp_detached_state", B.getInt8Ty()), Zero));
+  Variable->setLinkage(GlobalValue::WeakAnyLinkage);
+  Variable->setComdat(M.getOrInsertComdat(SP_MUTATOR_SYMBOL));
+  Variable->setThreadLocalMode(GlobalValue::LocalExecTLSModel);
+  Variable->setDSOLocal(true);
+  Variable->setNoSanitizeMetadata();
+  return Variable;
+}
+
+Value *Runtime::field(IRBuilder<> &B, uint64_t Offset) {
+  if (!MutatorOffset)
+    return B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), mutator(), Offset);
+  Value *Distance = B.getInt64(*MutatorOffset + Offset);
+  if (Triple(M.getTargetTriple()).isAArch64())
+    return B.CreatePtrAdd(
+        B.CreateIntrinsic(B.getPtrTy(), Intrinsic::thread_pointer, {}),
+        Distance);
+  constexpr unsigned SegmentFS = 257;
+  return B.CreateIntToPtr(Distance, B.getPtrTy(SegmentFS));
+}
+
+FunctionCallee Runtime::slowPath(StringRef Name, Type *Result,
+                                 ArrayRef<Type *> Parameters) {
+  FunctionCallee Callee =
+      M.getOrInsertFunction(Name, FunctionType::get(Result, Parameters, false));
+  auto *F = cast<Function>(Callee.getCallee());
+  F->setCallingConv(CallingConv::PreserveMost);
+  F->addFnAttr(Attribute::Cold);
+  // The dynamic linker's lazy resolver does not preserve those registers.
+  F->addFnAttr(Attribute::NonLazyBind);
+  return Callee;
+}
+
+CallInst *callLeaf(IRBuilder<> &B, StringRef Name,
+                   ArrayRef<Value *> Arguments) {
+  SmallVector<Type *, 2> Types;
+  for (Value *Argument : Arguments)
+    Types.push_back(Argument->getType());
+  CallInst *Call =
+      B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
+                       Name, FunctionType::get(B.getVoidTy(), Types, false)),
+                   Arguments);
+  Call->addFnAttr(Attribute::get(B.getContext(), LeafAttribute));
+  return Call;
+}
+
+Instruction *ifRarely(Value *Condition, Instruction *At) {
+  return SplitBlockAndInsertIfThen(
+      Condition, At->getIterator(), false,
+      MDBuilder(At->getContext()).createBranchWeights(1, 1 << 20));
+}
+
+Function *createHelper(Module &M, FunctionType *Signature, const Twine &Name) {
+  Function *F = Function::createWithDefaultAttr(
+      Signature, GlobalValue::InternalLinkage, 0, Name, &M);
+  for (StringRef Mark : {NativeAttribute, PreparedAttribute, LoweredAttribute})
+    F->addFnAttr(Mark);
+  F->addFnAttr(Attribute::NoInline);
+  F->setUWTableKind(UWTableKind::Async);
+  BasicBlock::Create(M.getContext(), "entry", F);
+  return F;
+}
+
+void registerImage(Module &M, Runtime &RT) {
+  // Every object of an image has the same copy, and the linker keeps one. An
+  // object of another ABI version brings its own, which the runtime refuses.
+  std::string Prefix = "seedpoint.image.v" + utostr(SP_ABI_VERSION);
+  if (M.getNamedGlobal(Prefix))
+    return;
+  IRBuilder<> B(M.getContext());
+  Comdat *Group = M.getOrInsertComdat(Prefix);
+  auto Share = [&](GlobalObject *Object) {
+    Object->setLinkage(GlobalValue::LinkOnceODRLinkage);
+    Object->setVisibility(GlobalValue::HiddenVisibility);
+    Object->setComdat(Group);
+  };
+  auto Bound = [&](const Twine &Name) {
+    auto *Symbol =
+        new GlobalVariable(M, B.getInt8Ty(), true,
+                           GlobalValue::ExternalWeakLinkage, nullptr, Name);
+    Symbol->setVisibility(GlobalValue::HiddenVisibility);
+    return Symbol;
+  };
+  Constant *Fields = ConstantStruct::getAnon(
+      {B.getInt64(SP_ABI_VERSION), Bound("__start_" SP_MAPS_SECTION),
+       Bound("__stop_" SP_MAPS_SECTION), Bound("__start_" SP_GLOBALS_SECTION),
+       Bound("__stop_" SP_GLOBALS_SECTION)});
+  auto *Image = new GlobalVariable(
+      M, Fields->getType(), true, GlobalValue::ExternalLinkage, Fields, Prefix);
+  Image->setAlignment(Align(8));
+  Image->setNoSanitizeMetadata();
+  Share(Image);
+
+  auto Begin = [&](const char *Suffix) {
+    Function *F = createHelper(M, FunctionType::get(B.getVoidTy(), false),
+                               Prefix + Suffix);
+    Share(F);
+    B.SetInsertPoint(&F->getEntryBlock());
+    B.SetInsertPoint(B.CreateRetVoid());
+    return F;
+  };
+  constexpr int FirstPriority = 1;
+  appendToGlobalCtors(M, Begin(".add"), FirstPriority, Image);
+  callLeaf(B, "sp_image_add",
+           {Image, B.CreateThreadLocalAddress(RT.mutator())});
+  appendToGlobalDtors(M, Begin(".remove"), FirstPriority, Image);
+  callLeaf(B, "sp_image_remove", Image);
+}
+
+} // namespace seedpoint

@@ -1,0 +1,40 @@
+// How compiled code reaches the runtime.
+#ifndef SEEDPOINT_LATE_RUNTIME_H
+#define SEEDPOINT_LATE_RUNTIME_H
+
+#include "support/LLVM.h"
+
+namespace seedpoint {
+
+class Runtime {
+public:
+  Runtime(Module &M, std::optional<int64_t> MutatorOffset)
+      : M(M), MutatorOffset(MutatorOffset) {}
+
+  /// The address of a field of this thread's sp_mutator.
+  Value *field(IRBuilder<> &B, uint64_t Offset);
+  GlobalVariable *mutator();
+
+  /// Declares one of the entry points that preserve the caller's registers.
+  FunctionCallee slowPath(StringRef Name, Type *Result,
+                          ArrayRef<Type *> Parameters);
+
+private:
+  Module &M;
+  std::optional<int64_t> MutatorOffset;
+};
+
+/// Calls a runtime function that never collects and returns nothing.
+CallInst *callLeaf(IRBuilder<> &B, StringRef Name,
+                   ArrayRef<Value *> Arguments = {});
+
+/// Branches, before `At`, to a new cold block if `Condition` holds. Returns
+/// that block's terminator.
+Instruction *ifRarely(Value *Condition, Instruction *At);
+
+/// A function made by the plugin: native, and already in its final form.
+Function *createHelper(Module &M, FunctionType *Signature, const Twine &Name);
+
+} // namespace seedpoint
+
+#endif

@@ -1,0 +1,87 @@
+// No pass moves code after this point, so each stand-in can become the plain
+// instructions that it stood for.
+#include "late/Late.h"
+#include "support/Callees.h"
+#include "support/Managed.h"
+#include "support/Opaque.h"
+
+namespace seedpoint {
+
+static Value *lowerOpaque(IRBuilder<> &B, CallInst &Call) {
+  auto Operand = [&](unsigned I) { return Call.getArgOperand(I); };
+  switch (opaqueKind(&Call)) {
+  case Opaque::Cast:
+    return createPlainCast(B, Operand(0), Call.getType());
+  case Opaque::Difference:
+    return B.CreateSub(B.CreatePtrToInt(Operand(0), Call.getType()),
+                       B.CreatePtrToInt(Operand(1), Call.getType()));
+  case Opaque::Copy:
+    return B.CreateMemCpy(Operand(0), Call.getParamAlign(0), Operand(1),
+                          Call.getParamAlign(1), Operand(2));
+  case Opaque::Move:
+    return B.CreateMemMove(Operand(0), Call.getParamAlign(0), Operand(1),
+                           Call.getParamAlign(1), Operand(2));
+  case Opaque::Callee:
+  case Opaque::None:
+    break;
+  }
+  return nullptr;
+}
+
+static Value *lowerLength(IRBuilder<> &B, Value *Object) {
+  // Only an array has a length word, so any other object's header is read
+  // twice.
+  Value *Header = B.CreateAlignedLoad(
+      B.getInt64Ty(), B.CreatePtrAdd(Object, B.getInt64(-8)), Align(8));
+  Value *IsArray = B.CreateAnd(Header, SP_HEADER_ARRAY);
+  Value *Offset = B.CreateSub(B.getInt64(-8), B.CreateShl(IsArray, 3));
+  Value *Word = B.CreateAlignedLoad(B.getInt64Ty(),
+                                    B.CreatePtrAdd(Object, Offset), Align(8));
+  return B.CreateAnd(B.CreateLShr(Word, SP_LENGTH_SHIFT), B.CreateNeg(IsArray));
+}
+
+static Value *lowerInline(IRBuilder<> &B, CallInst &Call) {
+  StringRef Name = externalName(Call);
+  if (!Name.starts_with("sp_") || Call.arg_empty() || Call.isMustTailCall() ||
+      !isManaged(Call.getArgOperand(0)->getType()))
+    return nullptr;
+  Value *Object = Call.getArgOperand(0);
+  if (Name == "sp_raw")
+    return createPlainCast(B, Object, Call.getType());
+  if (Name == "sp_length" && Call.getType()->isIntegerTy(64))
+    return lowerLength(B, Object);
+  if (Name == "sp_keep_alive")
+    return B.CreateCall(
+        InlineAsm::get(
+            FunctionType::get(B.getVoidTy(), Object->getType(), false), "", "r",
+            true),
+        Object);
+  bool Boxes = Name == "sp_value_from_ref";
+  if ((!Boxes && Name != "sp_value_to_ref") || Call.arg_size() != 2)
+    return nullptr;
+  // Going through an integer makes the result a root in its own right.
+  Value *Tag = Call.getArgOperand(1);
+  return B.CreateIntToPtr(
+      B.CreateBinOp(Boxes ? Instruction::Add : Instruction::Sub,
+                    B.CreatePtrToInt(Object, Tag->getType()), Tag),
+      Call.getType());
+}
+
+void lowerStandIns(Function &F) {
+  SmallVector<WeakTrackingVH> Results;
+  for (CallInst *Call : collect<CallInst>(F)) {
+    IRBuilder<> B(Call);
+    Value *Lowered = lowerOpaque(B, *Call);
+    if (!Lowered)
+      Lowered = lowerInline(B, *Call);
+    if (!Lowered)
+      continue;
+    replace(Call, Lowered);
+    if (isa<Instruction>(Lowered))
+      Results.push_back(Lowered);
+  }
+  // A cast whose result went unused would keep its object alive.
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Results);
+}
+
+} // namespace seedpoint

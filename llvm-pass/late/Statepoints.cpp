@@ -1,0 +1,236 @@
+// Makes every move explicit. Each value that is live across a statepoint gets
+// an alloca, and every use reads that. A statepoint either reports the alloca,
+// or relocates its content and stores the result back; allocas of the second
+// kind then become registers again.
+#include "late/FrameRoots.h"
+#include "late/Late.h"
+#include "late/LiveRoots.h"
+#include "support/Callees.h"
+#include "support/Crossings.h"
+#include "support/Managed.h"
+#include "support/Settings.h"
+#include "support/Slots.h"
+
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+namespace seedpoint {
+namespace {
+
+/// Replaces `Call` with a statepoint, and its result with a gc.result.
+CallBase *createStatepoint(CallBase *Call, ArrayRef<Value *> Described,
+                           ArrayRef<Value *> Live) {
+  LLVMContext &Context = Call->getContext();
+  IRBuilder<> B(Call);
+  uint64_t ID =
+      is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc", "sp_safepoint",
+                    "sp_weak_new", "sp_ephemeron_new"},
+                   externalName(*Call))
+          ? SafepointSite
+          : OrdinaryCall;
+  FunctionCallee Callee(Call->getFunctionType(), Call->getCalledOperand());
+  SmallVector<Value *, 8> Arguments(Call->args());
+  auto Deopt = Described.empty() ? std::nullopt : std::optional(Described);
+  CallBase *Point;
+  if (auto *Invoke = dyn_cast<InvokeInst>(Call))
+    Point = B.CreateGCStatepointInvoke(ID, 0, Callee, Invoke->getNormalDest(),
+                                       Invoke->getUnwindDest(), Arguments,
+                                       Deopt, Live, "safepoint");
+  else
+    Point = B.CreateGCStatepointCall(ID, 0, Callee, Arguments, Deopt, Live,
+                                     "safepoint");
+  Point->setCallingConv(Call->getCallingConv());
+  for (unsigned I = 0; I < Arguments.size(); ++I)
+    for (Attribute A : Call->getAttributes().getParamAttrs(I))
+      if (!A.hasAttribute(Attribute::Returned) &&
+          !A.hasAttribute(Attribute::AllocatedPointer) &&
+          !A.hasAttribute(Attribute::AllocAlign) &&
+          !A.hasAttribute(Attribute::Writable))
+        Point->addParamAttr(GCStatepointInst::CallArgsBeginPos + I, A);
+  for (auto Kind : {Attribute::NoUnwind, Attribute::Cold, Attribute::StrictFP})
+    if (Call->hasFnAttr(Kind))
+      Point->addFnAttr(Attribute::get(Context, Kind));
+  if (!Call->use_empty() || Call->isUsedByMetadata()) {
+    Value *Result = BuilderAfter(Point).CreateGCResult(Point, Call->getType());
+    Result->takeName(Call);
+    Call->replaceAllUsesWith(Result);
+  }
+  Call->eraseFromParent();
+  return Point;
+}
+
+class Rewriter {
+public:
+  Rewriter(Function &F, Mutation &Drop) : F(F), Points(collectingCalls(F)) {
+    if (Points.empty())
+      return;
+    LiveRoots Live = findLiveRoots(F, Points);
+    DenseMap<Value *, AllocaInst *> HomeOf;
+    SmallPtrSet<AllocaInst *, 16> ListedWhereLive;
+    for (auto [V, Kept] : Live.Homes) {
+      if (Drop.dropsNext())
+        continue;
+      AllocaInst *Alloca = HomeOf[V] = moveToMemory(V);
+      if (Kept != Home::Region)
+        ListedWhereLive.insert(Alloca);
+      if (Kept == Home::Register)
+        Promotable.push_back(Alloca);
+    }
+    // From here on values go by their allocas, since calls are replaced.
+    for (Instruction *Point : Points)
+      for (Value *V : Live.Across.lookup(Point)) {
+        Value *Base = Live.Bases.lookup(V);
+        if (HomeOf.contains(V) && Live.Homes[V] != Home::Region &&
+            (!Base || HomeOf.contains(Base)))
+          Roots[Point].push_back({HomeOf[V], V->getType(), Live.Homes[V],
+                                  Base ? HomeOf[Base] : nullptr});
+      }
+    Frame = gatherFrameRoots(F, ListedWhereLive, Drop);
+    // AddressSanitizer would move reported allocas into a frame of its own.
+    if (!Frame.empty() || Promotable.size() < HomeOf.size())
+      keepAllocasInPlace();
+  }
+
+  void run(function_ref<bool(CallBase &)> NeedsMark) {
+    for (Instruction *Point : Points) {
+      auto *Call = cast<CallBase>(Point);
+      RootList Described = Frame;
+      if (NeedsMark(*Call))
+        Described.add(Tag::Mark, clearMark(Call));
+      rewrite(Call, Roots.lookup(Point), Described);
+    }
+    if (!Promotable.empty()) {
+      DominatorTree Tree(F);
+      PromoteMemToReg(Promotable, Tree);
+    }
+  }
+
+private:
+  struct Root {
+    AllocaInst *Alloca;
+    Type *T;
+    Home Kept;
+    /// Where a derived pointer's base is.
+    AllocaInst *Base;
+  };
+
+  AllocaInst *moveToMemory(Value *V) {
+    AllocaInst *Alloca =
+        createEntryAlloca(F, V->getType(), V->getName() + ".home");
+    rewriteUses(
+        V, [&](IRBuilder<> &B) { return B.CreateLoad(V->getType(), Alloca); });
+    if (auto *I = dyn_cast<Instruction>(V))
+      BuilderAfter(I).CreateStore(V, Alloca);
+    else
+      IRBuilder<>(afterAllocas(F)).CreateStore(V, Alloca);
+    return Alloca;
+  }
+
+  void keepAllocasInPlace() {
+    for (auto Kind : {Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
+                      Attribute::SanitizeMemTag, Attribute::SafeStack})
+      F.removeFnAttr(Kind);
+  }
+
+  AllocaInst *clearMark(CallBase *Call) {
+    IRBuilder<> B(Call);
+    if (!Mark) {
+      Mark = createEntryAlloca(F, B.getInt64Ty(), "mark");
+      keepAllocasInPlace();
+    }
+    B.CreateStore(B.getInt64(0), Mark, true);
+    return Mark;
+  }
+
+  void rewrite(CallBase *Call, ArrayRef<Root> Here, RootList &Described) {
+    IRBuilder<> B(Call);
+    SmallVector<Value *, 16> Live;
+    struct Loaded {
+      unsigned First, Count;
+    };
+    SmallDenseMap<Value *, Loaded, 8> Loads;
+    DenseMap<Value *,
+             SmallVector<std::pair<Value *, SmallVector<unsigned, 2>>, 1>>
+        Others;
+    auto Load = [&](Value *Address, Type *T, bool IsBase) {
+      auto [Entry, New] = Loads.try_emplace(Address);
+      if (New) {
+        Value *Whole = B.CreateLoad(T, Address);
+        auto Scalars = extractManaged(B, Whole);
+        // Only an aggregate's other fields may cross the statepoint.
+        if (T->isAggregateType())
+          forEachField(T, F.getDataLayout(),
+                       [&](Type *Field, ArrayRef<unsigned> Path, uint64_t) {
+                         if (!isManaged(Field))
+                           Others[Address].emplace_back(
+                               B.CreateExtractValue(Whole, Path), Path);
+                       });
+        Entry->second = {unsigned(Live.size()), unsigned(Scalars.size())};
+        append_range(Live, Scalars);
+        for (Value *Scalar : Scalars)
+          if (IsBase && isTagged(Scalar->getType()))
+            Described.add(Tag::Tagged, Scalar);
+      }
+      return Entry->second;
+    };
+    for (const Root &R : Here) {
+      if (R.Kept == Home::Register) {
+        Load(R.Alloca, R.T, !R.Base);
+        if (R.Base)
+          Load(R.Base, R.T, true);
+        continue;
+      }
+      Slots Layout(R.T, F.getDataLayout());
+      for (const sp_run &Run : Layout.runs())
+        for (uint64_t I = 0; I < Run.count; ++I)
+          Described.add(Run.kind == SP_SLOT_VALUE ? Tag::ValueSlot
+                                                  : Tag::RefSlot,
+                        R.Alloca, Run.offset + I * Run.stride);
+    }
+    // To a later optimiser a `deopt` operand is only read, and `gc-live` is
+    // not.
+    SmallSetVector<Value *, 4> Allocas;
+    for (Value *Operand : Described)
+      if (isa<AllocaInst>(Operand) && Operand != Mark &&
+          Allocas.insert(Operand))
+        Live.push_back(Operand);
+
+    CallBase *Point = createStatepoint(Call, Described, Live);
+    BuilderAfter After(Point);
+    for (const Root &R : Here) {
+      if (R.Kept != Home::Register)
+        continue;
+      Loaded Own = Loads[R.Alloca], Base = R.Base ? Loads[R.Base] : Own;
+      SmallVector<Value *, 2> Moved;
+      for (unsigned I = 0; I < Own.Count; ++I)
+        Moved.push_back(After.CreateGCRelocate(
+            Point, Base.First + I, Own.First + I,
+            Live[Own.First + I]->getType(), "relocated"));
+      Value *Whole = assembleManaged(After, R.T, Moved);
+      for (auto &[Field, Path] : Others.lookup(R.Alloca))
+        Whole = After.CreateInsertValue(Whole, Field, Path);
+      After.CreateStore(Whole, R.Alloca);
+    }
+  }
+
+  Function &F;
+  SmallVector<Instruction *, 16> Points;
+  DenseMap<Instruction *, SmallVector<Root, 2>> Roots;
+  SmallVector<AllocaInst *> Promotable;
+  RootList Frame;
+  AllocaInst *Mark = nullptr;
+};
+
+} // namespace
+
+void insertStatepoints(Function &F, const SmallPtrSetImpl<Function *> &Cycle,
+                       const TargetLibraryInfo &Library, Mutation &Drop) {
+  // A stack gets deep only by recursion, so only those calls need a mark.
+  bool HoldsReferences = mentionsManaged(F);
+  Rewriter(F, Drop).run([&](CallBase &Call) {
+    Function *Callee = calleeOf(Call);
+    return HoldsReferences && mayCallBack(Call, Library) &&
+           (!Callee || Cycle.contains(Callee) || Callee->isDeclaration());
+  });
+}
+
+} // namespace seedpoint

@@ -1,0 +1,147 @@
+#include "late/Thunks.h"
+
+#include "late/Runtime.h"
+
+namespace seedpoint {
+
+/// A result that comes back in at most two ordinary registers. A statepoint
+/// miscompiles one that code generation decides to return through memory.
+static bool fitsRegisters(Type *T) {
+  auto IsScalar = [](Type *Part) {
+    return Part->isPointerTy() || Part->isFloatTy() || Part->isDoubleTy() ||
+           (Part->isIntegerTy() && Part->getIntegerBitWidth() <= 64);
+  };
+  if (auto *Struct = dyn_cast<StructType>(T))
+    return is_contained({1u, 2u}, Struct->getNumElements()) &&
+           all_of(Struct->elements(), IsScalar);
+  return T->isVoidTy() || IsScalar(T);
+}
+
+bool Thunks::isPlain(const CallBase &Call) {
+  // A variadic statepoint fails the verifier, or on x86-64 leaves %al unset.
+  return !Call.getFunctionType()->isVarArg() && fitsRegisters(Call.getType());
+}
+
+static bool isDirect(const CallBase &Call) {
+  return isa<Constant>(Call.getCalledOperand());
+}
+
+Function *Thunks::create(CallBase &Call, FunctionType *Signature,
+                         AttributeList Attributes, bool Blocking) {
+  Function &Caller = *Call.getFunction();
+  Function *Thunk = createHelper(
+      M, Signature,
+      "seedpoint.call." +
+          (isDirect(Call) ? Call.getCalledOperand()->getName() : "indirect"));
+  for (unsigned I = 0; I < Call.arg_size(); ++I)
+    Thunk->addParamAttrs(
+        I, AttrBuilder(M.getContext(), Attributes.getParamAttrs(I)));
+  // These decide which registers carry vectors.
+  for (StringRef Name :
+       {"target-cpu", "target-features", "min-legal-vector-width"})
+    if (Caller.hasFnAttribute(Name))
+      Thunk->addFnAttr(Caller.getFnAttribute(Name));
+
+  IRBuilder<> B(&Thunk->getEntryBlock());
+  SmallVector<Value *> Arguments(make_pointer_range(Thunk->args()));
+  Value *Out =
+      fitsRegisters(Call.getType()) ? nullptr : Arguments.pop_back_val();
+  Value *Callee =
+      isDirect(Call) ? Call.getCalledOperand() : Arguments.pop_back_val();
+  if (Blocking)
+    callLeaf(B, "sp_blocking_enter");
+
+  // C++ waits throw, and a cancelled thread unwinds. Any cleanup on the way
+  // needs a running thread. C has no cleanups, and would gain a library.
+  CallBase *Inner;
+  Function *Personality = M.getFunction("__gxx_personality_v0");
+  if (Blocking && (Personality || Callee->getName().starts_with("_Z") ||
+                   isa<InvokeInst>(Call))) {
+    Thunk->setPersonalityFn(
+        Personality
+            ? Personality
+            : cast<Constant>(
+                  M.getOrInsertFunction("__gcc_personality_v0",
+                                        FunctionType::get(B.getInt32Ty(), true))
+                      .getCallee()));
+    auto *Done = BasicBlock::Create(M.getContext(), "returned", Thunk);
+    auto *Unwinding = BasicBlock::Create(M.getContext(), "unwinding", Thunk);
+    Inner = B.CreateInvoke(Call.getFunctionType(), Callee, Done, Unwinding,
+                           Arguments);
+    B.SetInsertPoint(Unwinding);
+    auto *Pad =
+        B.CreateLandingPad(StructType::get(B.getPtrTy(), B.getInt32Ty()), 0);
+    Pad->setCleanup(true);
+    callLeaf(B, "sp_blocking_leave");
+    B.CreateResume(Pad);
+    B.SetInsertPoint(Done);
+  } else {
+    CallInst *Plain = B.CreateCall(Call.getFunctionType(), Callee, Arguments);
+    Plain->setTailCall(!Blocking && !Out && !Call.hasByValArgument());
+    Inner = Plain;
+  }
+  Inner->setCallingConv(Call.getCallingConv());
+  Inner->setAttributes(Attributes);
+  if (Blocking)
+    callLeaf(B, "sp_blocking_leave");
+  if (Out)
+    B.CreateStore(Inner, Out);
+  if (Signature->getReturnType()->isVoidTy())
+    B.CreateRetVoid();
+  else
+    B.CreateRet(Inner);
+  return Thunk;
+}
+
+void Thunks::wrap(CallBase &Call, bool Blocking) {
+  LLVMContext &Context = M.getContext();
+  Function &Caller = *Call.getFunction();
+  IRBuilder<> B(&Call);
+  SmallVector<Value *> Arguments(Call.args());
+  if (!isDirect(Call))
+    Arguments.push_back(Call.getCalledOperand());
+  // The result is read back before anything can collect, so this is no root.
+  AllocaInst *Out = nullptr;
+  if (!fitsRegisters(Call.getType())) {
+    const DataLayout &DL = M.getDataLayout();
+    Out = createEntryAlloca(
+        Caller,
+        ArrayType::get(B.getInt8Ty(), DL.getTypeAllocSize(Call.getType())),
+        "result");
+    Out->setAlignment(std::max(Align(16), DL.getPrefTypeAlign(Call.getType())));
+    Arguments.push_back(Out);
+  }
+  SmallVector<Type *> Types;
+  for (Value *Argument : Arguments)
+    Types.push_back(Argument->getType());
+  auto *Signature =
+      FunctionType::get(Out ? B.getVoidTy() : Call.getType(), Types, false);
+  AttributeList Attributes =
+      Call.getAttributes().removeFnAttributes(Context).removeRetAttributes(
+          Context);
+
+  Function *&Thunk =
+      Made[{isDirect(Call) ? Call.getCalledOperand() : nullptr,
+            Call.getFunctionType(), Signature, Attributes.getRawPointer(),
+            Caller.getFnAttribute("target-features").getRawPointer(),
+            reinterpret_cast<void *>(uintptr_t(Call.getCallingConv()) << 2 |
+                                     Blocking << 1 | isa<InvokeInst>(Call))}];
+  if (!Thunk)
+    Thunk = create(Call, Signature, Attributes, Blocking);
+
+  CallBase *New;
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call)) {
+    isolateNormalEdge(Invoke);
+    New = B.CreateInvoke(Thunk, Invoke->getNormalDest(),
+                         Invoke->getUnwindDest(), Arguments);
+  } else {
+    New = B.CreateCall(Thunk, Arguments);
+  }
+  New->setAttributes(Attributes);
+  Call.replaceAllUsesWith(
+      Out ? cast<Value>(BuilderAfter(New).CreateLoad(Call.getType(), Out))
+          : New);
+  Call.eraseFromParent();
+}
+
+} // namespace seedpoint

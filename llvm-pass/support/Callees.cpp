@@ -1,0 +1,152 @@
+#include "support/Callees.h"
+
+#include "support/Managed.h"
+
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/CallGraph.h"
+
+namespace seedpoint {
+
+static StringSet<> words(StringRef Text) {
+  SmallVector<StringRef, 0> Words;
+  Text.split(Words, ' ', -1, false);
+  StringSet<> Set;
+  for (StringRef Word : Words)
+    Set.insert(Word);
+  return Set;
+}
+
+Function *calleeOf(const CallBase &Call) {
+  Value *Callee = Call.getCalledOperand();
+  if (auto *Alias = dyn_cast<GlobalAlias>(Callee))
+    if (!Alias->isInterposable())
+      Callee = Alias->getAliasee();
+  return dyn_cast<Function>(Callee);
+}
+
+StringRef externalName(const CallBase &Call) {
+  Function *Callee = calleeOf(Call);
+  return Callee && Callee->isDeclarationForLinker() ? Callee->getName() : "";
+}
+
+bool isLeafName(StringRef Name) {
+  static const StringSet<> Leaves = words(
+      "sp_barrier_range sp_barrier_slow sp_ephemeron_key sp_ephemeron_value "
+      "sp_finalize sp_handle_free sp_handle_get sp_handle_new sp_handle_set "
+      "sp_hash sp_inhibit_end sp_inhibit_begin sp_keep_alive sp_length "
+      "sp_mutator_offset sp_oom_handler_set sp_pin sp_raw sp_remember "
+      "sp_root_add sp_root_add_values sp_root_remove sp_scanner_add "
+      "sp_scanner_remove sp_stats_get sp_tagging sp_trace_ref sp_trace_value "
+      "sp_type_derive sp_type_new sp_type_of sp_type_probe sp_unpin "
+      "sp_value_from_ref sp_value_to_ref sp_weak_get "
+      "bcmp bzero memchr memcmp memcpy memmem memmove mempcpy memrchr memset "
+      "stpcpy strcasecmp strcat strchr strcmp strcpy strcspn strlen "
+      "strncasecmp strncat strncmp strncpy strnlen strpbrk strrchr strspn "
+      "strstr __memcpy_chk __memmove_chk __memset_chk __strcpy_chk "
+      "__strncpy_chk __strcat_chk abs labs llabs atoi atol atoll atof strtol "
+      "strtoll strtoul strtoull strtod strtof isalnum isalpha isdigit isspace "
+      "islower isupper isxdigit isprint ispunct tolower toupper "
+      "__ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __errno_location "
+      "__stack_chk_fail __atomic_load __atomic_store __atomic_exchange "
+      "__atomic_compare_exchange __muldc3 __mulsc3 __divdc3 __divsc3");
+  static const StringSet<> Maths =
+      words("acos asin atan atan2 cbrt ceil copysign cos cosh exp exp2 expm1 "
+            "fabs floor fma fmax fmin fmod frexp hypot ldexp log log10 log1p "
+            "log2 lround modf nearbyint pow remainder rint round sin sinh sqrt "
+            "tan tanh trunc");
+  return Leaves.contains(Name) || Maths.contains(Name) ||
+         ((Name.ends_with("f") || Name.ends_with("l")) &&
+          Maths.contains(Name.drop_back()));
+}
+
+bool mayCollect(const Instruction &I) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || Call->isInlineAsm() || Call->hasFnAttr(LeafAttribute))
+    return false;
+  if (isa<GCStatepointInst>(Call))
+    return true;
+  // setjmp must stay a plain call, or code generation would not know that it
+  // returns twice. It runs no other code.
+  if (Call->hasFnAttr(Attribute::ReturnsTwice))
+    return false;
+  Function *Callee = calleeOf(*Call);
+  if (Callee &&
+      (Callee->isIntrinsic() || Callee->hasFnAttribute(LeafAttribute)))
+    return false;
+  return !isLeafName(externalName(*Call));
+}
+
+bool isSafepointCall(const Instruction &I) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  return Call && is_contained({"sp_alloc", "sp_safepoint", "sp_collect",
+                               "sp_weak_new", "sp_ephemeron_new"},
+                              externalName(*Call));
+}
+
+bool isBlockingName(StringRef Name) {
+  // docs/rules.md lists these for users.
+  static const StringSet<> Blocking = words(
+      "pthread_join pthread_timedjoin_np pthread_clockjoin_np "
+      "pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock "
+      "pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_rwlock_timedrdlock "
+      "pthread_rwlock_timedwrlock pthread_rwlock_clockrdlock "
+      "pthread_rwlock_clockwrlock pthread_spin_lock pthread_cond_wait "
+      "pthread_cond_timedwait pthread_cond_clockwait pthread_barrier_wait "
+      "sem_wait sem_timedwait sem_clockwait thrd_join thrd_sleep mtx_lock "
+      "mtx_timedlock cnd_wait cnd_timedwait "
+      "sleep usleep nanosleep clock_nanosleep pause sigwait sigwaitinfo "
+      "sigtimedwait sigsuspend wait waitpid waitid wait3 wait4 system pclose "
+      "read readv pread pread64 preadv write writev pwrite pwrite64 pwritev "
+      "open open64 openat openat64 fsync fdatasync flock lockf "
+      "accept accept4 connect recv recvfrom recvmsg send sendto sendmsg "
+      "getaddrinfo poll ppoll select pselect epoll_wait epoll_pwait "
+      "mq_receive mq_send msgrcv msgsnd semop syscall "
+      "fgets fgetc getc getchar getline getdelim __getdelim fread scanf fscanf "
+      "__isoc99_scanf __isoc99_fscanf __isoc23_scanf __isoc23_fscanf "
+      "__read_chk __pread_chk __pread64_chk __recv_chk __recvfrom_chk "
+      "__poll_chk __ppoll_chk __fgets_chk __fread_chk __cxa_guard_acquire "
+      "_ZNSt6thread4joinEv "
+      "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE "
+      "_ZNSt3__16thread4joinEv _ZNSt3__15mutex4lockEv "
+      "_ZNSt3__118condition_variable4waitERNS_11unique_lockINS_5mutexEEE");
+  return Blocking.contains(Name) ||
+         Name.starts_with(
+             "_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait") ||
+         Name.starts_with("_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait");
+}
+
+std::optional<std::pair<Value *, Value *>> libraryCopy(const CallBase &Call) {
+  StringRef Name = externalName(Call);
+  if (Call.arg_size() < 3)
+    return std::nullopt;
+  if (is_contained(
+          {"memcpy", "memmove", "mempcpy", "__memcpy_chk", "__memmove_chk"},
+          Name))
+    return {{Call.getArgOperand(0), Call.getArgOperand(2)}};
+  if (is_contained(
+          {"__atomic_store", "__atomic_exchange", "__atomic_compare_exchange"},
+          Name))
+    return {{Call.getArgOperand(1), Call.getArgOperand(0)}};
+  return std::nullopt;
+}
+
+std::vector<SmallVector<Function *, 1>> bottomUp(Module &M) {
+  CallGraph Graph(M);
+  // The walk starts at the outside world, which cannot see internal functions
+  // that nothing calls. They are compiled all the same.
+  for (Function &F : M)
+    if (F.hasLocalLinkage())
+      Graph.getExternalCallingNode()->addCalledFunction(nullptr, Graph[&F]);
+  std::vector<SmallVector<Function *, 1>> Groups;
+  for (auto Cycle = scc_begin(&Graph); !Cycle.isAtEnd(); ++Cycle) {
+    SmallVector<Function *, 1> Group;
+    for (CallGraphNode *Node : *Cycle)
+      if (Node->getFunction() && !Node->getFunction()->isDeclaration())
+        Group.push_back(Node->getFunction());
+    if (!Group.empty())
+      Groups.push_back(std::move(Group));
+  }
+  return Groups;
+}
+
+} // namespace seedpoint

@@ -1,0 +1,45 @@
+// What a call can do, judged from its callee.
+#ifndef SEEDPOINT_SUPPORT_CALLEES_H
+#define SEEDPOINT_SUPPORT_CALLEES_H
+
+#include "support/LLVM.h"
+
+namespace seedpoint {
+
+/// The function called, even through an alias or with a mismatched prototype.
+Function *calleeOf(const CallBase &Call);
+
+/// The callee's name if another file defines it, and otherwise "".
+StringRef externalName(const CallBase &Call);
+
+inline bool isCallTo(const Value *V, StringRef Name) {
+  auto *Call = dyn_cast<CallBase>(V);
+  return Call && externalName(*Call) == Name;
+}
+
+/// Library functions that neither block nor call back. Leafness is never
+/// inferred from memory attributes: a pure function still polls.
+bool isLeafName(StringRef Name);
+
+bool mayCollect(const Instruction &I);
+
+/// A call into the runtime that stops for any pending collection.
+bool isSafepointCall(const Instruction &I);
+
+/// The documented calls during which other threads may collect.
+bool isBlockingName(StringRef Name);
+
+/// For a library call that copies bytes, its destination and its length.
+std::optional<std::pair<Value *, Value *>> libraryCopy(const CallBase &Call);
+
+/// Whether the body in this module is the one that runs.
+inline bool isFinalDefinition(const Function &F) {
+  return F.hasExactDefinition() && (F.isDSOLocal() || F.hasLocalLinkage());
+}
+
+/// The defined functions, grouped into recursive cycles, callees first.
+std::vector<SmallVector<Function *, 1>> bottomUp(Module &M);
+
+} // namespace seedpoint
+
+#endif

@@ -1,0 +1,117 @@
+// Refuses a raw pointer or an integer address that outlives a point at which
+// its object can move. It runs on the source, so that the answer is the same at
+// every optimisation level, and again on the final code, where inlining may
+// have shown more.
+#include "support/AddressFlow.h"
+#include "support/Callees.h"
+#include "support/Crossings.h"
+#include "support/Refusal.h"
+
+namespace seedpoint {
+
+/// How a call changes the depth of inhibit regions. It looks a little way into
+/// callees, for wrappers such as a guard's constructor and destructor.
+static int inhibitChange(const Instruction &I, unsigned Depth = 3) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  Function *Callee = Call ? calleeOf(*Call) : nullptr;
+  if (!Callee)
+    return 0;
+  if (Callee->isDeclaration())
+    return (Callee->getName() == "sp_inhibit_begin") -
+           (Callee->getName() == "sp_inhibit_end");
+  int Change = 0;
+  if (Depth)
+    for (const Instruction &Inner : Callee->getEntryBlock())
+      Change += inhibitChange(Inner, Depth - 1);
+  // A region that opens in the first block may close in any other.
+  if (Depth && Callee->size() > 1)
+    for (const BasicBlock &Block : drop_begin(*Callee))
+      Change -= count_if(Block, [](const Instruction &Inner) {
+        return isCallTo(&Inner, "sp_inhibit_end");
+      });
+  return Change;
+}
+
+/// The points that some path reaches outside any inhibit region.
+static SmallVector<Instruction *, 16>
+uninhibited(Function &F, ArrayRef<Instruction *> Points) {
+  if (!F.getParent()->getFunction("sp_inhibit_begin"))
+    return SmallVector<Instruction *, 16>(Points);
+  DenseMap<BasicBlock *, int> AtEntry{{&F.getEntryBlock(), 0}};
+  DenseSet<Instruction *> Open;
+  SmallVector<BasicBlock *> Work{&F.getEntryBlock()};
+  while (!Work.empty()) {
+    BasicBlock *Block = Work.pop_back_val();
+    int Depth = AtEntry[Block];
+    for (Instruction &I : *Block) {
+      if (!Depth)
+        Open.insert(&I);
+      Depth = std::max(0, Depth + inhibitChange(I));
+    }
+    for (BasicBlock *Next : successors(Block)) {
+      auto [Entry, New] = AtEntry.insert({Next, Depth});
+      if (New || Depth < Entry->second) {
+        Entry->second = Depth;
+        Work.push_back(Next);
+      }
+    }
+  }
+  return to_vector<16>(make_filter_range(
+      Points, [&](Instruction *Point) { return Open.contains(Point); }));
+}
+
+static std::string describe(Instruction *Point) {
+  auto *Call = dyn_cast<CallBase>(Point);
+  if (!Call || !mayCollect(*Call))
+    return "at the poll in this loop";
+  Function *Callee = calleeOf(*Call);
+  if (!Callee)
+    return "during this call";
+  if (Callee->getName() == "sp_safepoint")
+    return "at this poll";
+  if (Callee->getName() == "sp_alloc")
+    return "during this allocation";
+  return "during this call to " + quoted(Callee->getName());
+}
+
+void checkAddresses(Function &F, ArrayRef<Instruction *> Sources,
+                    ArrayRef<Instruction *> Points) {
+  if (Sources.empty() || Points.empty())
+    return;
+  AddressFlow Flow(Sources);
+  Crossings Between(uninhibited(F, Points));
+
+  // Each value is visited once while fresh and once when it may be stale.
+  struct Step {
+    Instruction *Value, *Taken, *Moved;
+  };
+  SmallVector<Step> Work;
+  DenseSet<Instruction *> Seen[2], Reported;
+  for (Instruction *Source : Sources)
+    Work.push_back({Source, Source, nullptr});
+  for (size_t Next = 0; Next < Work.size(); ++Next) {
+    auto [Value, Taken, MovedEarlier] = Work[Next];
+    for (const Use &U : Value->uses()) {
+      bool Used = Flow.usesAsAddress(U);
+      if (!Used && !Flow.carries(U))
+        continue;
+      auto *User = cast<Instruction>(U.getUser());
+      Instruction *Moved = MovedEarlier ? MovedEarlier : Between.find(Value, U);
+      if (Flow.carries(U) && Seen[Moved != nullptr].insert(User).second)
+        Work.push_back({User, Taken, Moved});
+      if (!Used || !Moved || !Reported.insert(Taken).second)
+        continue;
+      refuse(User,
+             Taken->getType()->isPointerTy()
+                 ? "raw pointer into a managed object is used after a safepoint"
+                 : "integer address of a managed object is used after a "
+                   "safepoint",
+             "keep the managed pointer and convert after the safepoint, or use "
+             "the address that sp_pin returns",
+             {{Taken, "taken here"},
+              {Moved, "the object can move " + describe(Moved)}});
+    }
+  }
+}
+
+} // namespace seedpoint

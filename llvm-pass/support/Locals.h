@@ -1,0 +1,26 @@
+// Stack memory that holds references.
+#ifndef SEEDPOINT_SUPPORT_LOCALS_H
+#define SEEDPOINT_SUPPORT_LOCALS_H
+
+#include "support/Slots.h"
+
+namespace seedpoint {
+
+struct Local {
+  /// For a variable-length array, the slots of one element.
+  Slots Layout;
+  /// Whether code outside the function may write to it.
+  bool Shared = false;
+};
+
+/// Finds an alloca's slots from its type and from the references stored in it.
+/// Refuses the function if they cannot be told from other data.
+Local analyseLocal(AllocaInst &Alloca);
+
+/// Moves each `byval` parameter that holds references into an alloca, since no
+/// frame reports the memory that it arrives in.
+void copyByValueParameters(Function &F);
+
+} // namespace seedpoint
+
+#endif

@@ -1,0 +1,46 @@
+// Which types, values and functions the collector cares about.
+#ifndef SEEDPOINT_SUPPORT_MANAGED_H
+#define SEEDPOINT_SUPPORT_MANAGED_H
+
+#include "support/LLVM.h"
+
+namespace seedpoint {
+
+inline constexpr StringLiteral StrategyName = "seedpoint";
+inline constexpr StringLiteral NativeAttribute = "seedpoint-native";
+inline constexpr StringLiteral LeafAttribute = "gc-leaf-function";
+/// Each phase marks what it has finished, so that running it again is harmless.
+inline constexpr StringLiteral PreparedAttribute = "seedpoint-prepared";
+inline constexpr StringLiteral LoweredAttribute = "seedpoint-lowered";
+
+inline bool isInSpace(const Type *T, unsigned Space) {
+  return T->isPtrOrPtrVectorTy() && T->getPointerAddressSpace() == Space;
+}
+inline bool isTagged(const Type *T) {
+  return isInSpace(T, SP_VALUE_ADDRESS_SPACE);
+}
+/// A reference or a tagged word, or a vector of them.
+inline bool isManaged(const Type *T) {
+  return isInSpace(T, SP_REF_ADDRESS_SPACE) || isTagged(T);
+}
+bool containsManaged(const Type *T);
+bool mentionsManaged(Function &F);
+
+inline bool isInstrumented(const Function &F) {
+  return !F.isDeclaration() && !F.hasFnAttribute(NativeAttribute);
+}
+
+/// Extracts each managed scalar of a scalar, vector or aggregate, in order.
+SmallVector<Value *, 2> extractManaged(IRBuilder<> &B, Value *V);
+
+/// The inverse: a `T` made of these scalars, and zero elsewhere.
+Value *assembleManaged(IRBuilder<> &B, Type *T, ArrayRef<Value *> Scalars);
+
+/// Calls `Visit` for each non-aggregate part of `T`, with its index path.
+void forEachField(
+    Type *T, const DataLayout &DL,
+    function_ref<void(Type *, ArrayRef<unsigned> Path, uint64_t Offset)> Visit);
+
+} // namespace seedpoint
+
+#endif

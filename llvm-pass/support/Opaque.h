@@ -1,0 +1,42 @@
+// Stand-ins that carry an operation through the optimiser unchanged. The early
+// phase makes them and the late phase turns them back.
+#ifndef SEEDPOINT_SUPPORT_OPAQUE_H
+#define SEEDPOINT_SUPPORT_OPAQUE_H
+
+#include "support/LLVM.h"
+
+namespace seedpoint {
+
+enum class Opaque {
+  None,
+  /// To or from an address. It has a side effect, so it keeps its place among
+  /// calls and loops: the optimiser believes that addresses never change.
+  Cast,
+  /// `p - q`, which no move changes. It is pure.
+  Difference,
+  /// memcpy and memmove of bytes that may be references.
+  Copy,
+  Move,
+  /// The callee of a call from native code, hidden from the inliner.
+  Callee,
+};
+
+Opaque opaqueKind(const Value *V);
+CallInst *createOpaque(IRBuilder<> &B, Opaque Kind, Type *Result,
+                       ArrayRef<Value *> Operands);
+
+void eraseUnusedStandIns(Module &M);
+
+/// A bit-preserving cast between integers and pointers of any address space.
+Value *createPlainCast(IRBuilder<> &B, Value *V, Type *To);
+
+/// If `V` turns a managed pointer into an integer or a raw pointer, in any
+/// spelling, the managed pointer.
+Value *addressTakenFrom(Value *V);
+
+/// If `V` makes a managed pointer from an integer or a raw pointer, that.
+Value *referenceMadeFrom(Value *V);
+
+} // namespace seedpoint
+
+#endif

@@ -1,0 +1,64 @@
+// Where the managed words are in a piece of memory.
+#ifndef SEEDPOINT_SUPPORT_SLOTS_H
+#define SEEDPOINT_SUPPORT_SLOTS_H
+
+#include "support/LLVM.h"
+
+namespace seedpoint {
+
+/// A list of runs, so that its size follows a type's text and not its bytes.
+class Slots {
+public:
+  /// Arrays of arrays multiply runs. No real type comes near this.
+  static constexpr size_t MaxRuns = 1 << 16;
+
+  Slots() = default;
+  Slots(Type *T, const DataLayout &DL);
+
+  void add(sp_run Run);
+  void append(const Slots &Other, uint64_t Offset);
+  Slots repeated(uint64_t Count, uint64_t Stride) const;
+
+  /// The kind of the slot that starts at `Offset`, if one does.
+  std::optional<unsigned> kindAt(uint64_t Offset) const;
+  ArrayRef<sp_run> runs() const { return Runs; }
+  bool empty() const { return Runs.empty() && !Problem; }
+
+  /// Why the collector could not trace this memory, or null if it can.
+  const char *problem() const { return Problem; }
+
+  /// An sp_layout for `Size` bytes with these slots.
+  Constant *emitLayout(Module &M, uint64_t Size) const;
+  GlobalVariable *emitLayoutGlobal(Module &M, uint64_t Size) const;
+
+private:
+  SmallVector<sp_run, 2> Runs;
+  const char *Problem = nullptr;
+};
+
+inline constexpr StringLiteral LayoutCure =
+    "keep references 8-byte aligned (not packed), in types of ordinary size";
+
+unsigned slotKind(const Type *T);
+PointerType *slotType(LLVMContext &Context, unsigned Kind);
+
+/// What the IR says is at an address: a type, and an offset into it.
+struct KnownMemory {
+  Slots Layout;
+  uint64_t Offset = 0;
+  std::optional<unsigned> kindAt(uint64_t At) const {
+    return Layout.kindAt(Offset + At);
+  }
+};
+
+/// Describes the `Size` bytes at `Address`, if a declared type covers them.
+/// Plain bytes say nothing about what they hold, and so are never known.
+std::optional<KnownMemory> knownMemory(Value *Address, uint64_t Size,
+                                       const DataLayout &DL);
+
+/// Whether `Address` lies in a variable whose type has no room for a reference.
+bool isReferenceFree(Value *Address);
+
+} // namespace seedpoint
+
+#endif
