@@ -57,7 +57,7 @@ private:
       V = Offsets.back()->getOperand(0);
     }
     Value *Base = !Derived.contains(V) ? V
-                  : Bases.contains(V)  ? Bases[V]
+                  : Bases.contains(V)  ? &*Bases[V]
                                        : makeTwin(cast<Instruction>(V));
     for (Instruction *Offset : reverse(Offsets)) {
       if (Base->getType() != Offset->getType())

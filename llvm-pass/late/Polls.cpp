@@ -15,7 +15,7 @@ namespace seedpoint {
 bool mayCallBack(const CallBase &Call, const TargetLibraryInfo &Library) {
   StringRef Name = externalName(Call);
   if (!mayCollect(Call) || isSafepointCall(Call) ||
-      Name.ends_with("_slow") && Name.starts_with("sp_"))
+      Name == "sp_poll_slow" || Name == "sp_alloc_slow")
     return false;
   // A replaced malloc may call back, but then it is the one that polls.
   LibFunc Known;
