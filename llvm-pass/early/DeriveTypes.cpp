@@ -152,7 +152,8 @@ void deriveTypes(Module &M) {
     Probe->setWillReturn();
   }
   // Uses are listed newest first; diagnostics read better in source order.
-  for (User *U : reverse(to_vector(Derive->users()))) {
+  auto Users = to_vector(Derive->users());
+  for (User *U : reverse(Users)) {
     auto *Call = dyn_cast<CallBase>(U);
     if (!Call)
       continue;

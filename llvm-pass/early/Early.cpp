@@ -15,7 +15,8 @@ void setNonIntegral(Module &M, bool On) {
   StringRef Layout = M.getDataLayoutStr();
   Layout.consume_back(Suffix);
   if (On)
-    M.setDataLayout(((Layout.empty() ? StringRef(Borrowed) : Layout) + Suffix).str());
+    M.setDataLayout(
+        ((Layout.empty() ? StringRef(Borrowed) : Layout) + Suffix).str());
   else
     M.setDataLayout(Layout == Borrowed ? "" : Layout.str());
 }

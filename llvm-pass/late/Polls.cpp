@@ -14,8 +14,8 @@ namespace seedpoint {
 
 bool mayCallBack(const CallBase &Call, const TargetLibraryInfo &Library) {
   StringRef Name = externalName(Call);
-  if (!mayCollect(Call) || isSafepointCall(Call) ||
-      Name == "sp_poll_slow" || Name == "sp_alloc_slow")
+  if (!mayCollect(Call) || isSafepointCall(Call) || Name == "sp_poll_slow" ||
+      Name == "sp_alloc_slow")
     return false;
   // A replaced malloc may call back, but then it is the one that polls.
   LibFunc Known;
@@ -46,6 +46,9 @@ public:
         Tree(FAM.getResult<DominatorTreeAnalysis>(F)), Remarks(&F) {}
 
   Summary run() {
+    Inhibits = F.getParent()->getFunction("sp_inhibit_begin") &&
+               any_of(instructions(F),
+                      [](Instruction &I) { return inhibitChange(I) > 0; });
     for (BasicBlock &Block : F)
       if (any_of(Block, [&](Instruction &I) { return isSafepoint(I); }))
         Covered.insert(&Block);
@@ -53,7 +56,8 @@ public:
       if (Call->hasFnAttr(Attribute::ReturnsTwice) &&
           externalName(*Call).contains("setjmp"))
         pollAfterSetjmp(Call);
-    for (Loop *L : reverse(Loops.getLoopsInPreorder()))
+    auto OutermostFirst = Loops.getLoopsInPreorder();
+    for (Loop *L : reverse(OutermostFirst))
       placeInLoop(L);
     placeInIrreducibleCycles();
     Summary Result = placeForRecursion();
@@ -79,6 +83,8 @@ private:
 
   /// An invoked function may throw before its safepoint, so only calls count.
   bool isSafepoint(Instruction &I) const {
+    if (Inhibits)
+      return isCallTo(&I, "sp_safepoint");
     const Summary *Callee =
         isa<CallInst>(I) ? summaryOf(cast<CallInst>(I)) : nullptr;
     return isSafepointCall(I) || (Callee && Callee->Polls);
@@ -290,6 +296,8 @@ private:
   OptimizationRemarkEmitter Remarks;
   /// The blocks that cannot be passed without a safepoint.
   SmallPtrSet<BasicBlock *, 16> Covered;
+  /// An allocation in an inhibit region is no safepoint, so none is relied on.
+  bool Inhibits = false;
   DenseMap<Loop *, uint64_t> LoopWork;
   SmallVector<std::pair<CountedLoop, DebugLoc>, 2> Strips;
 };

@@ -188,6 +188,9 @@ void expandAllocation(const Allocation &A, Runtime &RT) {
   Call->replaceAllUsesWith(Result);
   Result->addIncoming(Object, Fast);
   Result->addIncoming(Call, Slow);
+  // The unwinder restores only the registers that a C call preserves.
+  if (Invoke)
+    return;
   Call->setCalledFunction(RT.slowPath("sp_alloc_slow", Call->getType(),
                                       Call->getFunctionType()->params()));
   Call->setCallingConv(CallingConv::PreserveMost);

@@ -16,7 +16,8 @@ static bool isThreadBody(const Function &F) {
 void cooperateWithThreads(Function &F, Thunks &Wrappers) {
   if (isThreadBody(F)) {
     IRBuilder<> B(afterAllocas(F));
-    callLeaf(B, "sp_thread_adopt");
+    B.CreateCall(
+        F.getParent()->getOrInsertFunction("sp_thread_adopt", B.getVoidTy()));
   }
   for (CallBase *Call : collect<CallBase>(F)) {
     StringRef Name = externalName(*Call);

@@ -117,7 +117,8 @@ void Thunks::wrap(CallBase &Call, bool Blocking) {
   auto *Signature =
       FunctionType::get(Out ? B.getVoidTy() : Call.getType(), Types, false);
   AttributeList Attributes =
-      Call.getAttributes().removeFnAttributes(Context).removeAttributesAtIndex(Context, AttributeList::ReturnIndex);
+      Call.getAttributes().removeFnAttributes(Context).removeAttributesAtIndex(
+          Context, AttributeList::ReturnIndex);
 
   Function *&Thunk =
       Made[{isDirect(Call) ? Call.getCalledOperand() : nullptr,

@@ -140,7 +140,8 @@ bool hasSafepoint(BasicBlock &Block) {
       if (auto *Point = dyn_cast<GCStatepointInst>(&I)) {
         Function *Callee = Point->getActualCalledFunction();
         if (Callee &&
-            is_contained({"sp_poll_slow", "sp_alloc_slow"}, Callee->getName()))
+            is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc"},
+                         Callee->getName()))
           return true;
         // Someone else's poll tests a flag that another thread can set.
         auto *Test = dyn_cast<Instruction>(Branch->getCondition());

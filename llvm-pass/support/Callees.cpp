@@ -130,6 +130,27 @@ std::optional<std::pair<Value *, Value *>> libraryCopy(const CallBase &Call) {
   return std::nullopt;
 }
 
+int inhibitChange(const Instruction &I, unsigned Depth) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  Function *Callee = Call ? calleeOf(*Call) : nullptr;
+  if (!Callee)
+    return 0;
+  if (Callee->isDeclaration())
+    return (Callee->getName() == "sp_inhibit_begin") -
+           (Callee->getName() == "sp_inhibit_end");
+  int Change = 0;
+  if (Depth)
+    for (const Instruction &Inner : Callee->getEntryBlock())
+      Change += inhibitChange(Inner, Depth - 1);
+  // A region that opens in the first block may close in any other.
+  if (Depth && Callee->size() > 1)
+    for (const BasicBlock &Block : drop_begin(*Callee))
+      Change -= count_if(Block, [](const Instruction &Inner) {
+        return isCallTo(&Inner, "sp_inhibit_end");
+      });
+  return Change;
+}
+
 std::vector<SmallVector<Function *, 1>> bottomUp(Module &M) {
   CallGraph Graph(M);
   // The walk starts at the outside world, which cannot see internal functions

@@ -32,6 +32,10 @@ bool isBlockingName(StringRef Name);
 /// For a library call that copies bytes, its destination and its length.
 std::optional<std::pair<Value *, Value *>> libraryCopy(const CallBase &Call);
 
+/// How a call changes the depth of inhibit regions. It looks a little way into
+/// callees, for wrappers such as a guard's constructor and destructor.
+int inhibitChange(const Instruction &I, unsigned Depth = 3);
+
 /// Whether the body in this module is the one that runs.
 inline bool isFinalDefinition(const Function &F) {
   return F.hasExactDefinition() && (F.isDSOLocal() || F.hasLocalLinkage());

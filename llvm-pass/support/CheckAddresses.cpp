@@ -9,29 +9,6 @@
 
 namespace seedpoint {
 
-/// How a call changes the depth of inhibit regions. It looks a little way into
-/// callees, for wrappers such as a guard's constructor and destructor.
-static int inhibitChange(const Instruction &I, unsigned Depth = 3) {
-  auto *Call = dyn_cast<CallBase>(&I);
-  Function *Callee = Call ? calleeOf(*Call) : nullptr;
-  if (!Callee)
-    return 0;
-  if (Callee->isDeclaration())
-    return (Callee->getName() == "sp_inhibit_begin") -
-           (Callee->getName() == "sp_inhibit_end");
-  int Change = 0;
-  if (Depth)
-    for (const Instruction &Inner : Callee->getEntryBlock())
-      Change += inhibitChange(Inner, Depth - 1);
-  // A region that opens in the first block may close in any other.
-  if (Depth && Callee->size() > 1)
-    for (const BasicBlock &Block : drop_begin(*Callee))
-      Change -= count_if(Block, [](const Instruction &Inner) {
-        return isCallTo(&Inner, "sp_inhibit_end");
-      });
-  return Change;
-}
-
 /// The points that some path reaches outside any inhibit region.
 static SmallVector<Instruction *, 16>
 uninhibited(Function &F, ArrayRef<Instruction *> Points) {
