@@ -98,13 +98,14 @@ typedef struct sp_value_word SP_TAGGED *sp_value;
 
 /* A value is a reference when (bits & mask) == tag, and then its object is at
  * bits - tag. The mask lies in the low 3 and the top 16 bits. Declare it once,
- * before the first collection; the default is mask 7, tag 0. */
+ * before any value is made; the default is mask 7, tag 0. */
 void sp_tagging(uint64_t mask, uint64_t tag);
 
 sp_value sp_value_from_ref(const void SP_GC *object, uint64_t tag);
 sp_ref sp_value_to_ref(sp_value value, uint64_t tag);
 
-/* For tags and immediates. The rest of a reference's bits change as it moves. */
+/* For tags and immediates. The rest of a reference's bits change as it moves.
+ */
 #define sp_value_bits(value) ((uint64_t)(uintptr_t)(sp_value)(value))
 #define sp_value_from_bits(bits) ((sp_value)(uintptr_t)(bits))
 
@@ -197,6 +198,10 @@ template <class T> using Pointer = typename Trivial<T>::Pointer;
 } // namespace detail
 } // namespace seedpoint
 }
+
+#ifndef SP_PLAIN_POINTERS
+#include <seedpoint/gc.hpp>
+#endif
 #endif
 
 #endif

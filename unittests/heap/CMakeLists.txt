@@ -1,0 +1,13 @@
+seedpoint_unittest(HeapTests
+  SOURCES Model.cpp ModelTest.cpp ServicesTest.cpp MisuseTest.cpp ThreadsTest.cpp
+  LIBRARIES seedpoint_internals)
+
+# The runtime reads its settings once, so each set needs a process of its own.
+function(heap_test_under name)
+  add_test(NAME HeapTests.${name} COMMAND HeapTests --gtest_filter=Model.*:Threads.*)
+  set_tests_properties(HeapTests.${name} PROPERTIES ENVIRONMENT "${ARGN}")
+endfunction()
+
+heap_test_under(SmallHeap SEEDPOINT_NURSERY=64k SEEDPOINT_HEAP_LIMIT=24M)
+heap_test_under(Poisoned SEEDPOINT_SEED=1 SEEDPOINT_RATE=0.02)
+heap_test_under(Protected SEEDPOINT_SEED=2 SEEDPOINT_POLICY=guided SEEDPOINT_PROTECT=1 SEEDPOINT_VERIFY=1)

@@ -1,0 +1,271 @@
+#include "Model.h"
+
+#include "heap/Heap.h"
+#include "schedule/Random.h"
+
+namespace heaptest {
+namespace {
+
+// Every object but a weak one is a stamp, then its edges.
+
+/// A word is a reference only while its bit in the last word says so.
+constexpr size_t TracedEdges = 3;
+void traceVariant(void *Object, size_t, sp_tracer *Tracer) {
+  auto *Words = static_cast<uint64_t *>(Object);
+  for (size_t I = 0; I < TracedEdges; ++I)
+    if (Words[1 + TracedEdges] >> I & 1)
+      sp_trace_ref(Tracer, Words + 1 + I);
+}
+
+constexpr sp_run FarRun = {8, 70, 8, SP_SLOT_REF};
+constexpr sp_type FixedType = type("Fixed", fixed(24, 0b110));
+constexpr sp_type WideType = type("Wide", {568, 0, 0, &FarRun, 1});
+constexpr sp_type ArrayType = type("Array", fixed(8), fixed(8, 1));
+constexpr sp_type AlignedType = type("Aligned", fixed(8), fixed(8, 1), 64);
+constexpr sp_type ValuesType = type("Values", fixed(8), fixed(8, 0, 1));
+constexpr sp_type TracedType = type("Traced", fixed(40), {}, 8, traceVariant);
+
+constexpr size_t Inside = 8;
+
+void require(bool Holds, const char *What) {
+  if (!Holds)
+    throw std::logic_error(What);
+}
+
+uint64_t *words(void *Object) { return static_cast<uint64_t *>(Object); }
+
+} // namespace
+
+Model::Model(uint64_t Seed) : State(seedpoint::schedule::splitmix64(Seed)) {
+  sp_tagging(TagMask, RefTag);
+  // The second range repeats part of the first, which must do no harm.
+  sp_root_add(static_cast<void *>(Slots), RootCount / 2);
+  sp_root_add(static_cast<void *>(Slots + 1), RootCount / 4);
+}
+
+Model::~Model() {
+  for (Place P : Pinned)
+    sp_unpin(P.Object);
+  sp_root_remove(static_cast<void *>(Slots));
+  sp_root_remove(static_cast<void *>(Slots + 1));
+}
+
+uint64_t Model::below(uint64_t Bound) {
+  return seedpoint::schedule::splitmix64(++State) % Bound;
+}
+
+Model::Id Model::newNode(Shape Form, size_t Edges) {
+  if (Unused.empty()) {
+    Unused.push_back(Nodes.size());
+    Nodes.emplace_back();
+  }
+  Id Which = Unused.back();
+  Unused.pop_back();
+  Nodes[Which] = {Form, ++Stamps, 0, std::vector<Id>(Edges),
+                  std::vector<uint64_t>(Edges)};
+  return Which;
+}
+
+Model::Place Model::root(size_t Index) const {
+  if (Index % 2 || !Roots[Index])
+    return {Roots[Index], Roots[Index] ? Slots[Index / 2] : nullptr};
+  return {Roots[Index], words(Handles[Index / 2].get() - Inside)};
+}
+
+void Model::setRoot(size_t Index, Place To) {
+  Roots[Index] = To.Which;
+  if (Index % 2)
+    Slots[Index / 2] = To.Object;
+  else
+    Handles[Index / 2].reset(
+        To.Which ? reinterpret_cast<char *>(To.Object) + Inside : nullptr);
+}
+
+Model::Place Model::follow(Place From, size_t Edge) const {
+  const Node &N = Nodes[From.Which];
+  if (!N.Edges[Edge])
+    return {};
+  uint64_t Word = From.Object[1 + Edge] - (N.Form == Values ? RefTag : 0);
+  return {N.Edges[Edge], reinterpret_cast<uint64_t *>(Word)};
+}
+
+Model::Place Model::pick() {
+  Place At = root(below(RootCount));
+  for (uint64_t Steps = below(6); Steps; --Steps) {
+    const Node &N = Nodes[At.Which];
+    if (N.Form >= Weak || N.Edges.empty())
+      break;
+    if (Place Next = follow(At, below(N.Edges.size())); Next.Which)
+      At = Next;
+  }
+  return At;
+}
+
+Model::Place Model::allocate() {
+  auto Form = Shape(below(Weak));
+  // Most are small, some fill much of a block, and a few are large.
+  size_t Edges = below(below(200) ? 6 : 9000);
+  const sp_type *Types[] = {&FixedType, &ArrayType, &AlignedType, &ValuesType,
+                            &TracedType};
+  const sp_type *Type = Types[Form];
+  if (Form == Fixed) {
+    Type = below(20) ? &FixedType : &WideType;
+    Edges = Type->head.size / 8 - 1;
+  } else if (Form == Traced) {
+    Edges = TracedEdges;
+  }
+  Place Made{newNode(Form, Edges), words(sp_alloc(Type, Edges))};
+  Made.Object[0] = Nodes[Made.Which].Stamp;
+  return Made;
+}
+
+Model::Place Model::allocateWeak() {
+  Place Key = pick(), Value = pick();
+  Id Which = newNode(below(2) ? Weak : Ephemeron, 2);
+  Nodes[Which].Edges = {Key.Which, Key.Which ? Value.Which : 0};
+  return {Which, words(Nodes[Which].Form == Weak
+                           ? sp_weak_new(Key.Object)
+                           : sp_ephemeron_new(Key.Object, Value.Object))};
+}
+
+void Model::store(Place Holder, Place Target) {
+  Node &N = Nodes[Holder.Which];
+  if (N.Form >= Weak || N.Edges.empty())
+    return;
+  size_t Edge = below(N.Edges.size());
+  uint64_t &Word = Holder.Object[1 + Edge];
+  // An immediate has the bits of an object's address, and must keep them.
+  bool Immediate = N.Form >= Values && (!Target.Which || !below(4));
+  Word = bits(Target.Object) + (N.Form == Values && !Immediate ? RefTag : 0);
+  N.Edges[Edge] = Immediate ? 0 : Target.Which;
+  N.Immediates[Edge] = Immediate ? Word : 0;
+  if (N.Form == Traced) {
+    uint64_t &Flags = Holder.Object[1 + TracedEdges];
+    Flags = (Flags & ~(1 << Edge)) | uint64_t(!Immediate) << Edge;
+  }
+  if (below(4))
+    sp_barrier_range(&Word, sizeof Word);
+  else
+    sp_remember(Holder.Object);
+}
+
+void Model::togglePin() {
+  if (below(24) < Pinned.size()) {
+    std::swap(Pinned[below(Pinned.size())], Pinned.back());
+    sp_unpin(Pinned.back().Object);
+    Pinned.pop_back();
+  } else if (Place P = pick(); P.Which) {
+    require(sp_pin(P.Object) == P.Object, "sp_pin gave another address");
+    Pinned.push_back(P);
+  }
+}
+
+void Model::hash(Place Of) {
+  uint64_t &Hash = Nodes[Of.Which].Hash;
+  if (!Hash)
+    Hash = sp_hash(Of.Object);
+  require(Hash == sp_hash(Of.Object), "a hash changed");
+}
+
+void Model::step() {
+  uint64_t Choice = below(10000);
+  if (Choice < 4500) {
+    Place Made = Choice < 4000 ? allocate() : allocateWeak();
+    store(Made, pick());
+    if (below(8))
+      store(pick(), Made);
+    else
+      setRoot(below(RootCount), Made);
+  } else if (Choice < 9400) {
+    Place Holder = pick();
+    store(Holder, below(20) ? pick() : Place{});
+  } else if (Choice < 9500) {
+    Place To = pick();
+    setRoot(below(RootCount), To);
+  } else if (Choice < 9700) {
+    togglePin();
+  } else if (Choice < 9980) {
+    hash(pick());
+  } else if (Choice < 9995) {
+    sp_collect(SP_MINOR);
+  } else {
+    collectAndCompare(Choice < 9998 ? SP_MINOR : SP_FULL);
+  }
+}
+
+void Model::visit(Place Found) {
+  Node &N = Nodes[Found.Which];
+  if (Found.Which && !N.Seen) {
+    require(Found.Object, "a live object was lost");
+    N.Seen = Found.Object;
+    Reached.push_back(Found);
+  }
+  require(N.Seen == Found.Object, "one object is at two addresses");
+}
+
+void Model::compareContents(Place Found) {
+  const Node &N = Nodes[Found.Which];
+  if (N.Hash)
+    hash(Found);
+  if (N.Form >= Weak)
+    return;
+  require(Found.Object[0] == N.Stamp, "a reference leads to the wrong object");
+  require(N.Form != Aligned || bits(Found.Object) % 64 == 0, "misaligned");
+  bool HasLength = N.Form != Fixed && N.Form != Traced;
+  require(sp_length(Found.Object) == (HasLength ? N.Edges.size() : 0),
+          "a length changed");
+  for (size_t I = 0; I < N.Edges.size(); ++I) {
+    visit(follow(Found, I));
+    require(N.Edges[I] || Found.Object[1 + I] == N.Immediates[I],
+            "an immediate changed");
+  }
+}
+
+/// A minor collection may leave a dead target, but the test never revives one.
+void Model::compareWeak(Id Which, bool AfterFull) {
+  Node &N = Nodes[Which];
+  bool IsWeak = N.Form == Weak;
+  void *Key = IsWeak ? sp_weak_get(N.Seen) : sp_ephemeron_key(N.Seen);
+  if (uint64_t *Live = Nodes[N.Edges[0]].Seen) {
+    require(Key == Live, "a weak slot lost a live object");
+    EphemeronsKept += !IsWeak;
+    return;
+  }
+  require(!AfterFull || (!Key && (IsWeak || !sp_ephemeron_value(N.Seen))),
+          "a weak slot kept a dead object");
+  (IsWeak ? WeaksCleared : EphemeronsCleared) += N.Edges[0] != 0;
+  N.Edges = {0, 0};
+}
+
+void Model::collectAndCompare(int Kind) {
+  sp_collect(Kind);
+  Reached.clear();
+  for (size_t I = 0; I < RootCount; ++I)
+    visit(root(I));
+  for (Place P : Pinned)
+    visit(P);
+  for (size_t Done = 0; Done < Reached.size();) {
+    while (Done < Reached.size())
+      compareContents(Reached[Done++]);
+    for (size_t I = 0; I < Done; ++I)
+      if (const Node &N = Nodes[Reached[I].Which];
+          N.Form == Ephemeron && Nodes[N.Edges[0]].Seen)
+        visit({N.Edges[1], words(sp_ephemeron_value(N.Seen))});
+  }
+  for (Place P : Reached)
+    if (Nodes[P.Which].Form >= Weak)
+      compareWeak(P.Which, Kind == SP_FULL);
+
+  size_t Objects = 0;
+  seedpoint::forEachObject([&](uintptr_t) { ++Objects; });
+  require(Kind != SP_FULL || Objects == Reached.size(), "a dead object stayed");
+
+  Unused.clear();
+  for (Id Which = 1; Which < Nodes.size(); ++Which) {
+    if (!Nodes[Which].Seen)
+      Unused.push_back(Which);
+    Nodes[Which].Seen = nullptr;
+  }
+}
+
+} // namespace heaptest

@@ -1,0 +1,27 @@
+// MODEL_SEED and MODEL_OPERATIONS choose another or a longer run.
+#include "Model.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <gtest/gtest.h>
+
+using namespace heaptest;
+
+static uint64_t setting(const char *Name, uint64_t Default) {
+  const char *Text = std::getenv(Name);
+  return Text ? std::strtoull(Text, nullptr, 10) : Default;
+}
+
+TEST(Model, HeapMatchesPlainGraph) {
+  uint64_t Seed = setting("MODEL_SEED", 1);
+  std::printf("MODEL_SEED=%lu\n", Seed);
+  uint64_t MovedBefore = stats().objects_moved;
+  Model Graph(Seed);
+  for (uint64_t Left = setting("MODEL_OPERATIONS", 100000); Left; --Left)
+    Graph.step();
+  Graph.collectAndCompare(SP_FULL);
+  EXPECT_GT(stats().objects_moved, MovedBefore + 1000);
+  EXPECT_GT(Graph.WeaksCleared, 0U);
+  EXPECT_GT(Graph.EphemeronsCleared, 0U);
+  EXPECT_GT(Graph.EphemeronsKept, 0U);
+}
