@@ -164,6 +164,8 @@ uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
   uintptr_t Object = collectAndPlace(Self, Wanted, Scheduled, Caller);
   if (!Object)
     outOfMemory(Type, Length, Wanted);
+  if (detect::recording())
+    detect::allocated(Object, Wanted.bytes(), Type, Caller);
   return Object;
 }
 

@@ -54,6 +54,8 @@ allocate(const sp_type *Type, size_t Length, const Frame &Caller) {
   if (Bytes > WordBytes + BlockSlack)
     memset(wordAt(Top), 0, Bytes);
   uintptr_t Object = writeHeaders(Top, Type, Length);
+  if (detect::recording())
+    detect::allocated(Object, Bytes, Type, Caller);
   return Object;
 }
 

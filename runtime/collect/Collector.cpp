@@ -47,6 +47,8 @@ void CollectionTurn::begin() {
 
 void CollectionTurn::announce(Kind What, Cause Why) {
   DelayReuse = Why != Cause::Pressure;
+  if (schedule::counting())
+    detect::beforeCollection(What, Why, Caller);
 }
 
 void CollectionTurn::end(Kind What, Cause Why, const Outcome &Done) {
@@ -56,6 +58,8 @@ void CollectionTurn::end(Kind What, Cause Why, const Outcome &Done) {
     trimFreeBlocks(2 * ChunkBlocks);
   else
     trimFreeBlocks(ThePacer.blocksWanted());
+  if (schedule::counting())
+    detect::afterCollection();
   schedule::record({What, Why, Done.ObjectsMoved, Done.Freed}, Caller);
 
   uint64_t Pause = nanoseconds() - StartedAt;

@@ -22,6 +22,7 @@ size_t chooseSpan(const Settings &Chosen) {
 /// At start-up, and again at a fork point, where no other thread exists.
 void applySettings() {
   Protect = schedule::settings().Protect;
+  detect::start();
   if (ThisThread && schedule::counting())
     startCounting(*ThisThread);
 }

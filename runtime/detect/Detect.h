@@ -17,7 +17,7 @@ void beforeCollection(schedule::Kind What, schedule::Cause Why,
                       const Frame &Caller);
 void afterCollection();
 
-/// Whether the three functions below want calling. Changes only in start().
+/// Whether allocated wants calling. Changes only in start().
 inline bool recording() { return Recording; }
 
 /// Bytes is the object's size with its headers; Object is its reference.
@@ -25,9 +25,6 @@ inline void allocated(uintptr_t Object, size_t Bytes, const sp_type *Type,
                       const Frame &Caller) {
   noteAllocation(Object, Bytes, Type, Caller);
 }
-void moved(uintptr_t From, uintptr_t To, size_t Bytes, const sp_type *Type);
-/// Memory that this collection has emptied, and protects or poisons.
-void retired(uintptr_t Begin, size_t Bytes);
 
 } // namespace seedpoint::detect
 

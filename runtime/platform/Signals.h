@@ -23,8 +23,14 @@ struct Trap {
   uintptr_t sp() const;
   /// "read" or "write", or "access" where the processor does not say.
   const char *accessName() const;
-  /// Whether a general register holds a value within Distance of this one.
-  bool hasRegisterNear(uintptr_t Value, uintptr_t Distance) const;
+  /// Whether the fault was on an address within Reach of Word, which is in no
+  /// address space.
+  bool usedAsAddress(uintptr_t Word, uintptr_t Reach) const;
+
+  /// Where CanStep, a thread that is stepping gets SIGTRAP after each
+  /// instruction.
+  static const bool CanStep;
+  void setStepping(bool On) const;
 };
 
 /// Null unless the signal is one that watchFatalSignals watches.

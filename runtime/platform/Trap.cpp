@@ -26,11 +26,22 @@ const char *Trap::accessName() const {
   return Registers[REG_ERR] & WasWrite ? "write" : "read";
 }
 
-bool Trap::hasRegisterNear(uintptr_t Value, uintptr_t Distance) const {
+bool Trap::usedAsAddress(uintptr_t Word, uintptr_t Reach) const {
+  // The processor does not give an address that is not canonical.
+  if (Info->si_code != SI_KERNEL)
+    return false;
   for (int Register = REG_R8; Register <= REG_RIP; ++Register)
-    if (isNear(Context->uc_mcontext.gregs[Register], Value, Distance))
+    if (isNear(Context->uc_mcontext.gregs[Register], Word, Reach))
       return true;
   return false;
+}
+
+const bool Trap::CanStep = true;
+
+void Trap::setStepping(bool On) const {
+  constexpr greg_t TrapFlag = 0x100;
+  greg_t &Flags = Context->uc_mcontext.gregs[REG_EFL];
+  Flags = On ? Flags | TrapFlag : Flags & ~TrapFlag;
 }
 
 #else
@@ -57,12 +68,14 @@ const char *Trap::accessName() const {
   return "access";
 }
 
-bool Trap::hasRegisterNear(uintptr_t Value, uintptr_t Distance) const {
-  for (uintptr_t Register : Context->uc_mcontext.regs)
-    if (isNear(Register, Value, Distance))
-      return true;
-  return false;
+bool Trap::usedAsAddress(uintptr_t Word, uintptr_t Reach) const {
+  // An address's top byte is ignored, and is not reported.
+  return isNear(address() << 8, Word << 8, Reach << 8);
 }
+
+const bool Trap::CanStep = false;
+
+void Trap::setStepping(bool) const {}
 
 #endif
 

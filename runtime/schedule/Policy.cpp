@@ -54,7 +54,6 @@ Context &enter(Thread &Self, const Safepoint &Now) {
 
 Kind byContext(Thread &Self, const Safepoint &Now) {
   Context &Here = enter(Self, Now);
-  Self.Novel = false;
   if (Here.Countdown > 1) {
     --Here.Countdown;
     return Kind::None;
@@ -67,7 +66,6 @@ Kind byContext(Thread &Self, const Safepoint &Now) {
                    ? Visit + 1
                    : nextGuidedVisit(Visit, drawFor(Active.Seed, Number));
   Here.Countdown = Here.Visit - Visit;
-  Self.Novel = Visit == 1;
   Kind What = guidedKind({Active.Seed, Number, Visit, Self.Spent});
   return CollectorAges || What == Kind::Full ? What : Kind::Minor;
 }

@@ -46,7 +46,7 @@ bool parseExplanation(Span Value, Explanation &Out) {
   if (Value.dropPrefix("store:")) {
     if (!parseNumber(Value.takeUntil(":"), Read.Collection) ||
         !Value.dropPrefix(":") || !parseNumber(Value, Read.Slot) ||
-        !Read.Collection)
+        !Read.Slot || Read.Slot % 8)
       return false;
   } else if (!choose(Value, Read.Wanted, "0", "1")) {
     return false;

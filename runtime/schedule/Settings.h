@@ -17,9 +17,9 @@ enum class Verification : uint8_t { Off, Budgeted, Always };
 /// SEEDPOINT_EXPLAIN: 1, or store:COLLECTION:SLOT to watch a slot as well.
 struct Explanation {
   bool Wanted = false;
-  /// Counts collections of every cause from 1: the one to start watching after.
+  /// The watch starts once this many collections, of any cause, have ended.
   uint64_t Collection = 0;
-  /// The slot's distance from the start of the heap.
+  /// The slot's distance from the start of the heap, or 0 for no watch.
   uint64_t Slot = 0;
 };
 

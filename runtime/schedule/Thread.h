@@ -38,8 +38,6 @@ struct Thread {
   uint64_t Fingerprint = 0;
   /// Objects that guided choices have cost.
   uint64_t Spent = 0;
-  /// Whether the last choice was made at one of a context's first visits.
-  bool Novel = false;
   /// What sp_schedule_poll asked for, until sp_schedule_collected.
   wire::Kind Pending = wire::Kind::None;
   /// Whether it holds SharedLock, or is waiting to.

@@ -21,8 +21,7 @@ typedef struct Cell {
 } Cell;
 
 static Cell Heap[HeapCells];
-static Cell *FreeCells[HeapCells];
-static size_t FreeCount;
+static size_t CellsInUse, NextCell;
 static Cell *Roots[MaxRoots];
 static size_t RootCount;
 
@@ -42,16 +41,15 @@ static size_t collect(void) {
   for (size_t I = 0; I < RootCount; I++)
     mark(Roots[I]);
   size_t Freed = 0;
-  FreeCount = 0;
   for (Cell *C = Heap; C < Heap + HeapCells; C++) {
     if (!C->Marked) {
       Freed += C->InUse;
       /* Wiping a dead cell makes a later use of it fail. */
       *C = (Cell){0};
-      FreeCells[FreeCount++] = C;
     }
     C->Marked = false;
   }
+  CellsInUse -= Freed;
   return Freed;
 }
 
@@ -61,15 +59,19 @@ static Cell *allocate(void) {
     sp_schedule_collected(collect());
   sp_schedule_allocated(sizeof(Cell));
 
-  if (!FreeCount)
+  if (CellsInUse == HeapCells)
     collect();
-  if (!FreeCount) {
+  if (CellsInUse == HeapCells) {
     fputs("marksweep: out of memory\n", stderr);
     abort();
   }
-  Cell *C = FreeCells[--FreeCount];
-  C->InUse = true;
-  return C;
+  /* Going round the heap leaves a freed cell empty for as long as can be. */
+  do
+    NextCell = (NextCell + 1) % HeapCells;
+  while (Heap[NextCell].InUse);
+  CellsInUse++;
+  Heap[NextCell].InUse = true;
+  return &Heap[NextCell];
 }
 
 static Cell *number(long Value) {

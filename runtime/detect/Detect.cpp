@@ -1,0 +1,94 @@
+#include "detect/Detect.h"
+
+#include "detect/StaleAccess.h"
+#include "detect/StoreWatch.h"
+#include "detect/Verifier.h"
+#include "heap/Block.h"
+#include "platform/AddressMap.h"
+#include "roots/Sites.h"
+#include "schedule/Report.h"
+
+namespace seedpoint::detect {
+namespace {
+
+using schedule::settings;
+
+/// A check costs the whole live heap, and a schedule may collect a million
+/// times. So repeats from one place are paid for in objects: so many at the
+/// start, and more with each collection. A small heap is always checked.
+constexpr uint64_t FirstAllowance = 1 << 23;
+constexpr uint64_t AllowancePerCollection = 1 << 12;
+
+const PastCollection *Running = nullptr;
+uint64_t Spent = 0;
+uint64_t LastSound = 0;
+AddressMap<bool> ContextsChecked;
+
+bool canAffordCheck() {
+  return settings().Verify == Verification::Always ||
+         Spent < FirstAllowance + collectionCount() * AllowancePerCollection;
+}
+
+/// It goes by the collections alone, whichever policy chose them, so the same
+/// collections from SEEDPOINT_AT get the same checks.
+bool isNewContext() {
+  bool &Seen =
+      ContextsChecked.insert(Running->Where.hash(schedule::ContextFrames));
+  bool New = !Seen;
+  Seen = true;
+  return New;
+}
+
+void check() {
+  Spent += verifyHeap(*Running, LastSound);
+  LastSound = collectionCount();
+}
+
+void watchIfAsked() {
+  const Explanation &Wanted = settings().Explain;
+  if (Wanted.Slot && collectionCount() >= Wanted.Collection)
+    startStoreWatch(Space.Base + Wanted.Slot);
+}
+
+Diagnosis diagnose(const Trap &Signal) {
+  if (handleWatchTrap(Signal))
+    return Diagnosis::Handled;
+  return reportStaleAccess(Signal) ? Diagnosis::Reported : Diagnosis::Unrelated;
+}
+
+} // namespace
+
+void start() {
+  schedule::CollectorAges = schedule::CollectorCountsBytes = true;
+  schedule::ListCompiledSites = forEachCompiledSite;
+  schedule::Diagnose = diagnose;
+  if (settings().Protect == Protection::Fault ||
+      settings().Verify != Verification::Off) {
+    startHistory(settings().Explain.Wanted);
+    watchIfAsked();
+  }
+}
+
+void beforeCollection(schedule::Kind What, schedule::Cause Why,
+                      const Frame &Caller) {
+  if (!recording())
+    return;
+  KeepErrno Errno;
+  stopStoreWatch();
+  Running = &noteCollection(What, Caller);
+  if (settings().Verify != Verification::Off &&
+      (isNewContext() || Why != schedule::Cause::Schedule || canAffordCheck()))
+    check();
+}
+
+void afterCollection() {
+  if (!recording())
+    return;
+  KeepErrno Errno;
+  if (settings().Verify != Verification::Off &&
+      LastSound == collectionCount() && canAffordCheck())
+    check();
+  watchIfAsked();
+}
+
+} // namespace seedpoint::detect

@@ -1,0 +1,40 @@
+#ifndef SEEDPOINT_DETECT_RING_H
+#define SEEDPOINT_DETECT_RING_H
+
+#include "platform/Bits.h"
+#include "platform/Memory.h"
+
+namespace seedpoint::detect {
+
+/// The latest items of an endless log. Any thread may push.
+template <class T> class Ring {
+public:
+  /// Capacity is a power of two. Pages cost memory once they are reached.
+  void open(size_t Capacity) {
+    Items = static_cast<T *>(mapTable(Capacity * sizeof(T)));
+    Mask = Capacity - 1;
+  }
+
+  T &push() {
+    return Items[__atomic_fetch_add(&Count, 1, __ATOMIC_RELAXED) & Mask];
+  }
+  /// Cheaper, for when the world is stopped.
+  T &pushAlone() { return Items[Count++ & Mask]; }
+
+  size_t size() const { return least(Count, Mask + 1); }
+  bool hasForgotten() const { return Count > Mask + 1; }
+
+  /// Age 0 is the newest. Null past the oldest.
+  T *back(size_t Age = 0) const {
+    return Age < size() ? &Items[(Count - 1 - Age) & Mask] : nullptr;
+  }
+
+private:
+  T *Items = nullptr;
+  size_t Mask = 0;
+  size_t Count = 0;
+};
+
+} // namespace seedpoint::detect
+
+#endif
