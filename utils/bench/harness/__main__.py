@@ -61,16 +61,18 @@ def parse_options() -> argparse.Namespace:
 
 def machine(bench: Bench) -> str:
     model = re.search(r"Model name: *(.*)", execute(["lscpu"], LC_ALL="C").stdout)
-    packages = ["libgc-dev", "libmimalloc-dev", "default-jdk-headless", "ocaml-nox"]
     query = ["dpkg-query", "--show", "--showformat=${Version}"]
-    boehm, mimalloc, java, ocaml = (
-        re.sub(r"^\d+:|[-+].*", "", execute([*query, name]).stdout) for name in packages
+    boehm, mimalloc = (
+        re.sub(r"^\d+:|[-+].*", "", execute([*query, name]).stdout)
+        for name in ("libgc-dev", "libmimalloc-dev")
     )
+    java = execute(["javac", "-version"]).stdout.split()[-1]
+    ocaml = execute(["ocamlopt", "-version"]).stdout.strip()
     clang = execute([*bench.clang, "-dumpversion"]).stdout.strip()
     return (
         f"Measured on {os.cpu_count()} cores of {model[1] if model else 'an unnamed CPU'} "
         f"({os.uname().machine}), with clang {clang}, Boehm {boehm}, mimalloc {mimalloc},\n"
-        f"Java {java.removeprefix('1.')} and OCaml {ocaml}, by `utils/bench/run --runs {bench.runs}`."
+        f"Java {java} and OCaml {ocaml}, by `utils/bench/run --runs {bench.runs}`."
     )
 
 

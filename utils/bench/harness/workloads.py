@@ -41,7 +41,7 @@ WORKLOADS = [
 PORTED = ("trees", "table", "rbtree")
 NEVER_FREED_BY_HAND = ("boxes",)
 
-OURS, BOEHM, TUNED, JAVA, OCAML = "Seedpoint", "Boehm", "Boehm, tuned", "Java", "OCaml"
+OURS, BOEHM, TUNED, JAVA, OCAML = "Seedpoint", "Boehm", "Tuned Boehm", "Java", "OCaml"
 MIMALLOC, BUMP = "mimalloc", "Never collect"
 C_PEERS = {
     BOEHM: ("boehm.h", "-lgc"),
@@ -147,15 +147,19 @@ def speed_targets(seconds: dict[str, dict[str, float]]) -> list[str]:
 
 
 def losses(seconds: dict[str, dict[str, float]]) -> str:
-    lost = [
-        f"`{w}` to {peer} ({time / row[OURS]:.2f}× our time)"
+    lost = {
+        w: ", ".join(
+            f"{peer} ({time / row[OURS]:.2f}×)"
+            for peer, time in row.items()
+            if peer != BUMP and time < row[OURS]
+        )
         for w, row in seconds.items()
-        for peer, time in row.items()
-        if peer != BUMP and time < row[OURS]
-    ]
-    if not lost:
+    }
+    lines = [f"- `{w}`: {peers}" for w, peers in lost.items() if peers]
+    if not lines:
         return "No peer that reclaims memory took less CPU time on any workload."
-    return f"Seedpoint loses in CPU time on {'; '.join(lost)}."
+    heading = "Where Seedpoint loses in CPU time to a peer that reclaims memory:"
+    return "\n".join([heading, "", *lines])
 
 
 def memory(bench: Bench, results: Results) -> str:
