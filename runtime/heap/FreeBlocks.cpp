@@ -32,7 +32,9 @@ bool FreeBlocks::extend(size_t Count) {
   size_t Offset = total() * BlockBytes;
   size_t Needed = alignUp(Count * BlockBytes, ChunkBytes);
   size_t Bytes = greatest(Needed, alignUp(Offset / 8, ChunkBytes));
-  if (!openChunks(Offset, Bytes) && !openChunks(Offset, Bytes = Needed))
+  // A full collection's tables take under a sixteenth of the heap.
+  if (!holdSpareMemory(alignUp((Offset + Bytes) / 12, ChunkBytes)) ||
+      (!openChunks(Offset, Bytes) && !openChunks(Offset, Bytes = Needed)))
     return false;
   for (size_t I = 0; I < Bytes / ChunkBytes; ++I) {
     Free.push(~uint64_t(0));

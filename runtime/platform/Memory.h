@@ -17,6 +17,10 @@ void *mapTable(size_t Bytes);
 void *remapPages(void *Start, size_t OldBytes, size_t NewBytes);
 void unmapPages(void *Start, size_t Bytes);
 
+/// Holds back untouched memory, which the functions above fall back on. A heap
+/// that grows only while this succeeds can still be collected when it is full.
+bool holdSpareMemory(size_t Bytes);
+
 /// A long stretch of addresses, of which only the open parts are mapped.
 ///
 /// Where it can, it lies far from anything that the system places, and nothing
