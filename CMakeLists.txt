@@ -32,7 +32,15 @@ if(NOT SEEDPOINT_RUNTIME_ONLY)
   include(utils/cmake/FindSupportedLLVM.cmake)
   add_subdirectory(llvm-pass)
   add_subdirectory(utils/seedpoint)
-  add_subdirectory(utils/lox)
+endif()
+include(utils/cmake/Targets.cmake)
+
+# A project that fetches Seedpoint wants neither Lox nor our install rules.
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT SEEDPOINT_RUNTIME_ONLY)
+    add_subdirectory(utils/lox)
+  endif()
+  include(utils/cmake/Install.cmake)
 endif()
 
 if(SEEDPOINT_TESTS)
