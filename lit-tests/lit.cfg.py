@@ -38,6 +38,10 @@ config.substitutions += [
 ]
 
 config.available_features.add(f"llvm-{config.llvm_major}")
-for program in ("gdb", "duk", "rustc", "qemu-aarch64"):
+for program in ("gdb", "dpkg-shlibdeps", "duk", "rustc", "qemu-aarch64"):
     if shutil.which(program):
         config.available_features.add(program)
+
+# Tests that take minutes run only with `lit --param long`.
+if "long" in globals()["lit_config"].params:
+    config.available_features.add("long")
