@@ -10,8 +10,7 @@ target_link_libraries(SeedpointJIT PUBLIC SeedpointCompile seedpoint_shared)
 foreach(name Compile JIT)
   set_target_properties(Seedpoint${name} PROPERTIES
     OUTPUT_NAME Seedpoint${name}-${LLVM_VERSION_MAJOR}
-    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
-    INSTALL_RPATH_USE_LINK_PATH ON)
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endforeach()
 add_library(Seedpoint::LLVM ALIAS SeedpointCompile)
 add_library(Seedpoint::JIT ALIAS SeedpointJIT)
