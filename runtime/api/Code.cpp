@@ -7,6 +7,7 @@
 #include "platform/Print.h"
 #include "roots/Registry.h"
 #include "roots/Threads.h"
+#include "schedule/Schedule.h"
 
 using namespace seedpoint;
 
@@ -27,6 +28,7 @@ SP_EXPORT void sp_image_remove(const sp_image *Image) {
     return;
   retireImageData(Begin, End);
   removeCode(Image);
+  schedule::forgetCode();
 }
 
 SP_EXPORT void sp_code_add(const sp_code *Code) {
@@ -42,4 +44,5 @@ SP_EXPORT void sp_code_remove(const sp_code *Code) {
   if (uintptr_t Data = addressOf(Code->data); Code->data_size)
     retireImageData(Data, Data + Code->data_size);
   removeCode(Code);
+  schedule::forgetCode();
 }

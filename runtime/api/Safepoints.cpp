@@ -6,14 +6,21 @@
 
 using namespace seedpoint;
 
+[[gnu::noinline]] static void pollSlowly(MutatorThread &Self,
+                                         const Frame &Caller) {
+  Kind Scheduled =
+      Self.Buffer.Counting ? schedule::safepoint(Caller, 0) : Kind::None;
+  if (Scheduled != Kind::None || isAskedToStop())
+    answerSafepoint(Self, Scheduled, Caller);
+}
+
 extern "C" void seedpointPoll(const Frame &Caller) {
   MutatorThread *Self = ThisThread;
   if (!Self || !Self->mayCollect()) [[unlikely]]
     return;
-  Kind Scheduled =
-      Self->Buffer.Counting ? schedule::safepoint(Caller, 0) : Kind::None;
-  if (Scheduled != Kind::None || isAskedToStop()) [[unlikely]]
-    answerSafepoint(*Self, Scheduled, Caller);
+  if (isAskedToStop() ||
+      (Self->Buffer.Counting && !schedule::dismiss(Caller, 0))) [[unlikely]]
+    pollSlowly(*Self, Caller);
 }
 
 extern "C" uintptr_t seedpointAllocate(const sp_type *Type, size_t Length,

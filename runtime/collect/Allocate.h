@@ -27,8 +27,24 @@ inline uintptr_t writeHeaders(uintptr_t Begin, const sp_type *Type,
 uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
                          const Frame &Caller, const Kind *Counted);
 
+/// The buffer has room, and the safepoint has been counted. It clears no more
+/// than BlockSlack bytes of payload.
+[[gnu::always_inline]] inline uintptr_t
+bump(const sp_type *Type, size_t Length, const Frame &Caller, size_t Bytes) {
+  uintptr_t Top = sp_mutator_v1.top;
+  sp_mutator_v1.top = Top + Bytes;
+  memset(wordAt(Top + WordBytes), 0, BlockSlack);
+  uintptr_t Object = writeHeaders(Top, Type, Length);
+  return detect::recording() ? detect::allocated(Object, Bytes, Type, Caller)
+                             : Object;
+}
+
+/// The buffer has room, but there is more to clear, or more to decide.
+uintptr_t allocateInBuffer(const sp_type *Type, size_t Length,
+                           const Frame &Caller, size_t Bytes);
+
 /// A safepoint. Under a schedule every allocation comes here, so the usual case
-/// is kept short and takes no lock.
+/// is kept short: it takes no lock, and every call is a tail call.
 [[gnu::always_inline]] inline uintptr_t
 allocate(const sp_type *Type, size_t Length, const Frame &Caller) {
   MutatorThread *Self = ThisThread;
@@ -40,23 +56,12 @@ allocate(const sp_type *Type, size_t Length, const Frame &Caller) {
   size_t Element = Type->element.size;
   size_t Bytes = (Element ? 2 : 1) * WordBytes +
                  alignUp(Type->head.size + Length * Element, WordBytes);
-  Kind Scheduled =
-      Self->Buffer.Counting ? schedule::safepoint(Caller, Bytes) : Kind::None;
-  uintptr_t Top = sp_mutator_v1.top;
-  if (Scheduled != Kind::None || Top + Bytes > Self->Buffer.Limit ||
-      Bytes > SP_INLINE_MAX_BYTES) [[unlikely]] {
-    Kind Counted = Scheduled;
-    return allocateSlowly(Type, Length, Caller, &Counted);
-  }
-
-  sp_mutator_v1.top = Top + Bytes;
-  memset(wordAt(Top + WordBytes), 0, BlockSlack);
-  if (Bytes > WordBytes + BlockSlack)
-    memset(wordAt(Top), 0, Bytes);
-  uintptr_t Object = writeHeaders(Top, Type, Length);
-  if (detect::recording())
-    detect::allocated(Object, Bytes, Type, Caller);
-  return Object;
+  if (sp_mutator_v1.top + Bytes > Self->Buffer.Limit) [[unlikely]]
+    return allocateSlowly(Type, Length, Caller, nullptr);
+  if (Bytes > WordBytes + BlockSlack ||
+      (Self->Buffer.Counting && !schedule::dismiss(Caller, Bytes)))
+    return allocateInBuffer(Type, Length, Caller, Bytes);
+  return bump(Type, Length, Caller, Bytes);
 }
 
 } // namespace seedpoint

@@ -1,4 +1,5 @@
-// What the collector tells the detectors. They only watch: nothing here
+// What the collector tells the detectors, here and in Recorder.h.
+// They only watch: nothing here
 // allocates in the heap, moves an object or counts a safepoint.
 #ifndef SEEDPOINT_DETECT_DETECT_H
 #define SEEDPOINT_DETECT_DETECT_H
@@ -16,15 +17,6 @@ void start();
 void beforeCollection(schedule::Kind What, schedule::Cause Why,
                       const Frame &Caller);
 void afterCollection();
-
-/// Whether allocated wants calling. Changes only in start().
-inline bool recording() { return Recording; }
-
-/// Bytes is the object's size with its headers; Object is its reference.
-inline void allocated(uintptr_t Object, size_t Bytes, const sp_type *Type,
-                      const Frame &Caller) {
-  noteAllocation(Object, Bytes, Type, Caller);
-}
 
 } // namespace seedpoint::detect
 

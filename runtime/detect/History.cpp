@@ -212,22 +212,23 @@ void startHistory(bool Thorough) {
   Recording = true;
 }
 
-Recorder &openRun(uintptr_t Object, size_t Bytes, const sp_type *Type,
+uintptr_t openRun(uintptr_t Object, size_t Bytes, const sp_type *Type,
                   const Frame &Caller) {
   Recorder &R = thisRecorder();
+  R.noteSite(Object, Caller);
   if (KeepsStacks) {
     // No run is left open, so that every allocation comes here.
     KeepErrno Errno;
     logWithStack(Object, Bytes, Type, Caller);
     renewStoreWatch();
-    return R;
+    return Object;
   }
   closeRun(R);
   R.First = Object;
   R.Next = Object + Bytes;
   R.Bytes = Bytes;
   R.Type = Type;
-  return R;
+  return Object;
 }
 
 const PastCollection &noteCollection(schedule::Kind What, const Frame &Caller) {

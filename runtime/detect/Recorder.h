@@ -10,6 +10,9 @@ namespace seedpoint::detect {
 
 inline bool Recording = false;
 
+/// Whether allocated wants calling. It changes only in detect::start.
+inline bool recording() { return Recording; }
+
 /// One thread's latest allocations.
 struct Recorder {
   /// Objects of one type and size, side by side, that are not logged yet.
@@ -23,6 +26,10 @@ struct Recorder {
   struct {
     uintptr_t Object, PC;
   } Sites[Capacity];
+
+  void noteSite(uintptr_t Object, const Frame &Caller) {
+    Sites[Count++ % Capacity] = {Object, Caller.PC};
+  }
 };
 
 [[gnu::tls_model(
@@ -30,17 +37,20 @@ struct Recorder {
     nullptr;
 
 /// Logs the thread's open run of objects, and starts another with this one.
-Recorder &openRun(uintptr_t Object, size_t Bytes, const sp_type *Type,
+uintptr_t openRun(uintptr_t Object, size_t Bytes, const sp_type *Type,
                   const Frame &Caller);
 
-inline void noteAllocation(uintptr_t Object, size_t Bytes, const sp_type *Type,
-                           const Frame &Caller) {
+/// Bytes includes the headers. Returns Object, so that it can be a tail call.
+[[gnu::always_inline]] inline uintptr_t allocated(uintptr_t Object,
+                                                  size_t Bytes,
+                                                  const sp_type *Type,
+                                                  const Frame &Caller) {
   Recorder *R = ThisRecorder;
-  if (R && R->Next == Object && R->Type == Type && R->Bytes == Bytes) [[likely]]
-    R->Next += Bytes;
-  else
-    R = &openRun(Object, Bytes, Type, Caller);
-  R->Sites[R->Count++ % Recorder::Capacity] = {Object, Caller.PC};
+  if (!R || R->Next != Object || R->Type != Type || R->Bytes != Bytes)
+    return openRun(Object, Bytes, Type, Caller);
+  R->Next += Bytes;
+  R->noteSite(Object, Caller);
+  return Object;
 }
 
 } // namespace seedpoint::detect

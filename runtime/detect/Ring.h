@@ -4,6 +4,8 @@
 #include "platform/Bits.h"
 #include "platform/Memory.h"
 
+#include <sys/single_threaded.h>
+
 namespace seedpoint::detect {
 
 /// The latest items of an endless log. Any thread may push.
@@ -16,9 +18,12 @@ public:
   }
 
   T &push() {
-    return Items[__atomic_fetch_add(&Count, 1, __ATOMIC_RELAXED) & Mask];
+    // A locked add would cost as much as the rest of an allocation.
+    return __libc_single_threaded
+               ? pushAlone()
+               : Items[__atomic_fetch_add(&Count, 1, __ATOMIC_RELAXED) & Mask];
   }
-  /// Cheaper, for when the world is stopped.
+  /// For when no other thread runs.
   T &pushAlone() { return Items[Count++ & Mask]; }
 
   size_t size() const { return least(Count, Mask + 1); }

@@ -54,7 +54,7 @@ void Symbolizer::launch(const char *Path) {
     dup2(Ends[1], STDOUT_FILENO);
     dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
     // With no environment, it asks no debuginfod server.
-    const char *Arguments[] = {Path, "--basenames", nullptr};
+    const char *Arguments[] = {Path, nullptr};
     char *Environment[] = {nullptr};
     execve(Path, const_cast<char **>(Arguments), Environment);
     _exit(127);
@@ -114,6 +114,8 @@ bool Symbolizer::next(Symbol &Out) {
     return false;
   if (char *Column = strrchr(Where, ':'))
     *Column = '\0';
+  if (char *Slash = strrchr(Where, '/'))
+    Where = Slash + 1;
   const char *Number = strrchr(Where, ':');
   Out.Function = strcmp(Function, "??") != 0 ? Function : "";
   Out.FileAndLine = Number && strcmp(Number, ":0") != 0 ? Where : "";

@@ -36,6 +36,8 @@ SP_EXPORT [[gnu::noinline]] int sp_schedule_poll() {
   SP_CHECK(stepFrame(Caller) == Step::Caller,
            "the schedule library has lost its unwind tables: link with "
            "--eh-frame-hdr, and keep .eh_frame");
+  if (dismiss(Caller, 0))
+    return SP_SCHEDULE_NONE;
   return answer(safepoint(Caller, 0), {Caller.PC, false});
 }
 

@@ -1,7 +1,6 @@
 #include "schedule/Contexts.h"
 
 #include "platform/Memory.h"
-#include "platform/Print.h"
 #include "schedule/Random.h"
 
 namespace seedpoint::schedule {
@@ -16,10 +15,13 @@ constexpr size_t SlotsPerContext = 8;
 } // namespace
 
 void ContextTable::reset(unsigned NewDepth) {
-  if (Slots)
+  if (Slots) {
     discardPages(uintptr_t(Slots), capacity() * sizeof(Context));
-  else
+  } else {
     resize(FirstShift);
+    Shapes = static_cast<uint64_t *>(mapTable(ShapeCount * sizeof *Shapes));
+  }
+  Unsettled = &Nowhere;
   Depth = NewDepth;
   Count = 0;
   Expired = false;
@@ -28,8 +30,7 @@ void ContextTable::reset(unsigned NewDepth) {
 void ContextTable::resize(unsigned NewShift) {
   Context *Old = Slots;
   size_t OldCapacity = Old ? capacity() : 0;
-  Slots = static_cast<Context *>(mapPages(sizeof(Context) << (64 - NewShift)));
-  SP_CHECK(Slots, "out of memory for the schedule's calling contexts");
+  Slots = static_cast<Context *>(mapTable(sizeof(Context) << (64 - NewShift)));
   Shift = NewShift;
   Count = 0;
   for (size_t Index = 0; Index < OldCapacity; ++Index)
@@ -42,8 +43,6 @@ void ContextTable::resize(unsigned NewShift) {
 }
 
 Context &ContextTable::insert(uint64_t Key) {
-  if (Context *Present = find(Key))
-    return *Present;
   if ((Count + 1) * SlotsPerContext > capacity())
     resize(Shift - 1);
   size_t Index = Key >> Shift;
@@ -54,21 +53,23 @@ Context &ContextTable::insert(uint64_t Key) {
   return Slots[Index];
 }
 
-void ContextTable::describeFrame(uintptr_t PC) {
-  // The unwinder caches only what stays true until forgetCode.
-  UnwindRule Rule;
-  if (!TheUnwindCache.find(PC, Rule) || Rule.Kind != UnwindRule::Simple ||
-      Rule.CFARegister != 0 || Rule.Realigned)
-    return;
-  Context &Node = insert(extend(0, PC));
-  Node.ReturnOffset = Rule.CFAOffset + Rule.PCOffset;
-  Node.FrameBytes = Rule.CFAOffset;
+void ContextTable::noteShape(uintptr_t PC, const UnwindRule &Rule) {
+  if (Rule.Kind == UnwindRule::Simple && Rule.CFARegister == 0 &&
+      !Rule.Realigned && Rule.PCOffset == -int(sizeof PC) &&
+      Rule.CFAOffset == uint16_t(Rule.CFAOffset))
+    Shapes[PC % ShapeCount] = PC << 16 | Rule.CFAOffset;
 }
 
-ContextTable::Name ContextTable::nameOf(Frame Top) const {
-  Name Result = {};
-  for (unsigned Level = 0; Level < Depth; ++Level) {
-    if (Level && stepFrame(Top) != Step::Caller)
+ContextTable::Name ContextTable::nameOf(Frame Top) {
+  Name Result = {extend(0, Top.PC), {Top.PC}};
+  for (unsigned Level = 1; Level < Depth; ++Level) {
+    // The unwinder caches only what stays true until forgetCode.
+    UnwindRule Rule;
+    if (TheUnwindCache.find(Top.PC, Rule))
+      noteShape(Top.PC, Rule);
+    else
+      Rule = findUnwindRule(Top.PC);
+    if (stepFrame(Top, Rule) != Step::Caller)
       break;
     Result.Returns[Level] = Top.PC;
     Result.Key = extend(Result.Key, Top.PC);
@@ -84,17 +85,13 @@ ContextTable::Name ContextTable::nameOfSite(uint64_t Site) {
 Context &ContextTable::add(const Name &New) {
   if (Expired)
     reset(Depth);
-  for (unsigned Level = 1; Level < ContextFrames && New.Returns[Level]; ++Level)
-    describeFrame(New.Returns[Level - 1]);
   return insert(New.Key);
 }
 
 void ContextTable::expire() {
   // With no frame's size known, the owner's quick path finds nothing.
   __atomic_store_n(&Expired, true, __ATOMIC_RELAXED);
-  for (size_t Index = 0; Index < capacity(); ++Index)
-    if (Slots[Index].FrameBytes)
-      __atomic_store_n(&Slots[Index].FrameBytes, 0, __ATOMIC_RELAXED);
+  discardPages(uintptr_t(Shapes), ShapeCount * sizeof *Shapes);
 }
 
 } // namespace seedpoint::schedule

@@ -14,17 +14,12 @@ namespace seedpoint::schedule {
 
 inline constexpr unsigned ContextFrames = 4;
 
-/// A context, or the shape of the frame at one return address, or both.
-struct Context {
+struct alignas(32) Context {
   uint64_t Key;
-  /// Visits left until the policy looks again. Zero until the first.
+  /// Visits left until the policy looks again.
   uint64_t Countdown;
   /// The number of the visit that ends the countdown.
   uint64_t Visit;
-  /// From this frame's stack pointer to its caller's, and to its return
-  /// address. FrameBytes is zero if that is unknown, or is not a constant.
-  int32_t FrameBytes;
-  int32_t ReturnOffset;
 };
 
 class ContextTable {
@@ -32,23 +27,30 @@ public:
   /// Empties the table. Depth is 1 or ContextFrames.
   void reset(unsigned NewDepth);
 
-  /// Null unless the context is known and all its frames have a fixed size.
-  Context *findQuickly(const Frame &Top) const {
-    uint64_t Key = extend(0, Top.PC);
-    Context *Node = find(Key);
-    if (Depth == 1)
-      return Node;
-    uintptr_t SP = Top.SP;
+  /// Counts a visit, if the context is known, its countdown is far from over,
+  /// and its frames have fixed sizes. Otherwise it does nothing, and says so.
+  [[gnu::always_inline]] bool visitQuickly(const Frame &Top) {
+    uintptr_t PC = Top.PC, SP = Top.SP;
+    uint64_t Key = extend(0, PC);
+    if (Depth != 1) {
 #pragma GCC unroll 4
-    for (unsigned Level = 2; Level <= ContextFrames; ++Level) {
-      if (!Node || !Node->FrameBytes) [[unlikely]]
-        return nullptr;
-      uintptr_t PC = stripReturnAddress(loadStackWord(SP + Node->ReturnOffset));
-      SP += Node->FrameBytes;
-      Key = extend(Key, PC);
-      Node = find(Level == ContextFrames ? Key : extend(0, PC));
+      for (unsigned Level = 1; Level < ContextFrames; ++Level) {
+        uint64_t Shape = Shapes[PC % ShapeCount];
+        if (Shape >> 16 != PC) [[unlikely]]
+          return false;
+        SP += uint16_t(Shape);
+        PC = loadStackWord(SP - sizeof PC);
+        Key = extend(Key, PC);
+      }
     }
-    return Node;
+    Context *Here = find(Key);
+    if (!Here || Here->Countdown <= 2) [[unlikely]]
+      return false;
+    // Each visit is subtracted during the next. Later loads wait until a
+    // store's address is known, and this one's takes five loads to find.
+    --Unsettled->Countdown;
+    Unsettled = Here;
+    return true;
   }
 
   /// A context by its return addresses, or by the site that an interpreter
@@ -57,12 +59,14 @@ public:
     uint64_t Key;
     uintptr_t Returns[ContextFrames];
   };
-  Name nameOf(Frame Top) const;
+  Name nameOf(Frame Top);
   static Name nameOfSite(uint64_t Site);
 
-  Context *lookUp(const Name &Wanted) const {
-    Context *Node = Expired ? nullptr : find(Wanted.Key);
-    return Node && Node->Countdown ? Node : nullptr;
+  /// Null if it is new. Its countdown is exact until the next visitQuickly.
+  Context *lookUp(const Name &Wanted) {
+    --Unsettled->Countdown;
+    Unsettled = &Nowhere;
+    return Expired ? nullptr : find(Wanted.Key);
   }
 
   /// These two, and reset, need SharedLock.
@@ -86,7 +90,7 @@ private:
   }
 
   Context &insert(uint64_t Key);
-  void describeFrame(uintptr_t PC);
+  void noteShape(uintptr_t PC, const UnwindRule &Rule);
   void resize(unsigned NewShift);
   size_t capacity() const { return size_t(1) << (64 - Shift); }
 
@@ -95,6 +99,14 @@ private:
   unsigned Depth = 1;
   size_t Count = 0;
   bool Expired = false;
+
+  /// The context of the last quick visit, which its countdown still lacks.
+  Context *Unsettled = nullptr;
+  Context Nowhere = {};
+
+  /// A cache of frame sizes: a return address, above 16 bits of size.
+  static constexpr size_t ShapeCount = 4096;
+  uint64_t *Shapes = nullptr;
 };
 
 } // namespace seedpoint::schedule

@@ -9,8 +9,8 @@ using wire::Kind;
 
 /// Full collections, and minor ones that copy the same survivors again and
 /// again, are paid for in objects: so many at the start, and more as it runs.
-constexpr uint64_t FirstAllowance = 1 << 21;
-constexpr uint64_t SafepointsPerObject = 32;
+constexpr uint64_t FirstAllowance = 1 << 20;
+constexpr uint64_t SafepointsPerObject = 64;
 constexpr uint64_t FullOverhead = 256;
 
 uint64_t squareRoot(uint64_t Value) {
@@ -23,8 +23,8 @@ uint64_t squareRoot(uint64_t Value) {
 
 /// A stale pointer to an old object shows only if a full collection falls in
 /// its window, and a window that opens once is a context's first visit. But a
-/// full collection may repair a missing barrier, so one seed in eight starts
-/// each context with a minor one.
+/// full collection makes everything old, and a missing barrier shows only if
+/// what was stored is young. So one seed in eight keeps survivors young there.
 bool startsWithFull(uint64_t Seed) { return Seed % 8 != 7; }
 
 /// Each seed leans one way: objects age as usual, at once, or slowly.
@@ -62,9 +62,8 @@ Kind guidedKind(const GuidedMoment &Now) {
   // rarer rather than stop, so that other seeds cover other late contexts.
   bool Spare = Now.Spent < Allowance / 4;
   if (Now.Visit == 1) {
-    if (startsWithFull(Now.Seed) &&
-        2 * Now.Spent <= Allowance + Draw % Allowance)
-      return Kind::Full;
+    if (2 * Now.Spent <= Allowance + Draw % Allowance)
+      return startsWithFull(Now.Seed) ? Kind::Full : Kind::Keep;
   } else if (Spare && Draw % (Now.Visit <= CertainVisits ? 2 : 8) == 0) {
     return Kind::Full;
   }

@@ -1,6 +1,6 @@
-// Decides the safepoints that the inline path in Schedule.h cannot dismiss.
+// Decides the safepoints that dismiss() in Schedule.h cannot.
 //
-// Every policy is folded into two numbers, so that the inline path is the same
+// Every policy is folded into two numbers, so that dismiss() is the same
 // for all: Thread::NextChosen for those that go by the safepoint's number, and
 // Context::Countdown for those that go by where it is.
 #include "platform/Process.h"
@@ -140,7 +140,9 @@ void startPolicy(Thread &Self) {
   Self.Bytes = Self.Spent = 0;
 }
 
-Kind decide(Thread &Self, const Frame &Caller, size_t Bytes) {
+Kind safepoint(const Frame &Caller, size_t Bytes) {
+  Thread &Self = attachedThread();
+  Self.count(Bytes);
   return choose(Self,
                 {Self.Contexts.nameOf(Caller), {Caller.PC, false}, Bytes});
 }

@@ -46,17 +46,18 @@ void attachThread(uint32_t Number);
 /// only while counting(), once for each poll (Bytes is 0) and once before each
 /// allocation, whether or not pressure collects there too; but not where
 /// collecting is inhibited. Caller is the program's frame.
-inline Kind safepoint(const Frame &Caller, size_t Bytes) {
+Kind safepoint(const Frame &Caller, size_t Bytes);
+
+/// Does the same in a few nanoseconds and with no call, if the answer is
+/// plainly None. Otherwise it counts nothing and returns false: call
+/// safepoint().
+[[gnu::always_inline]] inline bool dismiss(const Frame &Caller, size_t Bytes) {
   Thread *Self = Current;
-  if (!Self) [[unlikely]]
-    Self = &attachedThread();
-  uint64_t Number = Self->count(Bytes);
-  Context *Here = Self->Contexts.findQuickly(Caller);
-  if (Here && Here->Countdown > 1 && Number != Self->NextChosen) [[likely]] {
-    --Here->Countdown;
-    return Kind::None;
-  }
-  return decide(*Self, Caller, Bytes);
+  if (!Self || Self->Safepoints.get() + 1 == Self->NextChosen ||
+      !Self->Contexts.visitQuickly(Caller)) [[unlikely]]
+    return false;
+  Self->count(Bytes);
+  return true;
 }
 
 /// Call when code is unloaded, since other code may come to its addresses.

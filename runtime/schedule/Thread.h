@@ -13,11 +13,7 @@ class Counter {
 public:
   uint64_t get() const { return __atomic_load_n(&Value, __ATOMIC_RELAXED); }
   void set(uint64_t To) { __atomic_store_n(&Value, To, __ATOMIC_RELAXED); }
-  uint64_t add(uint64_t Amount) {
-    uint64_t Sum = get() + Amount;
-    set(Sum);
-    return Sum;
-  }
+  void add(uint64_t Amount) { set(get() + Amount); }
 
 private:
   uint64_t Value = 0;
@@ -51,11 +47,12 @@ struct Thread {
   bool Taken = false;
   unsigned ExitRounds = 0;
 
-  /// Returns the safepoint's number.
-  uint64_t count(size_t Allocating) {
-    Bytes += Allocating;
-    Polls.add(Allocating == 0);
-    return Safepoints.add(1);
+  void count(size_t Allocating) {
+    Safepoints.add(1);
+    if (Allocating)
+      Bytes += Allocating;
+    else
+      Polls.add(1);
   }
 };
 
@@ -98,9 +95,6 @@ void startPolicy(Thread &Self);
 
 /// Counts and decides a safepoint at a site that an interpreter names.
 wire::Kind safepointAt(uint64_t Site);
-
-/// The slow half of safepoint(), which has counted it already.
-wire::Kind decide(Thread &Self, const Frame &Caller, size_t Bytes);
 
 } // namespace seedpoint::schedule
 
