@@ -1,6 +1,7 @@
 #include "late/Runtime.h"
 
 #include "late/Late.h"
+#include "support/Callees.h"
 #include "support/Managed.h"
 
 namespace seedpoint {
@@ -54,7 +55,25 @@ FunctionCallee Runtime::slowPath(StringRef Name, Type *Result,
   F->addFnAttr(Attribute::Cold);
   // The dynamic linker's lazy resolver does not preserve those registers.
   F->addFnAttr(Attribute::NonLazyBind);
-  return Callee;
+
+  // Called through the GOT, the address would be hoisted out of each loop into
+  // a register. A jump near the caller keeps the call direct.
+  std::string NearName = (NearPrefix + Name).str();
+  if (Function *Known = M.getFunction(NearName))
+    return Known;
+  Function *Near = createHelper(M, Callee.getFunctionType(), NearName);
+  Near->setCallingConv(CallingConv::PreserveMost);
+  Near->addFnAttr(Attribute::Cold);
+  Near->addFnAttr("frame-pointer", "none");
+  IRBuilder<> B(&Near->getEntryBlock());
+  CallInst *Jump = B.CreateCall(Callee, to_vector_of<Value *>(make_pointer_range(Near->args())));
+  Jump->setCallingConv(CallingConv::PreserveMost);
+  Jump->setTailCallKind(CallInst::TCK_MustTail);
+  if (Result->isVoidTy())
+    B.CreateRetVoid();
+  else
+    B.CreateRet(Jump);
+  return Near;
 }
 
 CallInst *callLeaf(IRBuilder<> &B, StringRef Name,

@@ -138,10 +138,7 @@ bool hasSafepoint(BasicBlock &Block) {
   for (BasicBlock *Slow : successors(&Block))
     for (Instruction &I : *Slow)
       if (auto *Point = dyn_cast<GCStatepointInst>(&I)) {
-        Function *Callee = Point->getActualCalledFunction();
-        if (Callee &&
-            is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc"},
-                         Callee->getName()))
+        if (is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc"}, externalName(Point->getActualCalledFunction())))
           return true;
         // Someone else's poll tests a flag that another thread can set.
         auto *Test = dyn_cast<Instruction>(Branch->getCondition());

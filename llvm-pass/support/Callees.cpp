@@ -24,9 +24,11 @@ Function *calleeOf(const CallBase &Call) {
   return dyn_cast<Function>(Callee);
 }
 
-StringRef externalName(const CallBase &Call) {
-  Function *Callee = calleeOf(Call);
-  return Callee && Callee->isDeclarationForLinker() ? Callee->getName() : "";
+StringRef externalName(const Function *F) {
+  if (!F)
+    return "";
+  StringRef Name = F->getName();
+  return F->isDeclarationForLinker() || Name.consume_front(NearPrefix) ? Name : "";
 }
 
 bool isLeafName(StringRef Name) {

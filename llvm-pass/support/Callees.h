@@ -9,8 +9,12 @@ namespace seedpoint {
 /// The function called, even through an alias or with a mismatched prototype.
 Function *calleeOf(const CallBase &Call);
 
-/// The callee's name if another file defines it, and otherwise "".
-StringRef externalName(const CallBase &Call);
+/// Begins the name of a local function that only jumps to the one it names.
+inline constexpr StringLiteral NearPrefix = "seedpoint.near.";
+
+/// The function's name if another file defines it, and otherwise "".
+StringRef externalName(const Function *F);
+inline StringRef externalName(const CallBase &Call) { return externalName(calleeOf(Call)); }
 
 inline bool isCallTo(const Value *V, StringRef Name) {
   auto *Call = dyn_cast<CallBase>(V);
