@@ -26,6 +26,8 @@ config.substitutions += [
     ("%plugin", plugin),
     ("%opt", f"opt -load-pass-plugin {plugin}"),
     ("%llc", f"llc -load {plugin} -relocation-model=pic"),
+    ("%run_case", "%inputs/run-case"),
+    ("%run_ir_case", "%inputs/run-ir-case"),
     ("%inputs", shlex.quote(os.path.join(config.test_source_root, "Inputs"))),
     ("%root", shlex.quote(config.source_dir)),
     ("%build", shlex.quote(config.build_dir)),

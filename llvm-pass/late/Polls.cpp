@@ -182,6 +182,10 @@ private:
     if (!Repeats)
       return explainNoPoll(L, "each path round the loop has a safepoint");
 
+    BasicBlock *OnlyLatch = L->getLoopLatch();
+    if (OnlyLatch && OnlyLatch->getTerminator()->getMetadata(ShortLoopMark))
+      return;
+
     // A function that is not optimised keeps its counters in memory.
     if (!F.hasOptNone()) {
       auto &Evolution = FAM.getResult<ScalarEvolutionAnalysis>(F);
@@ -233,8 +237,7 @@ private:
   /// a function that is not yet done, or passes through unknown code.
   Summary placeForRecursion() {
     auto &Library = FAM.getResult<TargetLibraryAnalysis>(F);
-    bool CalledByUnknown =
-        (!F.hasLocalLinkage() && F.getName() != "main") || F.hasAddressTaken();
+    bool CalledByUnknown = isCalledByUnknown(F);
     Summary Result;
     BasicBlock *Common = nullptr;
     CallBase *First = nullptr;

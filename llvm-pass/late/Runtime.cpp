@@ -66,7 +66,8 @@ FunctionCallee Runtime::slowPath(StringRef Name, Type *Result,
   Near->addFnAttr(Attribute::Cold);
   Near->addFnAttr("frame-pointer", "none");
   IRBuilder<> B(&Near->getEntryBlock());
-  CallInst *Jump = B.CreateCall(Callee, to_vector_of<Value *>(make_pointer_range(Near->args())));
+  CallInst *Jump = B.CreateCall(
+      Callee, to_vector_of<Value *>(make_pointer_range(Near->args())));
   Jump->setCallingConv(CallingConv::PreserveMost);
   Jump->setTailCallKind(CallInst::TCK_MustTail);
   if (Result->isVoidTy())

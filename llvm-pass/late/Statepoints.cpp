@@ -225,11 +225,12 @@ private:
 void insertStatepoints(Function &F, const SmallPtrSetImpl<Function *> &Cycle,
                        const TargetLibraryInfo &Library, Mutation &Drop) {
   // A stack gets deep only by recursion, so only those calls need a mark.
-  bool HoldsReferences = mentionsManaged(F);
+  bool HoldsReferences = mentionsManaged(F), Reentrant = isCalledByUnknown(F);
   Rewriter(F, Drop).run([&](CallBase &Call) {
     Function *Callee = calleeOf(Call);
     return HoldsReferences && mayCallBack(Call, Library) &&
-           (!Callee || Cycle.contains(Callee) || Callee->isDeclaration());
+           (!Callee || Cycle.contains(Callee) ||
+            (Callee->isDeclaration() && Reentrant));
   });
 }
 

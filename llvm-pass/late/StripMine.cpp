@@ -17,8 +17,7 @@ std::optional<CountedLoop> planStripMining(Loop *L, uint64_t Work,
   auto *Branch = Latch ? dyn_cast<BranchInst>(Latch->getTerminator()) : nullptr;
   if (!Branch || !Branch->isConditional() || !L->isInnermost() ||
       Work > MaxBodyWork || Header->getParent()->hasOptSize() ||
-      Header->hasAddressTaken() || Header->isEHPad() ||
-      Branch->getMetadata(ShortLoopMark))
+      Header->hasAddressTaken() || Header->isEHPad())
     return std::nullopt;
   auto *Test = dyn_cast<ICmpInst>(Branch->getCondition());
   if (!Test || !Test->isEquality() || !Test->hasOneUse() ||

@@ -138,7 +138,8 @@ bool hasSafepoint(BasicBlock &Block) {
   for (BasicBlock *Slow : successors(&Block))
     for (Instruction &I : *Slow)
       if (auto *Point = dyn_cast<GCStatepointInst>(&I)) {
-        if (is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc"}, externalName(Point->getActualCalledFunction())))
+        if (is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc"},
+                         externalName(Point->getActualCalledFunction())))
           return true;
         // Someone else's poll tests a flag that another thread can set.
         auto *Test = dyn_cast<Instruction>(Branch->getCondition());

@@ -28,7 +28,8 @@ StringRef externalName(const Function *F) {
   if (!F)
     return "";
   StringRef Name = F->getName();
-  return F->isDeclarationForLinker() || Name.consume_front(NearPrefix) ? Name : "";
+  return F->isDeclarationForLinker() || Name.consume_front(NearPrefix) ? Name
+                                                                       : "";
 }
 
 bool isLeafName(StringRef Name) {

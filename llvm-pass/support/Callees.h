@@ -14,7 +14,9 @@ inline constexpr StringLiteral NearPrefix = "seedpoint.near.";
 
 /// The function's name if another file defines it, and otherwise "".
 StringRef externalName(const Function *F);
-inline StringRef externalName(const CallBase &Call) { return externalName(calleeOf(Call)); }
+inline StringRef externalName(const CallBase &Call) {
+  return externalName(calleeOf(Call));
+}
 
 inline bool isCallTo(const Value *V, StringRef Name) {
   auto *Call = dyn_cast<CallBase>(V);
@@ -43,6 +45,11 @@ int inhibitChange(const Instruction &I, unsigned Depth = 3);
 /// Whether the body in this module is the one that runs.
 inline bool isFinalDefinition(const Function &F) {
   return F.hasExactDefinition() && (F.isDSOLocal() || F.hasLocalLinkage());
+}
+
+/// Whether code that the module cannot see may call `F` more than once.
+inline bool isCalledByUnknown(const Function &F) {
+  return (!F.hasLocalLinkage() && F.getName() != "main") || F.hasAddressTaken();
 }
 
 /// The defined functions, grouped into recursive cycles, callees first.
