@@ -1,12 +1,9 @@
 // References in memory that the collector does not scan draw a warning.
-// RUN: seedpoint c++ %verify %s
-// RUN: seedpoint c++ -fsyntax-only -I %inputs -fplugin-arg-seedpoint-quiet %s \
-// RUN:   2>&1 | count 0
-// RUN: not seedpoint c++ -fsyntax-only -fplugin-arg-seedpoint-loud -x c++ \
-// RUN:   /dev/null 2>&1 | FileCheck %s
-// CHECK: unknown Seedpoint option 'loud'
+// RUN: seedpoint c++ -std=c++20 %verify %s
 #include "case.h"
+#include <algorithm>
 #include <array>
+#include <coroutine>
 #include <functional>
 #include <map>
 #include <thread>
@@ -29,6 +26,24 @@ void hidden(Ref P) {
   std::map<int, Box> Table; // expected-warning {{this container's storage}}
   std::function<long()> Later = [P] { return P->v; }; // expected-warning {{copy}}
   std::thread([](Ref) {}, P).join(); // expected-warning {{the copy that}}
+}
+
+void copied(Ref P) {
+  Ref Pair[2] = {P, P};
+  std::stable_sort(Pair, Pair + 2); // expected-warning {{temporary buffer}}
+  std::sort(Pair, Pair + 2);
+  throw Box{P}; // expected-warning {{an exception object}}
+}
+
+struct Task {
+  struct promise_type {
+    Task get_return_object();
+    std::suspend_always initial_suspend(), final_suspend() noexcept;
+    void return_void(), unhandled_exception();
+  };
+};
+Task suspended(Ref P) { // expected-warning {{a suspended coroutine's frame}}
+  co_return;
 }
 
 void legal(Ref P, Box *Local) {

@@ -93,7 +93,7 @@ private:
       return;
     if (Variable && Variable->hasLocalStorage())
       Unions.checkUse(D->getType(), D->getLocation());
-    if (!isa<ParmVarDecl>(D) && !D->isImplicit())
+    if (!D->isImplicit())
       Unregistered.checkDecl(cast<ValueDecl>(D), Function);
     if (Variable && !Function)
       walkCode(Variable->getInit());

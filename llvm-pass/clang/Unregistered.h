@@ -6,6 +6,7 @@
 #include "Source.h"
 
 #include "clang/AST/DeclTemplate.h"
+#include "clang/AST/StmtCXX.h"
 
 namespace seedpoint::source {
 
@@ -32,8 +33,14 @@ public:
 
   void checkDecl(const ValueDecl *D, const FunctionDecl *Function) {
     if (const auto *Variable = dyn_cast<VarDecl>(D);
-        Variable && Variable->getInit())
+        Variable && !isa<ParmVarDecl>(D) && Variable->getInit())
       noteAssignment(D, Variable->getInit(), Function);
+    if (Function && isa_and_nonnull<CoroutineBodyStmt>(Function->getBody()) &&
+        isa<VarDecl>(D) && cast<VarDecl>(D)->hasLocalStorage() &&
+        Unit.holdsSlots(D->getType()))
+      suspect({D->getLocation(), "a suspended coroutine's frame", D, Function});
+    if (isa<ParmVarDecl>(D))
+      return; // Whoever made the argument was warned.
     if (QualType Element = containedSlots(D->getType()); !Element.isNull())
       suspect({D->getLocation(), "this container's storage", D, Function,
                recordOf(Element)});
@@ -59,6 +66,13 @@ public:
       checkCopies(Construct, classOf(Construct->getType()), Function);
     } else if (const auto *Call = dyn_cast<CallExpr>(S)) {
       checkCopies(Call, Call->getDirectCallee(), Function);
+      checkAlgorithm(Call, Function);
+    } else if (const auto *Throw = dyn_cast<CXXThrowExpr>(S);
+               Throw && Throw->getSubExpr()) {
+      if (QualType Thrown = Throw->getSubExpr()->getType();
+          Unit.holdsSlots(Thrown))
+        suspect({Throw->getThrowLoc(), "an exception object", nullptr, Function,
+                 recordOf(Thrown)});
     }
   }
 
@@ -225,6 +239,20 @@ private:
         suspect({Argument->getBeginLoc(),
                  "the copy that the standard library makes of this", nullptr,
                  Function, recordOf(Argument->getType())});
+  }
+
+  /// These move elements through a buffer on the heap.
+  void checkAlgorithm(const CallExpr *Call, const FunctionDecl *Function) {
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    if (!Callee || !Callee->isInStdNamespace() || Call->getNumArgs() == 0 ||
+        !isOneOf(nameOf(Callee),
+                 {"stable_sort", "stable_partition", "inplace_merge"}))
+      return;
+    if (QualType Iterator = Call->getArg(0)->getType();
+        Iterator->isPointerType() &&
+        Unit.holdsSlots(Iterator->getPointeeType()))
+      suspect({Call->getBeginLoc(), "this algorithm's temporary buffer",
+               nullptr, Function});
   }
 
   void warn(const Suspect &S) {

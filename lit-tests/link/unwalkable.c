@@ -1,0 +1,70 @@
+// A stack that cannot be walked to its base stops the program with the reason.
+// RUN: gcc -O2 -DFOREIGN -c %s -o %t.walkable.o
+// RUN: gcc -O2 -DFOREIGN -fno-asynchronous-unwind-tables -fno-unwind-tables \
+// RUN:   -c %s -o %t.bare.o
+// RUN: %cc -c %s -o %t.o
+// RUN: seedpoint cc %t.o %t.walkable.o -o %t
+// RUN: %stress %t foreign %check
+//
+// RUN: not --crash %t switch 2>&1 | FileCheck %s --check-prefix=SWITCH
+// SWITCH: error: cannot walk the stack: {{.*}}Stack switching
+//
+// RUN: not --crash %t trap 2>&1 | FileCheck %s --check-prefix=SIGNAL
+// SIGNAL: error: cannot collect in a signal handler: the signal interrupted instrumented code
+//
+// A signal that interrupts native code is like any callback.
+// RUN: %stress %t raise %check
+//
+// RUN: seedpoint cc %t.o %t.bare.o -o %t
+// RUN: not --crash %t foreign 2>&1 | FileCheck %s --check-prefix=BARE
+// BARE: error: cannot walk the stack: the code at {{.*}} has no unwind data
+void callBack(void (*Body)(void), int Size);
+
+#ifdef FOREIGN
+// gcc gives a frame that is both realigned and dynamic a form of its own.
+void callBack(void (*Body)(void), int Size) {
+  _Alignas(64) volatile char Aligned[64];
+  volatile char Dynamic[Size];
+  Aligned[0] = Dynamic[0] = 1;
+  Body();
+  Aligned[0] = Dynamic[0];
+}
+#else
+#include "case.h"
+#include <signal.h>
+#include <ucontext.h>
+
+static void collect(void) { sp_collect(SP_FULL); }
+
+static void onSignal(int Number) {
+  (void)Number;
+  collect();
+}
+
+static void switchStacks(void) {
+  static char Stack[1 << 18];
+  static ucontext_t Main, Fiber;
+  getcontext(&Fiber);
+  Fiber.uc_stack = (stack_t){.ss_sp = Stack, .ss_size = sizeof Stack};
+  Fiber.uc_link = &Main;
+  makecontext(&Fiber, collect, 0);
+  swapcontext(&Main, &Fiber);
+}
+
+int main(int Count, char **Words) {
+  Ref Held = cell(42);
+  signal(SIGUSR1, onSignal);
+  if (!strcmp(Words[1], "foreign")) {
+    callBack(collect, Count);
+  } else if (!strcmp(Words[1], "switch")) {
+    switchStacks();
+  } else if (!strcmp(Words[1], "raise")) {
+    cell(0);
+    raise(SIGUSR1);
+  } else {
+    signal(SIGTRAP, onSignal);
+    __builtin_debugtrap();
+  }
+  return CHECK(Held->v == 42);
+}
+#endif
