@@ -3,6 +3,7 @@ project(Seedpoint VERSION 0.1.0 LANGUAGES C CXX ASM
   DESCRIPTION "A precise, moving collector for LLVM languages, with seeded GC bug hunting")
 
 set(LLVM_VERSION "" CACHE STRING "LLVM major version: 22 or 19 (default: the newest installed)")
+set(SEEDPOINT_CROSS "" CACHE STRING "Also build the runtime for this triple, such as aarch64-linux-gnu")
 option(SEEDPOINT_RUNTIME_ONLY "Build only the runtime, which needs no LLVM" OFF)
 option(SEEDPOINT_TESTS "Build the tests" OFF)
 option(SEEDPOINT_WERROR "Treat warnings as errors" OFF)
@@ -51,4 +52,8 @@ if(SEEDPOINT_TESTS)
   if(NOT SEEDPOINT_RUNTIME_ONLY)
     add_subdirectory(lit-tests)
   endif()
+endif()
+
+if(SEEDPOINT_CROSS)
+  include(utils/cmake/Cross.cmake)
 endif()

@@ -1,4 +1,12 @@
-find_package(GTest REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  # Debian's library is for this machine, but it comes with its source.
+  set(INSTALL_GTEST OFF)
+  set(GOOGLETEST_VERSION 1)
+  add_subdirectory(/usr/src/googletest/googletest googletest EXCLUDE_FROM_ALL)
+  target_compile_options(gtest PRIVATE -O0 -w)
+else()
+  find_package(GTest REQUIRED)
+endif()
 
 # seedpoint_unittest(NAME SOURCES ... LIBRARIES ...) builds one GoogleTest
 # program into unittests/, and lists it with ctest.

@@ -1,5 +1,5 @@
 // References in memory that the collector does not scan draw a warning.
-// RUN: seedpoint c++ -std=c++20 %verify %s
+// RUN: seedpoint c++ -std=c++20 -Wno-deprecated-declarations %verify %s
 #include "case.h"
 #include <algorithm>
 #include <array>
