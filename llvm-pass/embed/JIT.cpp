@@ -35,6 +35,27 @@ Error keepTables(LinkGraph &Graph) {
   return Error::success();
 }
 
+/// Code generation adds a weak pointer to each personality routine. ORC would
+/// share it with later objects, and go on doing so after this one is removed.
+Error unsharePersonalities(LinkGraph &Graph,
+                           MaterializationResponsibility &Job) {
+  for (jitlink::Symbol *Symbol : Graph.defined_symbols()) {
+    if (!Symbol->hasName())
+      continue;
+#if LLVM_VERSION_MAJOR < 20
+    StringRef Name = Symbol->getName();
+#else
+    StringRef Name = *Symbol->getName();
+#endif
+    if (Name.starts_with("DW.ref.") &&
+        !Job.getSymbols().contains(Job.getExecutionSession().intern(Name))) {
+      Symbol->setLinkage(jitlink::Linkage::Strong);
+      Symbol->setScope(jitlink::Scope::Local);
+    }
+  }
+  return Error::success();
+}
+
 ArrayRef<char> bytesOf(LinkGraph &Graph, StringRef Name) {
   jitlink::Section *Section = Graph.findSectionByName(Name);
   if (!Section)
@@ -80,6 +101,10 @@ class CodeRegistrar : public ObjectLinkingLayer::Plugin {
 public:
   void modifyPassConfig(MaterializationResponsibility &Job, LinkGraph &,
                         jitlink::PassConfiguration &Config) override {
+    // First, because the layer's own pass claims every weak symbol.
+    Config.PrePrunePasses.emplace(
+        Config.PrePrunePasses.begin(),
+        [&Job](LinkGraph &Graph) { return unsharePersonalities(Graph, Job); });
     Config.PrePrunePasses.emplace_back(keepTables);
     Config.PostFixupPasses.emplace_back([this, &Job](LinkGraph &Graph) {
       std::lock_guard Guard(Lock);

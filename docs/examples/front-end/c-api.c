@@ -20,7 +20,8 @@ static void check(LLVMErrorRef Error) {
     fail(LLVMGetErrorMessage(Error));
 }
 
-/* A real front end builds its module here. */
+/* A real front end builds its module here. The context is never freed, so it
+ * outlives the JIT. */
 static LLVMModuleRef readModule(const char *Path) {
   LLVMMemoryBufferRef Text;
   LLVMModuleRef Module;
