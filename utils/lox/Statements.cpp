@@ -6,10 +6,13 @@
 using namespace lox;
 using namespace llvm;
 
-/// LLVM's optimiser is worse than linear in the size of a function, counted
-/// here in nodes. The script is cut into parts, and a huge function is left
-/// unoptimised.
-constexpr size_t ScriptPartSize = 200, LargestOptimised = 3000;
+// LLVM is worse than linear in a function's size and in the depth of its loops.
+// So the script is cut into parts of about this many nodes, and a huge function
+// is left unoptimised.
+constexpr size_t ScriptPartSize = 200;
+static bool isModest(const Node &N) {
+  return N.Size <= 3000 && N.Height <= 500;
+}
 
 /// The parameters of a LoxCode, before the function's own.
 enum { SelfParameter, ReceiverParameter, DepthParameter, FirstParameter };
@@ -61,7 +64,7 @@ Function *Codegen::scriptPart(ArrayRef<Node *> Statements) {
                               Function::InternalLinkage, "lox.script", B.M)};
   SaveAndRestore Outer(Current, &Part);
   enter(Part, B.getInt64(0),
-        Statements[0]->HasLoop && Statements[0]->Size <= LargestOptimised);
+        Statements[0]->HasLoop && isModest(*Statements[0]));
   for (const Node *N : Statements)
     statement(*N);
   B.CreateRetVoid();
@@ -103,7 +106,7 @@ Function *Codegen::function(const Node &N) {
     F.Captures[Local] = Index;
   SaveAndRestore Outer(Current, &F);
   Builder::InsertPointGuard Resume(B);
-  enter(F, F.Code->getArg(DepthParameter), N.Size <= LargestOptimised);
+  enter(F, F.Code->getArg(DepthParameter), isModest(N));
 
   if (N.Implicit)
     B.CreateStore(F.Code->getArg(ReceiverParameter),
