@@ -23,9 +23,6 @@ if(NOT SEEDPOINT_RUNTIME_ONLY)
   list(APPEND targets seedpoint SeedpointPlugin SeedpointClang SeedpointLLVM
     SeedpointCompile SeedpointJIT lox lox-runtime)
   install(DIRECTORY llvm-pass/include/seedpoint DESTINATION include)
-  install(FILES "${PROJECT_BINARY_DIR}/lib/aarch64-linux-gnu/libseedpoint.so"
-    "${PROJECT_BINARY_DIR}/lib/aarch64-linux-gnu/libseedpoint.a"
-    DESTINATION lib/aarch64-linux-gnu OPTIONAL)
 
   list(TRANSFORM LLVM_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE llvm_cflags)
   list(JOIN llvm_cflags " " llvm_cflags)
@@ -41,6 +38,10 @@ if(NOT SEEDPOINT_RUNTIME_ONLY)
 endif()
 install(TARGETS ${targets}
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+if(SEEDPOINT_CROSS)
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/${SEEDPOINT_CROSS}" DESTINATION lib
+    COMPONENT cross)
+endif()
 
 configure_file("${templates}/SeedpointConfig.cmake.in"
   "${generated}/SeedpointConfig.cmake" @ONLY)
@@ -58,6 +59,8 @@ string(CONCAT CPACK_PACKAGE_DESCRIPTION
   "An LLVM plugin, a runtime and a tool. Seeded extra collections make rooting\n"
   "bugs fail at once, replay, and shrink to one collection on one line.")
 set(CPACK_STRIP_FILES ON)
+# A package is for one architecture, so it leaves out the cross-built runtime.
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};Seedpoint;Unspecified;/")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 # Libraries come from the binaries; programs that the tool runs are listed.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
