@@ -49,8 +49,9 @@ exit:
 }
 
 ; CHECK-LABEL: @counted64(
-; CHECK: loop:
+; CHECK: batch:
 ; CHECK: call void @sp_safepoint
+; CHECK: icmp ult i64 %next, %batch.bound
 define void @counted64(i64 %n) {
 entry:
   br label %loop

@@ -35,7 +35,8 @@ static bool isLeafInSource(Function &F) {
   if (!isFinalDefinition(F) && !F.hasLinkOnceODRLinkage() &&
       !F.hasWeakODRLinkage() && !F.hasAvailableExternallyLinkage())
     return false;
-  if (F.callsFunctionThatReturnsTwice() || any_of(instructions(F), mayCollect))
+  if (any_of(instructions(F), returnsTwice) ||
+      any_of(instructions(F), mayCollect))
     return false;
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
   if (isInstrumented(F))

@@ -5,6 +5,7 @@
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Refusal.h"
+#include "support/Settings.h"
 #include "support/Slots.h"
 
 #include "llvm/Support/xxhash.h"
@@ -87,6 +88,11 @@ GlobalVariable *emitDescriptor(Module &M, const std::string &Name,
       new GlobalVariable(M, Fields->getType(), true,
                          GlobalValue::LinkOnceODRLinkage, Fields, Symbol);
   Descriptor->setAlignment(Align(8));
+  // A JIT would share one module's copy, and free it with that module.
+  if (loadOptions(M).MutatorOffset) {
+    Descriptor->setLinkage(GlobalValue::InternalLinkage);
+    return Descriptor;
+  }
   Descriptor->setComdat(M.getOrInsertComdat(Symbol));
   Descriptor->setDSOLocal(M.getPIELevel() != PIELevel::Default);
   return Descriptor;

@@ -54,7 +54,7 @@ static void checkSource(Function &F) {
     }
     for (Instruction &I : Block)
       if (auto *Call = dyn_cast<CallBase>(&I))
-        if (mayCollect(I) || Call->hasFnAttr(Attribute::ReturnsTwice))
+        if (mayCollect(I) || returnsTwice(*Call))
           Points.push_back(&I);
   }
   checkAddresses(F, addressSources(F), Points);

@@ -94,17 +94,31 @@ bool isNeverOld(Instruction &I, Value *Address, const Crossings &Points) {
                         [](Instruction *) { return false; });
 }
 
-Value *hasState(IRBuilder<> &B, Runtime &RT, Value *Word, uint8_t State) {
+struct StateTable {
+  StateTable(IRBuilder<> &B, Runtime &RT)
+      : Mask(B.CreateLoad(B.getInt64Ty(),
+                          RT.field(B, offsetof(sp_mutator, block_mask)))),
+        Start(B.CreateLoad(B.getPtrTy(),
+                           RT.field(B, offsetof(sp_mutator, block_states)))) {}
+  Value *Mask, *Start;
+};
+
+Value *hasState(IRBuilder<> &B, const StateTable &Table, Value *Word,
+                uint8_t State) {
   if (Word->getType()->isPointerTy())
     Word = B.CreatePtrToInt(Word, B.getInt64Ty());
-  Value *Mask = B.CreateLoad(B.getInt64Ty(),
-                             RT.field(B, offsetof(sp_mutator, block_mask)));
-  Value *Table = B.CreateLoad(B.getPtrTy(),
-                              RT.field(B, offsetof(sp_mutator, block_states)));
-  Value *Index = B.CreateAnd(B.CreateLShr(Word, SP_BLOCK_SHIFT), Mask);
+  Value *Index = B.CreateAnd(B.CreateLShr(Word, SP_BLOCK_SHIFT), Table.Mask);
   Value *Byte =
-      B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Table, Index), "state");
+      B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Table.Start, Index), "state");
   return B.CreateIsNotNull(B.CreateAnd(Byte, State));
+}
+
+bool makesNoCall(const Loop &L) {
+  return all_of(L.blocks(), [](BasicBlock *Block) {
+    return none_of(*Block, [](Instruction &I) {
+      return mayCollect(I) && !isCallTo(&I, "sp_poll_slow");
+    });
+  });
 }
 
 /// Makes what is built next run only if `Condition` holds.
@@ -119,17 +133,19 @@ void narrow(IRBuilder<> &B, Value *Condition, bool Rare) {
   B.SetCurrentDebugLocation(Where);
 }
 
-void insertBarrier(Instruction *I, Runtime &RT) {
+void insertBarrier(Instruction *I, Runtime &RT,
+                   std::optional<StateTable> Loaded) {
   Write W = *describeWrite(*I);
   if (auto *Invoke = dyn_cast<InvokeInst>(I))
     isolateNormalEdge(Invoke);
   if (auto *Call = dyn_cast<CallInst>(I))
     Call->setTailCall(false);
   BuilderAfter B(I);
+  StateTable Table = Loaded ? *Loaded : StateTable(B, RT);
   if (W.Length) {
     if (W.Stored && W.Stored->getType()->isIntegerTy(64))
-      narrow(B, hasState(B, RT, W.Stored, SP_BLOCK_YOUNG), false);
-    narrow(B, hasState(B, RT, W.Address, SP_BLOCK_OLD), true);
+      narrow(B, hasState(B, Table, W.Stored, SP_BLOCK_YOUNG), false);
+    narrow(B, hasState(B, Table, W.Address, SP_BLOCK_OLD), true);
     callLeaf(B, "sp_barrier_range",
              {B.CreateAddrSpaceCast(W.Address, B.getPtrTy()),
               B.CreateZExt(W.Length, B.getInt64Ty())});
@@ -141,7 +157,7 @@ void insertBarrier(Instruction *I, Runtime &RT) {
   bool Scattered = W.Address->getType()->isVectorTy();
   bool TestedOnce = !Scalar && !W.Mask;
   if (TestedOnce)
-    narrow(B, hasState(B, RT, W.Address, SP_BLOCK_OLD), false);
+    narrow(B, hasState(B, Table, W.Address, SP_BLOCK_OLD), false);
   SmallVector<uint64_t, 4> Offsets;
   forEachField(W.Stored->getType(), I->getDataLayout(),
                [&](Type *Field, ArrayRef<unsigned>, uint64_t Offset) {
@@ -160,13 +176,13 @@ void insertBarrier(Instruction *I, Runtime &RT) {
     B.SetCurrentDebugLocation(I->getDebugLoc());
     if (W.Mask)
       narrow(B, B.CreateExtractElement(W.Mask, Lane), false);
-    narrow(B, hasState(B, RT, Stored, SP_BLOCK_YOUNG), TestedOnce);
+    narrow(B, hasState(B, Table, Stored, SP_BLOCK_YOUNG), TestedOnce);
     Value *Slot = Scattered ? B.CreateExtractElement(W.Address, Lane)
                   : Scalar
                       ? W.Address
                       : B.CreatePtrAdd(W.Address, B.getInt64(Offsets[Lane]));
     if (!TestedOnce)
-      narrow(B, hasState(B, RT, Slot, SP_BLOCK_OLD), true);
+      narrow(B, hasState(B, Table, Slot, SP_BLOCK_OLD), true);
     CallInst *Call = B.CreateCall(
         RT.slowPath("sp_barrier_slow", B.getVoidTy(), B.getPtrTy()),
         B.CreateAddrSpaceCast(Slot, B.getPtrTy()));
@@ -198,9 +214,29 @@ SmallVector<Instruction *> findBarriers(Function &F, Mutation &Drop) {
 }
 
 void insertBarriers(ArrayRef<Instruction *> Writes, Runtime &RT) {
+  if (Writes.empty())
+    return;
+  // The table changes only when a thread attaches, which takes a call. A small
+  // loop that makes none keeps it in registers.
+  DominatorTree Tree(*Writes[0]->getFunction());
+  LoopInfo Loops(Tree);
+  DenseMap<Loop *, std::optional<StateTable>> InLoop;
+  SmallVector<std::optional<StateTable>> Tables;
+  for (Instruction *I : Writes) {
+    Loop *L = Loops.getLoopFor(I->getParent());
+    auto [Entry, New] = InLoop.try_emplace(L);
+    if (New && L && L->isInnermost() && L->getNumBlocks() <= 8 &&
+        makesNoCall(*L)) {
+      IRBuilder<> B(
+          Tree[L->getHeader()]->getIDom()->getBlock()->getTerminator());
+      if (!isa<CallBase>(*B.GetInsertPoint()))
+        Entry->second.emplace(B, RT);
+    }
+    Tables.push_back(Entry->second);
+  }
   // Last first: splitting a block moves its tail, and this keeps tails short.
-  for (Instruction *I : reverse(Writes))
-    insertBarrier(I, RT);
+  for (size_t I = Writes.size(); I--;)
+    insertBarrier(Writes[I], RT, Tables[I]);
 }
 
 } // namespace seedpoint

@@ -63,8 +63,8 @@ static void isolateCallee(CallBase &Call) {
 /// With a pad for each invoke, the operand is an ordinary use after the call.
 static void separateLandingPads(BasicBlock &Shared) {
   LandingPadInst *Pad = Shared.getLandingPadInst();
-  PHINode *Merged =
-      IRBuilder<>(Pad).CreatePHI(Pad->getType(), pred_size(&Shared));
+  PHINode *Merged = IRBuilder<>(&Shared, Shared.begin())
+                        .CreatePHI(Pad->getType(), pred_size(&Shared));
   DenseMap<BasicBlock *, BasicBlock *> OwnPad;
   for (BasicBlock *From : to_vector(predecessors(&Shared))) {
     auto *Own = BasicBlock::Create(Shared.getContext(), "pad",

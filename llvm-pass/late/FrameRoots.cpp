@@ -4,6 +4,7 @@
 #include "late/FrameRoots.h"
 
 #include "late/Runtime.h"
+#include "support/Callees.h"
 #include "support/Locals.h"
 #include "support/Managed.h"
 #include "support/Refusal.h"
@@ -135,7 +136,7 @@ public:
       IRBuilder<> B(Call);
       if (Call->getIntrinsicID() == Intrinsic::stackrestore) {
         B.CreateCall(unlinker(), {Head, Call->getArgOperand(0)});
-      } else if (Call->hasFnAttr(Attribute::ReturnsTwice)) {
+      } else if (returnsTwice(*Call)) {
         AllocaInst *Saved = createEntryAlloca(F, Pointer, "chain.saved");
         B.CreateStore(B.CreateLoad(Pointer, Head, true), Saved, true);
         BuilderAfter After(Call);

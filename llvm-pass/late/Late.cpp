@@ -157,6 +157,7 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
       F.clearGC();
     }
   }
+  cooperateInIndirectJoins(M, Wrappers);
   eraseUnusedStandIns(M);
   if (!Pending.empty()) {
     DropRoot.warnIfMissed(M, "root");

@@ -4,6 +4,7 @@
 #include "late/LiveRoots.h"
 
 #include "late/BasePointers.h"
+#include "support/Callees.h"
 #include "support/Crossings.h"
 #include "support/Managed.h"
 
@@ -102,8 +103,7 @@ LiveRoots findLiveRoots(Function &F, ArrayRef<Instruction *> Points) {
   for (Instruction &I : instructions(F)) {
     if (containsManaged(I.getType()))
       Values.push_back(&I);
-    if (auto *Call = dyn_cast<CallBase>(&I);
-        Call && Call->hasFnAttr(Attribute::ReturnsTwice))
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && returnsTwice(*Call))
       Setjmps.push_back(Call);
   }
 

@@ -53,8 +53,7 @@ public:
       if (any_of(Block, [&](Instruction &I) { return isSafepoint(I); }))
         Covered.insert(&Block);
     for (CallBase *Call : collect<CallBase>(F))
-      if (Call->hasFnAttr(Attribute::ReturnsTwice) &&
-          externalName(*Call).contains("setjmp"))
+      if (returnsTwice(*Call) && externalName(*Call).contains("setjmp"))
         pollAfterSetjmp(Call);
     auto OutermostFirst = Loops.getLoopsInPreorder();
     for (Loop *L : reverse(OutermostFirst))
@@ -267,7 +266,7 @@ private:
     // If each return follows a safepoint, only the descent has none, and the
     // stack's size bounds that. A handler could start a second descent.
     if (Common && (!alwaysPolls() || F.hasPersonalityFn() ||
-                   F.callsFunctionThatReturnsTwice())) {
+                   any_of(instructions(F), returnsTwice))) {
       // The paths that end the recursion stay free of the poll, unless an
       // address might be in flight where they part.
       if (any_of(instructions(F),

@@ -182,7 +182,7 @@ void expandAllocation(const Allocation &A, Runtime &RT) {
   zeroPayload(B, A, Object, Payload);
   B.CreateBr(Join);
 
-  B.SetInsertPoint(&Join->front());
+  B.SetInsertPoint(Join, Join->begin());
   PHINode *Result = B.CreatePHI(Call->getType(), 2);
   Result->takeName(Call);
   Call->replaceAllUsesWith(Result);

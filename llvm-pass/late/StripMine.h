@@ -7,13 +7,15 @@
 
 namespace seedpoint {
 
-/// A loop whose latch leaves when `Counter + Step` equals an invariant bound.
+/// A loop that goes on while `Counter + Step  Continues  Bound`, where the step
+/// and the bound do not change in it.
 struct CountedLoop {
   BasicBlock *Latch;
   PHINode *Counter;
+  Value *Step;
   ICmpInst *Test;
   unsigned BoundOperand;
-  int64_t Step;
+  ICmpInst::Predicate Continues;
 };
 
 std::optional<CountedLoop> planStripMining(Loop *L, uint64_t Work,

@@ -30,4 +30,20 @@ void cooperateWithThreads(Function &F, Thunks &Wrappers) {
   }
 }
 
+// std::async and std::future join through a pointer to the member function.
+void cooperateInIndirectJoins(Module &M, Thunks &Wrappers) {
+  Function *Join = M.getFunction("_ZNSt6thread4joinEv");
+  if (!Join || !Join->isDeclaration() || !Join->hasAddressTaken())
+    return;
+  Function *Stand = createHelper(M, Join->getFunctionType(), "seedpoint.join");
+  Join->replaceUsesWithIf(Stand, [](Use &U) {
+    auto *Call = dyn_cast<CallBase>(U.getUser());
+    return !Call || !Call->isCallee(&U);
+  });
+  IRBuilder<> B(&Stand->getEntryBlock());
+  CallInst *Call = B.CreateCall(Join, Stand->getArg(0));
+  B.CreateRetVoid();
+  Wrappers.wrap(*Call, true);
+}
+
 } // namespace seedpoint

@@ -107,6 +107,10 @@ void verifyAlloca(AllocaInst &Alloca, const Epochs &Collections) {
       if (auto *Point = dyn_cast<GCStatepointInst>(User);
           Point && Point->isBundleOperand(&U))
         return;
+      // A variable-length array is reported by linking it into the chain.
+      if (Write && Write->isVolatile() && Write->getValueOperand() == &Alloca &&
+          !Alloca.isStaticAlloca())
+        return;
       if (isa<GetElementPtrInst>(User))
         Addresses.insert(User);
       else if (!Write && !User->isLifetimeStartOrEnd())

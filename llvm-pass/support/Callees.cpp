@@ -70,7 +70,7 @@ bool mayCollect(const Instruction &I) {
     return true;
   // setjmp must stay a plain call, or code generation would not know that it
   // returns twice. It runs no other code.
-  if (Call->hasFnAttr(Attribute::ReturnsTwice))
+  if (returnsTwice(*Call))
     return false;
   Function *Callee = calleeOf(*Call);
   if (Callee &&

@@ -29,6 +29,13 @@ bool isLeafName(StringRef Name);
 
 bool mayCollect(const Instruction &I);
 
+/// setjmp and its kin.
+inline bool returnsTwice(const Instruction &I) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  return Call && (Call->hasFnAttr(Attribute::ReturnsTwice) ||
+                  Call->getIntrinsicID() == Intrinsic::eh_sjlj_setjmp);
+}
+
 /// A call into the runtime that stops for any pending collection.
 bool isSafepointCall(const Instruction &I);
 
