@@ -26,6 +26,15 @@ def ordinary_code() -> dict[str, list[Command]]:
     }
 
 
+def random_programs(bench: Bench) -> dict[str, list[Command]]:
+    """Far denser in references than real code. Seeds 16 to 23 are one C file."""
+    fuzz, source = ROOT / "utils/fuzz", bench.scratch / "random.c"
+    source.write_text(
+        execute([fuzz / "run", "--print", "--seed=16", "--count=8"]).stdout
+    )
+    return {"Random programs (C)": [["-I", fuzz / "support", source]]}
+
+
 def many_references(count: int, guarded: bool) -> str:
     """One function with `count` references, all live across `count` calls."""
     indices = range(count)
@@ -91,7 +100,7 @@ def map_size(bench: Bench) -> list[str]:
     rows, ratios = [], {}
     plugin = execute([bench.cc[0], "config", "--plugin"]).stdout.strip()
     llc: Command = [bench.llvm / "llc", "-relocation-model=pic", "-filetype=obj"]
-    for name, files in ordinary_code().items():
+    for name, files in (ordinary_code() | random_programs(bench)).items():
         code = stock = ours = 0
         for arguments in files:
             lowered = bench.build(
@@ -103,7 +112,8 @@ def map_size(bench: Bench) -> list[str]:
             text = re.sub(
                 r'\bgc "seedpoint[^"]*"', 'gc "statepoint-example"', lowered.read_text()
             )
-            lowered.write_text(text)
+            # The stock strategy knows one address space, and so no tagged words.
+            lowered.write_text(text.replace("addrspace(2)", "addrspace(1)"))
             stock += section_bytes(
                 bench, bench.build("stock.o", llc, lowered), ".llvm_stackmaps"
             )

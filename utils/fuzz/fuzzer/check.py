@@ -51,7 +51,7 @@ def execute(stage: str, command: Command) -> subprocess.CompletedProcess[str]:
 
 def schedules(seed: int) -> list[list[str]]:
     """Only the last leaves allocation on its inline path."""
-    verify = "SEEDPOINT_VERIFY=1"
+    verify = "SEEDPOINT_VERIFY=all"
     seeded = [f"SEEDPOINT_SEED={seed}", verify]
     return [
         [
