@@ -19,7 +19,7 @@ namespace seedpoint {
 namespace {
 
 /// Sorted by Begin.
-Vector<RetainedCode> Retained;
+constinit Vector<RetainedCode> Retained;
 pthread_rwlock_t RetainedLock = PTHREAD_RWLOCK_INITIALIZER;
 
 /// Signals wait, so that a handler never reads behind its own thread's back.

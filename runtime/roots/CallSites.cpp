@@ -8,7 +8,7 @@
 
 namespace seedpoint {
 
-CallSiteTable TheCallSites;
+constinit CallSiteTable TheCallSites;
 
 /// Enters all of a function's records at once, since finding one means reading
 /// those before it.

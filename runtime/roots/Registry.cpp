@@ -17,7 +17,7 @@ uint64_t LastSerial;
 
 /// Most programs have no more images than this, and start with no allocation.
 constexpr size_t EarlyCount = 4;
-CodeUnit EarlyUnits[EarlyCount];
+constinit CodeUnit EarlyUnits[EarlyCount] = {};
 
 /// Units whose maps have not been read yet.
 size_t UnindexedCount;
@@ -26,7 +26,7 @@ struct IndexedFunction {
   MappedFunction Map;
   const CodeUnit *Unit;
 };
-AddressMap<IndexedFunction> Functions;
+constinit AddressMap<IndexedFunction> Functions;
 
 void indexFunction(const CodeUnit &Unit, const MappedFunction &Map) {
   // The check byte leaves out what the linker and assembler fill in. The unwind
