@@ -1,6 +1,7 @@
 // Picks a command. Each parses its own arguments, so that `cc` and `c++` see
 // theirs untouched and pay for no option parser.
 
+#include "Commands.h"
 #include "driver/Driver.h"
 
 #include <cstdio>
@@ -32,6 +33,12 @@ constexpr Command Commands[] = {
      [](int N, char **V) { return runConfig({V, V + N}); }},
     {"maps", "Print a binary's stack maps",
      [](int N, char **V) { return runMaps({V, V + N}); }},
+    {"sweep", "Run a program or a corpus under many seeds", sweepCommand},
+    {"shrink", "Reduce a failing seed to its collections, and explain it",
+     shrinkCommand},
+    {"run", "Run a program, collecting at a source line", runCommand},
+    {"merge", "Join the reports of a sweep's shards", mergeCommand},
+    {"report", "Show a report, or compare it with a baseline", reportCommand},
     {"--version", "Print the version", printVersion},
 };
 

@@ -1,0 +1,100 @@
+#include "shrink/Shrink.h"
+
+#include "shrink/Lines.h"
+#include "supervise/Supervisor.h"
+#include "support/Error.h"
+#include "sweep/Judge.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <poll.h>
+#include <sys/wait.h>
+
+namespace fs = std::filesystem;
+
+namespace seedpoint::tool {
+
+/// The executable that holds the runtime, and then its libraries. The program
+/// is stopped before main to look, so this sees through a wrapper.
+static Words findImages(const Options &Opts) {
+  const ForkServer Stopped(Opts.Command, "/dev/null", Opts.Bounds, false);
+  const std::string Folder = fmt::format("/proc/{}/", Stopped.runtimePid());
+  Words Images = {fs::read_symlink(Folder + "exe")};
+  const std::string Maps = readFile(Folder + "maps", 64 << 20);
+  for (const std::string_view Line : splitLines(Maps)) {
+    const size_t Path = Line.find('/');
+    if (Path != std::string_view::npos && contains(Line, " r-xp ") &&
+        !std::count(Images.begin(), Images.end(), Line.substr(Path)))
+      Images.emplace_back(Line.substr(Path));
+  }
+  return Images;
+}
+
+static Outcome runInForeground(const Words &Command, const Settings &Changes) {
+  const ResultFile Result(0);
+  Process Child(Command, Changes, {0, 1, 2},
+                {wire::ResultVariable, Result.descriptor()}, false);
+  pollfd Polled[] = {{Child.endDescriptor(), POLLIN, 0},
+                     {stopDescriptor(), POLLIN, 0}};
+  while (poll(Polled, std::size(Polled), -1) < 0 && errno == EINTR) {
+  }
+  if (stopRequested())
+    throw Interrupted();
+  Outcome O;
+  O.Status = Child.finish().Status;
+  O.Recorded = Result.read();
+  return O;
+}
+
+static int run(const Options &Opts, const RunOptions &At) {
+  Words Images = findImages(Opts);
+  Images.insert(Images.end(), At.Images.begin(), At.Images.end());
+  std::string Ranges;
+  for (const std::string &Line : At.Lines) {
+    const Words Found = findCodeAt(Line, Images, At.Kind);
+    if (Found.empty())
+      fail("'{}' has no code at {}. Compile it with -g, and check the line; "
+           "name a library that it loads later with --image.",
+           Images.front(), Line);
+    Ranges += join(Found, "\n") + "\n";
+  }
+  const ScratchFolder Scratch;
+  const std::string Path = Scratch.path() + "/code";
+  writeFile(Path, Ranges);
+
+  const Settings Changes = {{"SEEDPOINT_AT_CODE", "@" + Path},
+                            {"SEEDPOINT_AT", ""},
+                            {"SEEDPOINT_SEED", ""},
+                            {"SEEDPOINT_PROTECT", Opts.Protect},
+                            {"SEEDPOINT_VERIFY", Opts.NoVerify ? "" : "1"}};
+  const Outcome O = runInForeground(Opts.Command, Changes);
+
+  Symbolizer Symbols;
+  if (const auto Ruled = judgeEnding(O, Opts.Bounds, Symbols))
+    fmt::print(stderr, "seedpoint: {}\n",
+               printable(Ruled->Detail.empty() ? Ruled->Cause : Ruled->Detail));
+  if (WIFSIGNALED(O.Status))
+    return 128 + WTERMSIG(O.Status);
+  if (O.Status != 0)
+    return WEXITSTATUS(O.Status);
+  if (O.Recorded.Totals.Effective)
+    return ExitClean;
+  // A test that no longer collects must not go on passing.
+  fmt::print(stderr, "seedpoint: nothing shown: {} at {}\n",
+             O.Recorded.Totals.Scheduled ? "no collection moved anything"
+                                         : "no safepoint was reached",
+             join(At.Lines, " or "));
+  return ExitNothingShown;
+}
+
+int runAtLines(const Options &Opts, const RunOptions &At) {
+  const Supervisor Super(1);
+  try {
+    return run(Opts, At);
+  } catch (const Interrupted &) {
+    return stopStatus();
+  }
+}
+
+} // namespace seedpoint::tool

@@ -1,0 +1,66 @@
+// The supervisor's end of a program that has stopped at its fork point.
+// runtime/schedule/Wire.h has the protocol.
+#ifndef SEEDPOINT_SUPERVISE_FORKSERVER_H
+#define SEEDPOINT_SUPERVISE_FORKSERVER_H
+
+#include "schedule/Wire.h"
+#include "supervise/Watch.h"
+
+#include <map>
+#include <mutex>
+#include <thread>
+
+namespace seedpoint::tool {
+
+/// Fail with the reason that a program cannot be swept, and the cure.
+[[noreturn]] void failNoRuntime(const Observed &Run);
+[[noreturn]] void failNoForkPoint(const Observed &Run);
+
+class ForkServer {
+public:
+  /// Starts the program and waits for its fork point.
+  ForkServer(const Words &Args, const std::string &Input, const Limits &Bounds,
+             bool AtForkPoint);
+  ForkServer(const ForkServer &) = delete;
+  ~ForkServer();
+
+  /// Why a fork would not behave as the whole command does, or "".
+  const std::string &obstacle() const { return Obstacle; }
+  /// The process that holds the runtime, which a wrapper may have started.
+  pid_t runtimePid() const { return RuntimePid; }
+  bool isAlive();
+
+  /// Any number of threads may each have a run in progress.
+  Observed run(const Settings &Changes, const Limits &Bounds, int Result);
+
+private:
+  struct Pending {
+    Descriptor Done;
+    pid_t Pid = 0;
+    std::optional<wire::Reply> Last;
+  };
+
+  std::optional<wire::Reply> receive(int Flags) const;
+  void awaitForkPoint(bool AtForkPoint);
+  bool ownsStreams() const;
+  void routeReplies();
+  void send(uint64_t Id, const Settings &Changes, const Streams &Standard,
+            int Result) const;
+
+  std::string InputPath;
+  Watch WarmUp;
+  Descriptor Socket;
+  std::optional<Process> Program;
+  pid_t RuntimePid = 0;
+  std::string Obstacle;
+
+  std::thread Router;
+  std::mutex Mutex;
+  std::map<uint64_t, Pending> Runs;
+  uint64_t NextId = 0;
+  bool Alive = true;
+};
+
+} // namespace seedpoint::tool
+
+#endif

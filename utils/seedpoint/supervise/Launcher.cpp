@@ -1,0 +1,46 @@
+#include "supervise/Launcher.h"
+
+#include "support/Error.h"
+
+namespace seedpoint::tool {
+
+std::shared_ptr<ForkServer> Launcher::findServer(const Launch &L) {
+  const std::lock_guard Lock(Mutex);
+  if (!MayFork || !Obstacle.empty())
+    return nullptr;
+  if (Failure.empty() && (!Server || !Server->isAlive())) {
+    try {
+      Server =
+          std::make_shared<ForkServer>(L.Args, L.Input, L.Bounds, AtForkPoint);
+      Obstacle = Server->obstacle();
+    } catch (const std::runtime_error &E) {
+      Failure = E.what();
+    }
+  }
+  if (!Failure.empty())
+    fail("{}", Failure);
+  if (!Obstacle.empty())
+    Server.reset();
+  return Server;
+}
+
+Outcome Launcher::run(const Launch &L) {
+  const std::shared_ptr<ForkServer> Forker = findServer(L);
+  const ResultFile Result(L.Wishes);
+  Observed Seen =
+      Forker ? Forker->run(L.Changes, L.Bounds, Result.descriptor())
+             : execute(L.Args, L.Changes, openToRead(L.Input), L.Bounds,
+                       {wire::ResultVariable, Result.descriptor()});
+  Outcome O = {std::move(Seen), Result.read()};
+  if (!Forker && AtForkPoint && !O.Recorded.ForkPointReached &&
+      O.CutOff == Cut::None)
+    (O.Recorded.HasRuntime ? failNoForkPoint : failNoRuntime)(O);
+  return O;
+}
+
+std::string Launcher::obstacle() {
+  const std::lock_guard Lock(Mutex);
+  return Obstacle;
+}
+
+} // namespace seedpoint::tool

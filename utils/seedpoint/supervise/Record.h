@@ -1,0 +1,49 @@
+// What the runtime in a run wrote about it.
+#ifndef SEEDPOINT_SUPERVISE_RECORD_H
+#define SEEDPOINT_SUPERVISE_RECORD_H
+
+#include "schedule/Wire.h"
+#include "support/Files.h"
+#include "support/Text.h"
+
+namespace seedpoint::tool {
+
+/// The program could have overwritten any of it, so every string here has been
+/// terminated, and every count and enumerator bounded.
+struct Record {
+  bool HasRuntime = false;
+  bool ForkPointReached = false;
+  bool Exited = false;
+  wire::Counters Totals{};
+  wire::Finding Found{};
+  std::vector<wire::Site> Sites;
+  std::vector<wire::Entry> Entries;
+  bool EntriesLost = false;
+  Words Images;
+
+  /// The path of the file that holds a place, or "" if none does.
+  const std::string &imageOf(const wire::Place &Where) const;
+};
+
+class ResultFile {
+public:
+  static constexpr uint64_t MaxEntries = 1 << 24;
+
+  explicit ResultFile(uint32_t Wishes);
+  int descriptor() const { return File.get(); }
+  Record read() const;
+
+private:
+  Descriptor File;
+  uint64_t EntryCapacity;
+};
+
+/// An entry as SEEDPOINT_AT spells it.
+std::string spell(const wire::Entry &E);
+
+/// Fails unless the program's runtime speaks this tool's protocol.
+void checkWireVersion(uint32_t Version);
+
+} // namespace seedpoint::tool
+
+#endif

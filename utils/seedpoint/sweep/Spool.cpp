@@ -1,0 +1,33 @@
+#include "sweep/Spool.h"
+
+#include "report/Json.h"
+
+namespace seedpoint::tool {
+
+Spool::Spool(size_t Cases, uint64_t RunsPerCase)
+    : RunsPerCase(RunsPerCase), RanksUsed(Cases) {}
+
+void Spool::store(size_t Case, uint64_t Rank, const Run &R) {
+  const std::string Text = encodeRun(R);
+  const std::lock_guard Lock(Mutex);
+  const Extent Place = {End, Text.size()};
+  writeAt(Records, Text, End);
+  writeAt(Index, {reinterpret_cast<const char *>(&Place), sizeof Place},
+          indexOffset(Case, Rank));
+  End += Text.size();
+  RanksUsed[Case] = std::max(RanksUsed[Case], Rank + 1);
+}
+
+void Spool::forEach(const RunVisitor &Visit) const {
+  for (size_t Case = 0; Case < RanksUsed.size(); ++Case) {
+    for (uint64_t Rank = 0; Rank < RanksUsed[Case]; ++Rank) {
+      Extent Place = {};
+      readAt(Index, sizeof Place, indexOffset(Case, Rank))
+          .copy(reinterpret_cast<char *>(&Place), sizeof Place);
+      if (Place.Size)
+        Visit(decodeRun(readAt(Records, Place.Size, Place.Offset)));
+    }
+  }
+}
+
+} // namespace seedpoint::tool

@@ -1,0 +1,305 @@
+#include "sweep/Subject.h"
+
+#include "support/Error.h"
+#include "support/Shell.h"
+#include "sweep/Plan.h"
+
+#include <algorithm>
+
+#include <sys/wait.h>
+
+namespace seedpoint::tool {
+
+static constexpr const char *ScratchVariable = "scratch";
+static constexpr const char *ScratchWord = "\"$scratch\"";
+
+Session::Session(const Options &Opts) : Opts(Opts) {
+  if (Opts.hasCorpus())
+    Inputs = loadCorpus(Opts.Files, Opts.Part, {Opts.JsonPath, Opts.JUnitPath});
+  else
+    Inputs = {{Case()}, true, ""};
+}
+
+std::shared_ptr<Launcher> Session::findLauncher() {
+  // A control alone gains nothing from a server, unless it skips a warm-up.
+  const bool MayFork = !Opts.NoFork && !Opts.hasOwnSeeds() &&
+                       (Opts.ForkPoint || !Opts.ControlOnly);
+  auto Fresh = std::make_shared<Launcher>(MayFork, Opts.ForkPoint);
+  if (Opts.mentions("{}") || Opts.mentions("{exe}"))
+    return Fresh;
+  const std::lock_guard Lock(Mutex);
+  return Shared ? Shared : Shared = Fresh;
+}
+
+void Session::note(const std::string &Text) {
+  const std::lock_guard Lock(Mutex);
+  Notes.insert(Text);
+}
+
+/// An error's first line is its cause, and the rest is advice.
+static Judgement blameTool(std::string_view Error) {
+  const size_t End = std::min(Error.find('\n'), Error.size());
+  return {Verdict::Infra, std::string(Error.substr(0, End)), "",
+          std::string(trim(Error.substr(End)))};
+}
+
+static Judgement blameControl(Judgement J) {
+  J.Independent = J.Result == Verdict::Fail;
+  if (J.Result == Verdict::Timeout)
+    J.Cause = "the control run was " + J.Cause;
+  return J;
+}
+
+Subject::Subject(Session &Shared, const Case &Input)
+    : Shared(Shared), Opts(Shared.Opts), Input(Input), Source(Input.Path),
+      Settled(Input.Settled) {
+  try {
+    if (!Settled)
+      prepare();
+    if (!Settled)
+      runControl();
+  } catch (const std::runtime_error &E) {
+    Settled = blameTool(E.what());
+  }
+}
+
+void Subject::prepare() {
+  Runner = Shared.findLauncher();
+  if (!Input.isComposed() && Opts.Build.empty())
+    return;
+  Scratch.emplace();
+  Preparation.push_back(
+      fmt::format("{}=$({})", ScratchVariable, ScratchFolder::ShellCommand));
+  const std::string Copy = Scratch->path() + "/" + fileName(Input.Path);
+  if (Input.isComposed()) {
+    Preparation.push_back(compose(Input, Scratch->path(), ScratchWord));
+    Source = Copy;
+  }
+  Executable = Copy + ".out";
+  if (!Opts.Build.empty())
+    build();
+}
+
+/// Quotes a word, and names the scratch folder in it by its variable.
+static std::string quoteIn(const std::optional<ScratchFolder> &Scratch,
+                           std::string_view Word) {
+  const size_t At =
+      Scratch ? Word.find(Scratch->path()) : std::string_view::npos;
+  if (At == std::string_view::npos)
+    return shellQuote(Word);
+  return (At ? shellQuote(Word.substr(0, At)) : "") + ScratchWord +
+         quoteIn(Scratch, Word.substr(At + Scratch->path().size()));
+}
+
+void Subject::build() {
+  const std::string Script =
+      substituteInScript(Opts.Build, {{"{src}", quoteIn(Scratch, Source)},
+                                      {"{exe}", quoteIn(Scratch, Executable)}});
+  Preparation.push_back(fmt::format("{}={} sh -c {} </dev/null >&2",
+                                    ScratchVariable, ScratchWord,
+                                    shellQuote(Script)));
+  const Observed Built =
+      execute({"/bin/sh", "-c", Script}, {{ScratchVariable, Scratch->path()}},
+              openToRead("/dev/null"), {Opts.BuildSeconds});
+  if (Built.succeeded())
+    return;
+  const int Code = WIFEXITED(Built.Status) ? WEXITSTATUS(Built.Status) : 0;
+  if (Built.CutOff != Cut::None)
+    Settled = {Verdict::Timeout, "the build was cut off by --build-timeout"};
+  else if (Code == 126 || Code == 127)
+    fail("the shell cannot run the --build command\n{}", Built.lastErrors());
+  else if (Code && Input.Expected.expectsFailure() &&
+           !judgeExpectation(Built, Input))
+    Settled = {Opts.ControlOnly ? Verdict::Pass : Verdict::Vacuous,
+               "the build fails, as the file expects"};
+  else
+    Settled = {Verdict::Fail, "the build failed", Input.Name,
+               Built.describeEnd() + "\n" + Built.lastErrors(), true};
+}
+
+bool Subject::comparesOutput() const {
+  return !Opts.NoCompare && !Input.OutputVaries;
+}
+
+std::string Subject::label() const {
+  return Input.Name + (Input.Variant.empty() ? "" : "#") + Input.Variant;
+}
+
+Launch Subject::describeLaunch(const Schedule &S) const {
+  const std::string Seed = S.Seed ? std::to_string(*S.Seed) : Opts.ControlSeed;
+  Placeholders Values = {{"{seed}", Seed.empty() ? "0" : Seed}};
+  if (Opts.hasCorpus())
+    Values.insert(Values.end(), {{"{}", Source}, {"{exe}", Executable}});
+
+  Launch L;
+  for (const std::string &Word : Opts.Command) {
+    if (Input.Module && !Opts.ModuleFlag.empty() && Word == "{}")
+      L.Args.push_back(Opts.ModuleFlag);
+    L.Args.push_back(substitute(Word, Values));
+  }
+  L.Input = substitute(Opts.Input, Values);
+  L.Changes = S.Variables;
+  if (!Opts.SeedVariable.empty() && !Seed.empty())
+    L.Changes.emplace_back(Opts.SeedVariable, Seed);
+  if (Opts.ForkPoint)
+    L.Changes.emplace_back("SEEDPOINT_FORK_POINT", "1");
+  if (Opts.ForkPoint && Opts.hasCorpus())
+    L.Changes.emplace_back("SEEDPOINT_INPUT", Source);
+  L.Bounds = Opts.Bounds;
+  // Keep enough to compare with all that the file expects.
+  if (Input.Expected.Output)
+    for (const std::string &Line : *Input.Expected.Output)
+      L.Bounds.OutputBytes += Line.size() + 2;
+  return L;
+}
+
+std::string Subject::replay(const Schedule &S,
+                            const std::string &Wrapper) const {
+  const Launch L = describeLaunch(S);
+  Words Parts;
+  for (const auto &Entry : Opts.Inherited)
+    if (std::none_of(L.Changes.begin(), L.Changes.end(), [&](const auto &Ours) {
+          return Ours.first == Entry.first;
+        }))
+      Parts.push_back(Entry.first + "=" + shellQuote(Entry.second));
+  for (const auto &[Name, Value] : L.Changes)
+    Parts.push_back(Name + "=" + quoteIn(Scratch, Value));
+  if (!Wrapper.empty())
+    Parts.push_back(Wrapper);
+  for (const std::string &Word : L.Args)
+    Parts.push_back(quoteIn(Scratch, Word));
+  Parts.push_back("<" + quoteIn(Scratch, L.Input));
+  Words Steps = Preparation;
+  Steps.push_back(join(Parts, " "));
+  return join(Steps, " && ");
+}
+
+void Subject::runControl() {
+  Launch L = describeLaunch({});
+  L.Wishes = Opts.ControlOnly ? 0U : wire::WantCompiledSites;
+  Control = Runner->run(L);
+  if (const std::string Obstacle = Runner->obstacle(); !Obstacle.empty())
+    Shared.note("each run was an exec, because " + Obstacle);
+  if (!Control.Recorded.HasRuntime && !Opts.ControlOnly && !Opts.hasOwnSeeds())
+    failNoRuntime(Control);
+  if (!Opts.ControlOnly)
+    Shared.Sites.add(Control.Recorded, label(), Scratch ? Scratch->path() : "");
+
+  std::optional<Ruling> Ruled =
+      judgeEnding(Control, Opts.Bounds, Shared.Symbols);
+  if (!Ruled)
+    Ruled = judgeExpectation(Control, Input);
+  // With nothing to compare, only the status is left to go by.
+  if (!Ruled && Opts.ControlOnly && !Control.succeeded() &&
+      !Input.Expected.expectsFailure())
+    Ruled = Ruling{{Verdict::Fail, Control.describeEnd(), Input.Name,
+                    Control.lastErrors()}};
+  if (Ruled)
+    Settled = blameControl(*Ruled);
+  else if (Opts.ControlOnly)
+    Settled.emplace();
+  else if (comparesOutput() && !Input.Expected.Output)
+    Settled = recheckControl();
+}
+
+std::optional<Judgement> Subject::recheckControl() {
+  const Outcome Again = Runner->run(describeLaunch({}));
+  if (const auto Ruled = judgeEnding(Again, Opts.Bounds, Shared.Symbols))
+    return blameControl(*Ruled);
+  const auto Ruled = judgeDifference(Again, Control, Input, comparesOutput());
+  if (!Ruled)
+    return std::nullopt;
+  return Judgement{
+      Verdict::Infra, "the program is nondeterministic", Input.Name,
+      fmt::format("Two control runs, with no schedule, differ: {}.\n{}\n{}",
+                  Ruled->Cause,
+                  Again.Status == Control.Status
+                      ? "Pass --no-compare to judge runs without their output."
+                      : "--no-compare drops the output, but the exit status "
+                        "must be the same in every run.",
+                  Ruled->Detail)};
+}
+
+Schedule Subject::scheduleWith(Settings Variables) const {
+  Variables.emplace_back("SEEDPOINT_PROTECT", Opts.Protect);
+  if (!Opts.NoVerify)
+    Variables.emplace_back("SEEDPOINT_VERIFY", "1");
+  return {std::nullopt, std::move(Variables)};
+}
+
+Schedule Subject::scheduleFor(uint64_t Seed, Run &Described) const {
+  if (!Control.Recorded.HasRuntime)
+    return {Seed, {}};
+  const Plan P =
+      planSeed(Seed, Opts.Policy, Opts.Rate, Control.Recorded.Totals);
+  Described.Policy = P.Guided ? "guided" : "uniform";
+  Settings Variables = {{"SEEDPOINT_SEED", std::to_string(Seed)},
+                        {"SEEDPOINT_POLICY", Described.Policy}};
+  if (P.Rate) {
+    Described.Rate = spellRate(*P.Rate);
+    Variables.emplace_back("SEEDPOINT_RATE", Described.Rate);
+  }
+  return {Seed, scheduleWith(std::move(Variables)).Variables};
+}
+
+Trial Subject::attempt(const Schedule &S, uint32_t Wishes,
+                       std::optional<double> Seconds) {
+  Launch L = describeLaunch(S);
+  L.Wishes = Wishes;
+  L.Bounds.Seconds = Seconds.value_or(L.Bounds.Seconds);
+  Trial T = {Runner->run(L), {}};
+  std::optional<Ruling> Ruled = judgeEnding(T.Result, L.Bounds, Shared.Symbols);
+  if (!Ruled)
+    Ruled = judgeDifference(T.Result, Control, Input, comparesOutput());
+  if (!Ruled)
+    Ruled = judgeExpectation(T.Result, Input);
+  if (Ruled)
+    T.Ruled = *Ruled;
+  else if (Control.Recorded.HasRuntime && !T.Result.Recorded.Totals.Effective)
+    T.Ruled.Result = Verdict::Vacuous;
+  return T;
+}
+
+Run Subject::run(std::optional<uint64_t> Seed, uint32_t Wishes, Trial *Made) {
+  Run R;
+  R.File = Input.Name;
+  R.Variant = Input.Variant;
+  R.Seed = Seed;
+  R.Id = R.makeId();
+  const Schedule S = Settled ? Schedule() : scheduleFor(*Seed, R);
+  R.Replay = replay(S);
+
+  Trial Own;
+  Trial &T = Made ? *Made : Own;
+  Judgement &Judged = R;
+  try {
+    if (!Settled)
+      T = attempt(S, Wishes);
+    // Two controls can agree by chance, or within one tick of a clock.
+    Judged = Settled            ? *Settled
+             : T.Ruled.Compared ? recheckControl().value_or(T.Ruled)
+                                : Judgement(T.Ruled);
+  } catch (const std::runtime_error &E) {
+    Judged = blameTool(E.what());
+  }
+  for (std::string *Text : {&R.Cause, &R.Place, &R.Detail})
+    *Text = printable(*Text);
+
+  const Outcome &O = Seed ? T.Result : Control;
+  const wire::Counters &Totals = O.Recorded.Totals;
+  R.Seconds = O.Seconds;
+  R.Counts = {Totals.Safepoints, Totals.Scheduled, Totals.Pressure,
+              Totals.Moved};
+  if (O.Recorded.HasRuntime)
+    R.Fingerprint = fmt::format("{:016x}", Totals.Fingerprint);
+  if (Seed && O.CutOff == Cut::None)
+    Shared.Sites.add(O.Recorded, label(), Scratch ? Scratch->path() : "");
+  return R;
+}
+
+void Subject::close() {
+  Runner.reset();
+  Shared.Sites.close(label());
+}
+
+} // namespace seedpoint::tool
