@@ -1,0 +1,1 @@
+"""How often schedules expose bugs, and at what cost."""
