@@ -27,11 +27,11 @@ template <class Function> void forEachPin(Function Visit) {
 void releaseDeadBlocks() {
   for (auto *List : {&OldBlocks, &YoungBlocks}) {
     for (Block *B : *List) {
-      uint64_t Used = B->Used, Live = B->Live->Words * WordBytes;
+      uint64_t Used = B->Used, Live = B->LiveWords * WordBytes;
       if (B->LargeObject) {
         Used = B->Count * BlockBytes;
-        Live = B->Live->Objects ? payloadBytes(B->LargeObject) : 0;
-        Result.Freed |= !B->Live->Objects;
+        Live = B->LiveObjects ? payloadBytes(B->LargeObject) : 0;
+        Result.Freed |= !B->LiveObjects;
       } else {
         Result.Freed |= Live < Used;
       }
@@ -40,7 +40,7 @@ void releaseDeadBlocks() {
         Result.NewBytes += Used;
         Result.NewLiveBytes += Live;
       }
-      if (B->Live->Objects)
+      if (B->LiveObjects)
         Survivors.push(B);
       else
         releaseBlocks(*B);
@@ -50,7 +50,7 @@ void releaseDeadBlocks() {
 }
 
 bool isSparse(const Block &B, Compaction Rule) {
-  size_t Live = B.Live->Words * WordBytes;
+  size_t Live = B.LiveWords * WordBytes;
   if (B.HasPins)
     return false;
   if (Rule == Compaction::Tight)
@@ -65,7 +65,7 @@ bool isWorthMoving(Compaction Rule) {
   size_t Gain = 0;
   for (const Block *B : Survivors)
     if (!B->LargeObject && isSparse(*B, Rule))
-      Gain += BlockCapacity - B->Live->Words * WordBytes;
+      Gain += BlockCapacity - B->LiveWords * WordBytes;
   return Gain >= Result.LiveBytes / 16;
 }
 
@@ -75,7 +75,7 @@ void plan(Compaction Rule) {
   for (Block *B : Survivors) {
     if (Moving && !B->LargeObject &&
         (Rule == Compaction::All || isSparse(*B, Rule)) && Moves.plan(*B))
-      Result.ObjectsMoved += B->Live->Objects;
+      Result.ObjectsMoved += B->LiveObjects;
     if (!B->Live->Moves || B->HasPins)
       OldBlocks.push(B);
   }
@@ -86,8 +86,8 @@ void plan(Compaction Rule) {
 
 void updateSlots(const Block &B) {
   uintptr_t *Words = wordAt(startOf(B));
-  for (uint64_t Slots : B.Live->Slots.Bits) {
-    forEachBit(Slots, [&](size_t I) {
+  for (const Card &C : B.Live->Cards) {
+    forEachBit(C.Slots, [&](size_t I) {
       // It holds a reference, so its bits tell whether it is tagged.
       uintptr_t Tag = Words[I] & TagMask;
       Words[I] = Moves.forward(Words[I] - Tag) + Tag;
@@ -149,11 +149,10 @@ void updateRoots(const Vector<uintptr_t> &WithOutsideSlots) {
 }
 
 void releaseDeadCells(const Block &B) {
-  const uint64_t *Marks = B.Live->Marks.Bits;
   size_t Words = B.Used / WordBytes;
   for (size_t End = 0, Begin;
-       (Begin = findBit(Marks, End, Words, false)) < Words;) {
-    End = findBit(Marks, Begin, Words, true);
+       (Begin = B.Live->findMark(End, Words, false)) < Words;) {
+    End = B.Live->findMark(Begin, Words, true);
     releaseCells(startOf(B) + Begin * WordBytes, startOf(B) + End * WordBytes);
   }
 }
@@ -164,11 +163,12 @@ void finishBlock(Block &B) {
     return releaseBlocks(B);
   if (L.Moves && B.HasPins)
     Moves.releaseAroundPins(B);
-  else if (!L.Moves && L.Words * WordBytes < B.Used)
+  else if (!L.Moves && B.LiveWords * WordBytes < B.Used)
     releaseDeadCells(B);
   forgetStarts(B);
   setState(B, B.LargeObject ? Old | Large : Old);
-  B.HasPins = B.Untraced = false;
+  B.HasPins = B.Untraced = B.LiveAligned = false;
+  B.LiveObjects = B.LiveWords = 0;
   for (size_t I = 0; I < B.Count; ++I)
     (&B)[I].Live = nullptr;
 }

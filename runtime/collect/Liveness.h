@@ -7,25 +7,42 @@
 
 namespace seedpoint {
 
-struct Liveness {
-  uint32_t Words;
-  uint32_t Objects;
-  /// It has a live object that needs more than word alignment.
-  bool Aligned;
+/// All that is known of 64 words, side by side so that one cache miss gets it.
+struct Card {
+  /// Every word of each live object, headers too. Of a large one, its header.
+  uint64_t Marks;
+  /// The words of live objects that refer to the heap.
+  uint64_t Slots;
+  /// Where the marked words go, or zero if they stay. See Relocation.h.
+  uintptr_t To;
+};
 
-  /// Compaction's plan, when the block's objects move. See Compact.cpp.
+struct Liveness {
+  static constexpr size_t CardCount = BlockWords / 64;
+  Card Cards[CardCount];
+
+  /// The plan, if the block's objects move.
+  size_t FirstSegment;
+  uint32_t SegmentCount;
   bool Moves;
   bool Refilled;
-  uint32_t SegmentCount;
-  size_t FirstSegment;
-  /// The live words before each word of Marks.
-  uint16_t Before[BlockWords / 64];
 
-  /// Every word of each live object, headers too. Of a large one, its header.
-  WordMap Marks;
-  /// The words of live objects that refer to the heap.
-  WordMap Slots;
+  Card &cardOf(uintptr_t Address) { return Cards[wordIndex(Address) / 64]; }
+
+  void mark(size_t First, size_t Count) {
+    setBitsIn([&](size_t I) -> uint64_t & { return Cards[I].Marks; }, First,
+              Count);
+  }
+  size_t findMark(size_t From, size_t End, bool Marked) const {
+    return findBitIn([&](size_t I) { return Cards[I].Marks; }, From, End,
+                     Marked);
+  }
 };
+
+/// Null outside the heap, and in blocks that were free when marking began.
+inline Liveness *livenessOf(uintptr_t Address) {
+  return inHeap(Address) ? blockOf(Address).Live : nullptr;
+}
 
 /// Gives every block in use its Liveness, from the roots. Weak references,
 /// ephemerons and tables are settled. Returns the objects whose trace callbacks

@@ -12,9 +12,9 @@ namespace {
 
 Vector<Liveness> AllLiveness;
 
-/// Null outside the heap and in free blocks.
-Liveness *livenessOf(uintptr_t Address) {
-  return inHeap(Address) ? blockOf(Address).Live : nullptr;
+bool isMarked(Liveness &L, uintptr_t Object) {
+  uintptr_t Header = Object - WordBytes;
+  return L.cardOf(Header).Marks & bit(wordIndex(Header));
 }
 
 class Marker : sp_tracer {
@@ -25,8 +25,8 @@ public:
 
   // For Weakness.
   bool survives(uintptr_t Object) const {
-    const Liveness *L = livenessOf(Object);
-    return !L || testBit(L->Marks.Bits, wordIndex(Object - WordBytes));
+    Liveness *L = livenessOf(Object);
+    return !L || isMarked(*L, Object);
   }
   void keep(uintptr_t *Slot) { follow(Slot, SP_SLOT_REF); }
   uintptr_t revive(uintptr_t Object) {
@@ -40,20 +40,21 @@ private:
   static void traceSlot(sp_tracer &Self, uintptr_t *Slot, unsigned Kind);
   static void traceWeak(sp_tracer &Self, uintptr_t Object);
 
-  /// Returns whether the object is in the heap.
+  /// Returns whether the object is in the heap. Whether it is marked already is
+  /// asked later, when the answer has had time to reach the cache.
   [[gnu::always_inline]] bool reach(uintptr_t Object) {
-    const Liveness *L = livenessOf(Object);
-    if (L && !testBit(L->Marks.Bits, wordIndex(Object - WordBytes)))
-      Grey.push(Object);
-    return L;
+    if (!inHeap(Object))
+      return false;
+    Grey.push(Object);
+    return true;
   }
   [[gnu::always_inline]] void follow(uintptr_t *Slot, unsigned Kind) {
     if (uintptr_t At = addressOf(Slot); reach(referent(*Slot, Kind)))
-      setBit(blockOf(At).Live->Slots.Bits, wordIndex(At));
+      blockOf(At).Live->cardOf(At).Slots |= bit(wordIndex(At));
   }
 
-  void visit(uintptr_t Object);
-  void visitUnusual(uintptr_t Object, Liveness &L);
+  void visit(uintptr_t Object, Block &B);
+  void visitUnusual(uintptr_t Object, Block &B);
   void runCallback(uintptr_t Object);
   void drainSmall();
 
@@ -81,54 +82,70 @@ void Marker::runCallback(uintptr_t Object) {
     WithOutsideSlots.push(Object);
 }
 
-[[gnu::noinline]] void Marker::visitUnusual(uintptr_t Object, Liveness &L) {
-  if (blockOf(Object).LargeObject) {
-    setBit(L.Marks.Bits, wordIndex(Object - WordBytes));
+[[gnu::noinline]] void Marker::visitUnusual(uintptr_t Object, Block &B) {
+  if (B.LargeObject) {
+    B.Live->mark(wordIndex(Object - WordBytes), 1);
     GreyLarge.push(Object);
     return;
   }
   size_t Head = headerBytes(headerOf(Object));
   size_t Words = (Head + payloadBytes(Object)) / WordBytes;
-  setBits(L.Marks.Bits, wordIndex(Object - Head), Words);
-  L.Words += Words;
-  L.Aligned |= typeOf(Object)->align > WordBytes;
+  B.Live->mark(wordIndex(Object - Head), Words);
+  B.LiveWords += Words;
+  B.LiveAligned |= typeOf(Object)->align > WordBytes;
   forEachSlot(Object,
-              [&](uintptr_t *Slot, unsigned Kind) { follow(Slot, Kind); });
+              [&](uintptr_t *Slot, unsigned Kind)
+                  __attribute__((always_inline)) { follow(Slot, Kind); });
   runCallback(Object);
 }
 
-[[gnu::always_inline]] inline void Marker::visit(uintptr_t Object) {
-  Liveness &L = *blockOf(Object).Live;
-  size_t Index = wordIndex(Object - WordBytes);
-  if (testBit(L.Marks.Bits, Index))
+[[gnu::always_inline]] inline void Marker::visit(uintptr_t Object, Block &B) {
+  Card &C = B.Live->cardOf(Object - WordBytes);
+  size_t Shift = wordIndex(Object - WordBytes) % 64;
+  if (C.Marks >> Shift & 1)
     return;
-  ++L.Objects;
+  ++B.LiveObjects;
   Weaks.reached(Object);
   uintptr_t Header = headerOf(Object);
   const sp_type &Type = *typeIn(Header);
   size_t Words = 1 + alignUp(Type.head.size, WordBytes) / WordBytes;
-  if ((Header & SP_HEADER_ARRAY) | Type.head.values | Type.head.run_count ||
-      Type.trace || Type.align > WordBytes || Words > 64)
-    return visitUnusual(Object, L);
-  setBits(L.Marks.Bits, Index, Words);
-  L.Words += Words;
+  if (!hasOnlyNearRefs(Header) || Type.align > WordBytes || Words >= 64)
+    return visitUnusual(Object, B);
+  B.LiveWords += Words;
+  uint64_t Marks = bit(Words) - 1, Slots = 0;
   for (uint64_t Refs = Type.head.refs; Refs; Refs &= Refs - 1)
-    if (size_t I = __builtin_ctzll(Refs); reach(wordAt(Object)[I]))
-      setBit(L.Slots.Bits, Index + 1 + I);
+    if (reach(wordAt(Object)[__builtin_ctzll(Refs)]))
+      Slots |= (Refs & -Refs) << 1;
+  C.Marks |= Marks << Shift;
+  C.Slots |= Slots << Shift;
+  if (Shift + Words > 64) {
+    (&C)[1].Marks |= Marks >> (64 - Shift);
+    (&C)[1].Slots |= Slots >> (64 - Shift);
+  }
 }
 
 /// An object waits its turn in a short queue while its memory is fetched.
 void Marker::drainSmall() {
   constexpr size_t Depth = 16;
-  uintptr_t Queue[Depth];
+  struct {
+    uintptr_t Object;
+    Block *In;
+  } Queue[Depth];
   for (size_t In = 0, Out = 0;;) {
     while (In - Out < Depth && !Grey.empty()) {
-      uintptr_t Object = Queue[In++ % Depth] = Grey.pop();
-      __builtin_prefetch(&headerOf(Object));
+      uintptr_t Object = Grey.pop();
+      Block &B = blockOf(Object);
+      if (!B.Live)
+        continue;
+      __builtin_prefetch(&B.Live->cardOf(Object - WordBytes));
+      __builtin_prefetch(wordAt(Object) - 1);
+      __builtin_prefetch(wordAt(Object) + 2);
+      Queue[In++ % Depth] = {Object, &B};
     }
     if (In == Out)
       return;
-    visit(Queue[Out++ % Depth]);
+    visit(Queue[Out % Depth].Object, *Queue[Out % Depth].In);
+    ++Out;
   }
 }
 
@@ -136,11 +153,12 @@ void Marker::drainSmall() {
 void Marker::drain() {
   for (drainSmall(); !GreyLarge.empty(); drainSmall()) {
     uintptr_t Object = GreyLarge.pop();
-    forEachSlot(Object, [&](uintptr_t *Slot, unsigned Kind) {
-      follow(Slot, Kind);
-      if (Grey.size() >= 1024)
-        drainSmall();
-    });
+    forEachSlot(Object, [&](uintptr_t *Slot, unsigned Kind)
+                            __attribute__((always_inline)) {
+                              follow(Slot, Kind);
+                              if (Grey.size() >= 1024)
+                                drainSmall();
+                            });
     runCallback(Object);
   }
 }
@@ -152,6 +170,8 @@ const Vector<uintptr_t> &Marker::mark() {
       reach(Pin.Object);
   RootLambda Visitor([&](uintptr_t *Slot, unsigned Kind) {
     reach(findObject(referent(*Slot, Kind)));
+    if (Grey.size() >= 1024)
+      drainSmall();
     return false;
   });
   scanAllRoots(StackScan::Inspect, Visitor);
@@ -164,6 +184,9 @@ const Vector<uintptr_t> &Marker::mark() {
 
 const Vector<uintptr_t> &markHeap() {
   AllLiveness.resize(BlocksInUse);
+  // Marking reads it at random, so small pages would mean many TLB misses.
+  if (size_t Bytes = BlocksInUse * sizeof(Liveness); Bytes >= ChunkBytes)
+    preferHugePages(addressOf(AllLiveness.begin()), Bytes);
   Liveness *Next = AllLiveness.begin();
   for (const auto *List : {&OldBlocks, &YoungBlocks})
     for (Block *First : *List)

@@ -17,6 +17,8 @@
 namespace seedpoint {
 namespace {
 
+constexpr size_t PrefetchBytes = 512;
+
 class Copier : sp_tracer {
 public:
   constexpr Copier() : sp_tracer{traceSlot, traceWeak} {}
@@ -117,6 +119,9 @@ private:
 
   uintptr_t Top = To.Top, Copy = Top + WordBytes;
   To.Top = Top + Bytes;
+  // Objects that refer to each other were mostly allocated close together.
+  __builtin_prefetch(wordAt(Object - PrefetchBytes), 1);
+  __builtin_prefetch(wordAt(Object + PrefetchBytes), 1);
   size_t Done = 0;
   do
     memcpy(wordAt(Top + Done), wordAt(Object - WordBytes + Done), BlockSlack);
@@ -161,7 +166,8 @@ void Copier::traceWeak(sp_tracer &Self, uintptr_t Object) {
 
 [[gnu::noinline]] void Copier::scanUnusual(uintptr_t Object) {
   forEachSlot(Object,
-              [&](uintptr_t *Slot, unsigned Kind) { update(Slot, Kind); });
+              [&](uintptr_t *Slot, unsigned Kind)
+                  __attribute__((always_inline)) { update(Slot, Kind); });
   Traced = Object;
   runTraceCallback(Object, *this);
 }
@@ -169,13 +175,11 @@ void Copier::traceWeak(sp_tracer &Self, uintptr_t Object) {
 void Copier::drain() {
   while (!Grey.empty()) {
     uintptr_t Object = Grey.pop(), Header = headerOf(Object);
-    const sp_type &Type = *typeIn(Header);
-    if ((Header & SP_HEADER_ARRAY) | Type.head.values | Type.head.run_count |
-        addressOf(reinterpret_cast<void *>(Type.trace))) {
+    if (!hasOnlyNearRefs(Header)) {
       scanUnusual(Object);
       continue;
     }
-    for (uint64_t Refs = Type.head.refs; Refs; Refs &= Refs - 1)
+    for (uint64_t Refs = typeIn(Header)->head.refs; Refs; Refs &= Refs - 1)
       update(wordAt(Object) + __builtin_ctzll(Refs), SP_SLOT_REF);
   }
 }

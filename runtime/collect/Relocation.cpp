@@ -33,19 +33,17 @@ bool Relocation::plan(Block &B) {
   Liveness &L = *B.Live;
   L.Moves = true;
   L.FirstSegment = Segments.size();
-  for (size_t I = 1; I < BlockWords / 64; ++I)
-    L.Before[I] = L.Before[I - 1] + countBits(L.Marks.Bits[I - 1]);
 
-  bool OneByOne = L.Aligned || B.HasPins || MovedObserver;
+  bool OneByOne = B.LiveAligned || B.HasPins || MovedObserver;
   uintptr_t Start = startOf(B);
-  for (size_t Rank = 0, Index = 0; Rank < L.Words;) {
-    size_t Rest = (L.Words - Rank) * WordBytes;
+  for (size_t Rank = 0, Index = 0; Rank < B.LiveWords;) {
+    size_t Rest = (B.LiveWords - Rank) * WordBytes;
     if (!OneByOne && Rest <= OldCursor.room()) {
       place(L, Rank, 0, OldCursor.Top);
       OldCursor.Top += Rest;
       break;
     }
-    Index = findBit(L.Marks.Bits, Index, BlockWords, true);
+    Index = L.findMark(Index, BlockWords, true);
     uintptr_t At = Start + Index * WordBytes;
     Cell Here = cellAt(At);
     size_t Head = Here.Object - At, Bytes = Here.End - At;
@@ -67,15 +65,42 @@ bool Relocation::plan(Block &B) {
     Index += Bytes / WordBytes;
   }
   OldCursor.record();
+  directCards(B);
   // Under protection, what is emptied must stay empty.
   if (!B.HasPins && Protect == Protection::Off)
     Emptied.push(&B);
   return true;
 }
 
-size_t Relocation::segmentEnd(const Liveness &L, size_t Index) const {
+size_t Relocation::segmentEnd(const Block &B, size_t Index) const {
+  const Liveness &L = *B.Live;
   return Index + 1 < L.SegmentCount ? Segments[L.FirstSegment + Index + 1].Rank
-                                    : L.Words;
+                                    : B.LiveWords;
+}
+
+void Relocation::directCards(const Block &B) const {
+  size_t Rank = 0, Index = 0;
+  for (Card &C : B.Live->Cards) {
+    if (!C.Marks)
+      continue;
+    while (segmentEnd(B, Index) <= Rank)
+      ++Index;
+    const Segment &S = Segments[B.Live->FirstSegment + Index];
+    size_t Next = Rank + countBits(C.Marks);
+    C.To = Next <= segmentEnd(B, Index)
+               ? S.To + (Rank - S.Rank) * WordBytes
+               : (Index * BlockWords + Rank) << 1 | Split;
+    Rank = Next;
+  }
+}
+
+uintptr_t Relocation::findSplit(const Liveness &L, uintptr_t To,
+                                size_t Before) const {
+  size_t Index = (To >> 1) / BlockWords, Rank = (To >> 1) % BlockWords + Before;
+  const Segment *Own = &Segments[L.FirstSegment];
+  while (Index + 1 < L.SegmentCount && Own[Index + 1].Rank <= Rank)
+    ++Index;
+  return Own[Index].To + (Rank - Own[Index].Rank) * WordBytes;
 }
 
 void Relocation::move(const Block &B) const {
@@ -86,10 +111,10 @@ void Relocation::move(const Block &B) const {
     const Segment &S = Segments[L.FirstSegment + I];
     writeFiller(S.To - S.Padding, S.Padding);
     uintptr_t *To = wordAt(S.To);
-    for (size_t Left = segmentEnd(L, I) - S.Rank; Left;) {
-      Index = findBit(L.Marks.Bits, Index, BlockWords, true);
+    for (size_t Left = segmentEnd(B, I) - S.Rank; Left;) {
+      Index = L.findMark(Index, BlockWords, true);
       size_t End = least(Index + Left, BlockWords);
-      size_t Words = findBit(L.Marks.Bits, Index, End, false) - Index;
+      size_t Words = L.findMark(Index, End, false) - Index;
       if (To != From + Index)
         memcpy(To, From + Index, Words * WordBytes);
       To += Words;
@@ -107,7 +132,7 @@ void Relocation::releaseAroundPins(const Block &B) const {
     if (&blockOf(S.To) != &B)
       continue;
     releaseCells(Gap, S.To);
-    Gap = S.To + (segmentEnd(L, I) - S.Rank) * WordBytes;
+    Gap = S.To + (segmentEnd(B, I) - S.Rank) * WordBytes;
   }
   releaseCells(Gap, startOf(B) + B.Used);
 }

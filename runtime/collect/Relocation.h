@@ -21,18 +21,17 @@ public:
   /// The new address of any pointer into a live object or just past it. Other
   /// words come back as they are.
   uintptr_t forward(uintptr_t Address) const {
-    const Liveness *L = inHeap(Address) ? blockOf(Address).Live : nullptr;
-    if (!L || !L->Moves)
+    Liveness *L = livenessOf(Address);
+    if (!L)
       return Address;
-    size_t Index = wordIndex(Address - 1);
-    uint64_t Marks = L->Marks.Bits[Index / 64];
-    if (!(Marks & bit(Index)))
+    const Card &C = L->cardOf(Address - 1);
+    uint64_t Bit = bit(wordIndex(Address - 1));
+    if (!C.To || !(C.Marks & Bit))
       return Address;
-    size_t Rank = L->Before[Index / 64] + countBits(Marks & (bit(Index) - 1));
-    const Segment *S = &Segments[L->FirstSegment];
-    for (size_t Count = L->SegmentCount; Count > 1; Count -= Count / 2)
-      S += S[Count / 2].Rank <= Rank ? Count / 2 : 0;
-    return S->To + (Rank - S->Rank) * WordBytes + (Address - 1) % WordBytes + 1;
+    size_t Before = countBits(C.Marks & (Bit - 1));
+    uintptr_t Word =
+        C.To & Split ? findSplit(*L, C.To, Before) : C.To + Before * WordBytes;
+    return Word + (Address - 1) % WordBytes + 1;
   }
 
   /// Call for the planned blocks, in the same order.
@@ -51,7 +50,13 @@ private:
 
   void place(Liveness &L, size_t Rank, size_t Padding, uintptr_t To);
   void openDestination();
-  size_t segmentEnd(const Liveness &L, size_t Index) const;
+  size_t segmentEnd(const Block &B, size_t Index) const;
+
+  /// Card::To is an address if the card lies within one segment. If not, it has
+  /// this bit, below the segment and rank of the card's first live word.
+  static constexpr uintptr_t Split = 1;
+  void directCards(const Block &B) const;
+  uintptr_t findSplit(const Liveness &L, uintptr_t To, size_t Before) const;
 
   Vector<Segment> Segments;
   /// Planned blocks that can be refilled, and how many have been.

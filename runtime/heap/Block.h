@@ -64,6 +64,10 @@ struct alignas(64) Block {
   bool Untraced;
   /// While a collection runs.
   bool HasPins;
+  /// What a full collection has found alive here, and whether any of it needs
+  /// more than word alignment.
+  uint16_t LiveObjects, LiveWords;
+  bool LiveAligned;
 };
 static_assert(sizeof(Block) == 64);
 

@@ -114,6 +114,13 @@ inline bool hasSlots(const sp_type &Type) {
   return hasSlots(Type.head) || Type.trace || hasSlots(Type.element);
 }
 
+/// Whether head.refs names all of an object's slots, as it does for most.
+inline bool hasOnlyNearRefs(uintptr_t Header) {
+  const sp_type &Type = *typeIn(Header);
+  return !((Header & SP_HEADER_ARRAY) | Type.head.values | Type.head.run_count |
+           reinterpret_cast<uintptr_t>(Type.trace));
+}
+
 /// Calls Visit(uintptr_t *Slot, unsigned Kind).
 template <class Function>
 inline void forEachSlot(uintptr_t Start, const sp_layout &Layout,

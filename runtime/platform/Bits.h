@@ -29,24 +29,33 @@ inline void clearBit(uint64_t *Map, size_t Index) {
   Map[Index / 64] &= ~bit(Index);
 }
 
-/// Count is at least 1.
-inline void setBits(uint64_t *Map, size_t First, size_t Count) {
-  uint64_t *Word = Map + First / 64;
-  size_t Shift = First % 64;
+/// Count is at least 1. WordAt gives a word of the bitmap by its index.
+template <class Function>
+[[gnu::always_inline]] inline void setBitsIn(Function WordAt, size_t First,
+                                             size_t Count) {
+  size_t Index = First / 64, Shift = First % 64;
   for (; Shift + Count > 64; Count -= 64 - Shift, Shift = 0)
-    *Word++ |= ~uint64_t(0) << Shift;
-  *Word |= ~uint64_t(0) >> (64 - Count) << Shift;
+    WordAt(Index++) |= ~uint64_t(0) << Shift;
+  WordAt(Index) |= ~uint64_t(0) >> (64 - Count) << Shift;
+}
+inline void setBits(uint64_t *Map, size_t First, size_t Count) {
+  setBitsIn([=](size_t I) -> uint64_t & { return Map[I]; }, First, Count);
 }
 
 /// The first index in [From, End) whose bit is Wanted, or End.
-inline size_t findBit(const uint64_t *Map, size_t From, size_t End,
-                      bool Wanted) {
+template <class Function>
+size_t findBitIn(Function WordAt, size_t From, size_t End, bool Wanted) {
   for (; From < End; From = alignDown(From, 64) + 64) {
-    uint64_t Word = (Wanted ? Map[From / 64] : ~Map[From / 64]) >> From % 64;
+    uint64_t Word =
+        (Wanted ? WordAt(From / 64) : ~WordAt(From / 64)) >> From % 64;
     if (Word)
       return least(From + __builtin_ctzll(Word), End);
   }
   return End;
+}
+inline size_t findBit(const uint64_t *Map, size_t From, size_t End,
+                      bool Wanted) {
+  return findBitIn([=](size_t I) { return Map[I]; }, From, End, Wanted);
 }
 
 template <class Function>
