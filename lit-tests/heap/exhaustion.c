@@ -14,7 +14,7 @@
 // RUN: env SEEDPOINT_HEAP_LIMIT=4M not --crash %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ABORT
 // ABORT: [seedpoint] error: out of memory: no room for a 'struct Cell' of 24
-// bytes ABORT-SAME: heap limit of 4194304; SEEDPOINT_HEAP_LIMIT
+// ABORT-SAME: heap limit of 4194304; SEEDPOINT_HEAP_LIMIT
 #include "case.h"
 
 #include <setjmp.h>

@@ -1,10 +1,9 @@
-// A thread that holds up a collection is named, and the collection then goes
-// on.
+// A thread that holds up a collection is named, and the collection goes on.
 //
 // RUN: seedpoint cc -O2 -I%inputs %s -o %t
 // RUN: %t | FileCheck %s
 // CHECK: [seedpoint] warning: a collection has waited 3 seconds for thread t1
-// (tid {{[0-9]+}}) CHECK: ok
+// CHECK: ok
 #include "case.h"
 
 #include <pthread.h>

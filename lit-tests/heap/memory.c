@@ -5,20 +5,9 @@
 // RUN: %t | FileCheck %s
 // CHECK: ok
 #include "case.h"
+#include "status.h"
 
 enum { Slots = 1 << 20, LiveKiB = Slots / 1024 * (8 + 24) };
-
-static long status_kib(const char *field) {
-  char line[256];
-  long kib = -1;
-  FILE *status = fopen("/proc/self/status", "r");
-  while (status && fgets(line, sizeof line, status))
-    if (!strncmp(line, field, strlen(field)))
-      kib = atol(line + strlen(field));
-  if (status)
-    fclose(status);
-  return kib;
-}
 
 NOINLINE static void churn(void) {
   Ref SP_GC *table = SP_NEW_ARRAY(Ref, Slots);

@@ -5,16 +5,18 @@
 // DEFINE: %{points} = 2>&1 | grep -o 'cause=pressure safepoint=[0-9]*'
 // RUN: %{run} %t %{points} > %t.plain
 // RUN: FileCheck %s < %t.plain
-// RUN: %{run} SEEDPOINT_SEED=1 SEEDPOINT_RATE=0.01 %t %{points} | diff -
-// %t.plain RUN: %{run} SEEDPOINT_SEED=2 SEEDPOINT_POLICY=guided %t %{points} |
-// diff - %t.plain CHECK-COUNT-20: cause=pressure
+// RUN: %{run} SEEDPOINT_SEED=1 SEEDPOINT_RATE=0.01 %t %{points} \
+// RUN:   | diff - %t.plain
+// RUN: %{run} SEEDPOINT_SEED=2 SEEDPOINT_POLICY=guided %t %{points} \
+// RUN:   | diff - %t.plain
+// CHECK-COUNT-20: cause=pressure
 //
 // Protection changes nothing in the trace, with a nursery that sizes itself.
-// DEFINE: %{guided} = env SEEDPOINT_TRACE=1 SEEDPOINT_SEED=3
-// SEEDPOINT_POLICY=guided RUN: %{guided} SEEDPOINT_PROTECT=0 %t 2>&1 | grep gc:
-// > %t.bare RUN: %{guided} SEEDPOINT_PROTECT=poison %t 2>&1 | grep gc: | diff -
-// %t.bare RUN: %{guided} SEEDPOINT_PROTECT=1 %t 2>&1 | grep gc: | diff -
-// %t.bare
+// DEFINE: %{guided} = env SEEDPOINT_TRACE=1 SEEDPOINT_SEED=3 \
+// DEFINE:   SEEDPOINT_POLICY=guided
+// RUN: %{guided} SEEDPOINT_PROTECT=0 %t 2>&1 | grep gc: > %t.bare
+// RUN: %{guided} SEEDPOINT_PROTECT=poison %t 2>&1 | grep gc: | diff - %t.bare
+// RUN: %{guided} SEEDPOINT_PROTECT=1 %t 2>&1 | grep gc: | diff - %t.bare
 #include "case.h"
 
 struct Aligned {

@@ -5,10 +5,16 @@
 
 #include <stdlib.h>
 #include <threads.h>
+#include <unwind.h>
 
 using namespace seedpoint;
 
 namespace {
+
+/// Has an exception or a cancellation that passes the enclosing function call a
+/// personality routine. That needs no C++ runtime, as a destructor would.
+#define SP_ON_UNWIND(Routine)                                                  \
+  __asm__ volatile(".cfi_personality 0x1b, " #Routine)
 
 /// A new thread is numbered by its creator, so that the numbers do not depend
 /// on which thread runs first.
@@ -30,7 +36,9 @@ template <class Result> struct Launch {
     Launch Self = *static_cast<Launch *>(Made);
     free(Made);
     attachNumberedThread(Self.Number);
-    return Self.Body(Self.Argument);
+    Result Returned = Self.Body(Self.Argument);
+    SP_ON_UNWIND(seedpointUnwindBlocking);
+    return Returned;
   }
 };
 
@@ -95,11 +103,22 @@ SP_EXPORT void sp_blocking_leave() {
   }
 }
 
+/// Ends a blocking call that is unwound, while the frames that a collection may
+/// be reading are still whole.
+extern "C" [[gnu::used]] _Unwind_Reason_Code
+seedpointUnwindBlocking(int, _Unwind_Action Actions, uint64_t,
+                        _Unwind_Exception *, _Unwind_Context *) {
+  if (Actions & _UA_CLEANUP_PHASE)
+    sp_blocking_leave();
+  return _URC_CONTINUE_UNWIND;
+}
+
 extern "C" void sp_blocking_enter();
 
 SP_EXPORT void *sp_blocking(void *(*Function)(void *), void *Argument) {
   sp_blocking_enter();
   void *Result = Function(Argument);
+  SP_ON_UNWIND(seedpointUnwindBlocking);
   sp_blocking_leave();
   return Result;
 }

@@ -30,7 +30,7 @@ Outcome runMinor(Promotion Rule, Cause Why) {
 
 Outcome runFull(Compaction Rule, Cause Why) {
   Outcome Done = collectFull(Rule);
-  ThePacer.afterFull(Done, Why == Cause::Pressure);
+  ThePacer.afterFull(Done, Why == Cause::Explicit);
   Statistics.bytes_live = Done.LiveBytes;
   return Done;
 }

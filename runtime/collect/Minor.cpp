@@ -229,11 +229,12 @@ void Copier::scanRoots() {
 
 void Copier::scanRememberedWord(uintptr_t Address) {
   const Block &B = blockOf(Address);
-  uintptr_t Holder = B.LargeObject ? B.LargeObject : findObject(Address + 1);
-  if (!Holder || Address < Holder) {
-    // It is a header, and stands for the whole object.
-    Holder = Address + WordBytes;
-  } else if (!typeOf(Holder)->trace) {
+  uintptr_t Holder =
+      B.LargeObject ? B.LargeObject : findObject(Address + WordBytes);
+  if (!Holder)
+    return;
+  // A header stands for the whole object.
+  if (Address >= Holder && !typeOf(Holder)->trace) {
     if (unsigned Kind = slotKindAt(Holder, Address); Kind != NoSlot)
       update(wordAt(Address), Kind);
     return;
@@ -257,14 +258,14 @@ void Copier::scanRemembered() {
   }
   Traced = 0;
   for (Block *B : Written) {
-    uintptr_t Start = startOf(*B);
-    for (uint64_t Word : B->Scanning->Bits) {
-      forEachBit(Word, [&](size_t I) {
-        ++Result.YoungRoots;
-        scanRememberedWord(Start + I * WordBytes);
-      });
-      Start += 64 * WordBytes;
-    }
+    B->Scanning->forEachWord(startOf(*B), [](uintptr_t Address) {
+      __builtin_prefetch(wordAt(*wordAt(Address) - WordBytes), 1);
+    });
+    B->Scanning->forEachWord(startOf(*B), [&](uintptr_t Address) {
+      ++Result.YoungRoots;
+      scanRememberedWord(Address);
+    });
+    drain();
     releaseWordMap(B->Scanning);
   }
   Written.clear();

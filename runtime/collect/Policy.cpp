@@ -83,14 +83,16 @@ void Pacer::adapt(const Outcome &Done) {
   constexpr uint64_t RootBytes = 32;
   uint64_t Cost = Done.LiveBytes + RootBytes * Done.YoungRoots;
   bool High =
-      Done.NewLiveBytes > Done.NewBytes / 3 * 2 && Done.NewBytes > Nursery / 2;
+      Done.NewLiveBytes > Done.NewBytes / 3 * 2 && Done.NewBytes > Nursery / 8;
   HighSurvivals = High ? HighSurvivals + 1 : 0;
   LowSurvivals = Cost < Nursery / 1024 ? LowSurvivals + 1 : 0;
   Rule = High ? Promotion::All : Promotion::Aged;
 
-  if (HighSurvivals >= 2 && Nursery >= SmallestInPlaceNursery) {
+  // A disturbed nursery keeps its size, so that it never postpones pressure.
+  if (HighSurvivals >= 2 &&
+      Nursery >= (Disturbed ? SmallestNursery : SmallestInPlaceNursery)) {
     InPlace = true;
-  } else if (FixedNursery) {
+  } else if (FixedNursery || Disturbed) {
     return;
   } else if (Cost > Nursery / 128) {
     resize(least(Nursery * (Cost > Nursery / 16 ? 4 : 2), LargestNursery));
@@ -104,15 +106,14 @@ void Pacer::afterMinor(const Outcome &Done, bool ByPressure) {
   PinnedBlocks += Done.PinnedBlocks;
   if (ByPressure) {
     LastCopied = Done.LiveBytes;
-    if (!Disturbed)
-      adapt(Done);
+    adapt(Done);
   }
   Disturbed = true;
 }
 
-void Pacer::afterFull(const Outcome &Done, bool ByPressure) {
+void Pacer::afterFull(const Outcome &Done, bool ByProgram) {
   // Promotion in place goes on for as long as it proves right.
-  if (!ByPressure || Done.NewLiveBytes < Done.NewBytes / 3) {
+  if (ByProgram || Done.NewLiveBytes < Done.NewBytes / 3) {
     InPlace = false;
     HighSurvivals = 0;
   }

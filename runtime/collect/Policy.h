@@ -36,7 +36,7 @@ public:
   bool needsFull() const;
 
   void afterMinor(const Outcome &Done, bool ByPressure);
-  void afterFull(const Outcome &Done, bool ByPressure);
+  void afterFull(const Outcome &Done, bool ByProgram);
   /// How many free blocks will be needed before the next full collection.
   size_t blocksWanted() const;
 

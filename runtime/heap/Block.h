@@ -38,6 +38,15 @@ enum BlockState : uint8_t {
 /// One bit for each word of a block.
 struct WordMap {
   uint64_t Bits[BlockWords / 64];
+
+  /// Gives the address of each word whose bit is set.
+  template <class Function>
+  void forEachWord(uintptr_t Start, Function Visit) const {
+    for (uint64_t Word : Bits) {
+      forEachBit(Word, [&](size_t I) { Visit(Start + I * WordBytes); });
+      Start += 64 * WordBytes;
+    }
+  }
 };
 WordMap *takeWordMap();
 void releaseWordMap(WordMap *&Map);

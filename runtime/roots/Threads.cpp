@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 extern "C" {
-[[gnu::visibility("default")]] const uint8_t sp_detached_state =
+[[gnu::visibility("default")]] extern const uint8_t sp_detached_state =
     SP_BLOCK_OLD | SP_BLOCK_YOUNG;
 __thread sp_mutator sp_mutator_v1 = {0, 0, 0, &sp_detached_state, 0};
 __thread seedpoint::SlotBuffer SeedpointSlotBuffer;

@@ -25,8 +25,6 @@ constexpr sp_type AlignedType = type("Aligned", fixed(8), fixed(8, 1), 64);
 constexpr sp_type ValuesType = type("Values", fixed(8), fixed(8, 0, 1));
 constexpr sp_type TracedType = type("Traced", fixed(40), {}, 8, traceVariant);
 
-constexpr size_t Inside = 8;
-
 void require(bool Holds, const char *What) {
   if (!Holds)
     throw std::logic_error(What);
@@ -67,9 +65,8 @@ Model::Id Model::newNode(Shape Form, size_t Edges) {
 }
 
 Model::Place Model::root(size_t Index) const {
-  if (Index % 2 || !Roots[Index])
-    return {Roots[Index], Roots[Index] ? Slots[Index / 2] : nullptr};
-  return {Roots[Index], words(Handles[Index / 2].get() - Inside)};
+  return {Roots[Index],
+          Index % 2 ? Slots[Index / 2] : Handles[Index / 2].get()};
 }
 
 void Model::setRoot(size_t Index, Place To) {
@@ -77,8 +74,7 @@ void Model::setRoot(size_t Index, Place To) {
   if (Index % 2)
     Slots[Index / 2] = To.Object;
   else
-    Handles[Index / 2].reset(
-        To.Which ? reinterpret_cast<char *>(To.Object) + Inside : nullptr);
+    Handles[Index / 2].reset(To.Object);
 }
 
 Model::Place Model::follow(Place From, size_t Edge) const {

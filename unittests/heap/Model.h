@@ -63,10 +63,10 @@ private:
   void compareContents(Place Found);
   void compareWeak(Id Which, bool AfterFull);
 
-  /// Half are registered slots, and half are handles to an object's inside.
+  /// Half are registered slots, and half are handles.
   static constexpr size_t RootCount = 128;
   uint64_t *Slots[RootCount / 2] = {};
-  Handle<char> Handles[RootCount / 2];
+  Handle<uint64_t> Handles[RootCount / 2];
   Id Roots[RootCount] = {};
   std::vector<Place> Pinned;
 

@@ -120,6 +120,11 @@ TEST(Threads, ComeAndGoWhileOthersCollect) {
   }
 }
 
+TEST(Threads, ExceptionEndsABlockingCall) {
+  EXPECT_THROW(blocking([] { throw std::bad_alloc(); }), std::bad_alloc);
+  EXPECT_EQ(newPair(3)->Value, 3U);
+}
+
 TEST(Threads, DetachedThreadPollsAndStoresOutsideTheHeap) {
   uint64_t Before = stats().pause_total_ns;
   std::thread([] {
