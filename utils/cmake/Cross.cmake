@@ -34,7 +34,7 @@ ExternalProject_Add(seedpoint_cross
   BUILD_ALWAYS ON
   INSTALL_COMMAND "${CMAKE_COMMAND}" -E make_directory "${destination}"
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different ${libraries} "${destination}")
-install(DIRECTORY "${destination}" DESTINATION lib)
+install(DIRECTORY "${destination}" DESTINATION lib COMPONENT cross)
 
 if(SEEDPOINT_TESTS)
   add_test(NAME ${SEEDPOINT_CROSS}

@@ -38,10 +38,6 @@ if(NOT SEEDPOINT_RUNTIME_ONLY)
 endif()
 install(TARGETS ${targets}
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-if(SEEDPOINT_CROSS)
-  install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/${SEEDPOINT_CROSS}" DESTINATION lib
-    COMPONENT cross)
-endif()
 
 configure_file("${templates}/SeedpointConfig.cmake.in"
   "${generated}/SeedpointConfig.cmake" @ONLY)
