@@ -12,7 +12,11 @@
 // RUN: not --crash %t trap 2>&1 | FileCheck %s --check-prefix=SIGNAL
 // SIGNAL: error: cannot collect in a signal handler: the signal interrupted instrumented code
 //
-// A signal that interrupts native code is like any callback.
+// A function with no safepoint has no map to give it away.
+// RUN: not --crash %t leaf 2>&1 | FileCheck %s --check-prefix=LEAF
+// LEAF: error: cannot collect in a signal handler
+//
+// A signal that arrives during a system call is like any callback.
 // RUN: %stress %t raise %check
 //
 // RUN: seedpoint cc %t.o %t.bare.o -o %t
@@ -41,6 +45,11 @@ static void onSignal(int Number) {
   collect();
 }
 
+NOINLINE static long trapInLeaf(Ref Held) {
+  __builtin_debugtrap();
+  return Held->v;
+}
+
 static void switchStacks(void) {
   static char Stack[1 << 18];
   static ucontext_t Main, Fiber;
@@ -54,6 +63,7 @@ static void switchStacks(void) {
 int main(int Count, char **Words) {
   Ref Held = cell(42);
   signal(SIGUSR1, onSignal);
+  signal(SIGTRAP, onSignal);
   if (!strcmp(Words[1], "foreign")) {
     callBack(collect, Count);
   } else if (!strcmp(Words[1], "switch")) {
@@ -61,8 +71,10 @@ int main(int Count, char **Words) {
   } else if (!strcmp(Words[1], "raise")) {
     cell(0);
     raise(SIGUSR1);
+  } else if (!strcmp(Words[1], "leaf")) {
+    long (*volatile Unknown)(Ref) = trapInLeaf;
+    Unknown(Held);
   } else {
-    signal(SIGTRAP, onSignal);
     __builtin_debugtrap();
   }
   return CHECK(Held->v == 42);

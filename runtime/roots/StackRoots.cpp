@@ -88,9 +88,18 @@ bool visitFrame(const CallSite &Site, const Frame &F, RootVisitor &Visitor) {
   return Again;
 }
 
-constexpr const char *SignalAdvice =
-    "Allocate and collect outside the handler, or enclose its body in "
-    "sp_inhibit_begin and sp_inhibit_end, or make it SP_NATIVE";
+/// The kernel resumes a thread after its system call, or at it to restart it.
+bool isAtSystemCall(uintptr_t Address) {
+#if defined(__x86_64__)
+  constexpr uint8_t Call[] = {0x0f, 0x05};
+#else
+  constexpr uint32_t Call[] = {0xd4000001};
+#endif
+  const auto *Code = reinterpret_cast<const char *>(Address);
+  return memcmp(Code, Call, sizeof Call) == 0 ||
+         memcmp(Code - sizeof Call, Call, sizeof Call) == 0;
+}
+
 constexpr const char *SwitchAdvice =
     "Stack switching (makecontext, fibers, stackful coroutines) is not "
     "supported";
@@ -169,7 +178,7 @@ private:
     // What a signal interrupted may be an ordinary leaf call, whose caller has
     // references in registers; it cannot be told from a tail call.
     if (JustInterrupted)
-      refuseSignal(F.PC);
+      refuseSignal("instrumented code", F.PC);
     SP_CHECK(Site.Kind == CallSite::TailCall,
              "the call that returns to %s has no stack-map record, yet it led "
              "to a collection. Its callee is wrongly marked as one that cannot "
@@ -177,23 +186,24 @@ private:
              CodeName(F.PC).str());
   }
 
-  [[noreturn]] static void refuseSignal(uintptr_t Address) {
-    fatal("cannot collect in a signal handler: the signal interrupted "
-          "instrumented code at %s, which is not a safepoint. %s",
-          CodeName(Address).str(), SignalAdvice);
+  [[noreturn]] static void refuseSignal(const char *What, uintptr_t Address) {
+    fatal("cannot collect in a signal handler: the signal interrupted %s at "
+          "%s, where roots cannot be found. Allocate and collect outside the "
+          "handler, or enclose its body in sp_inhibit_begin and sp_inhibit_end",
+          What, CodeName(Address).str());
   }
 
   void crossSignal() {
     uintptr_t Address;
     Step Result = crossSignalFrame(F, Address);
     UnwindEntry Entry;
-    if (Result != Step::Caller ||
-        findUnwindEntry(Address, Entry) == Lifetime::NotFound)
-      fatal("cannot collect in a signal handler: the signal interrupted code "
-            "at %s, which has no unwind data. %s",
-            CodeName(Address).str(), SignalAdvice);
-    if (findMappedFunction(Entry.Begin))
-      refuseSignal(Address);
+    bool Found = findUnwindEntry(Address, Entry) != Lifetime::NotFound;
+    if (Found && findMappedFunction(Entry.Begin))
+      refuseSignal("instrumented code", Address);
+    // An instrumented function with no safepoint has no map, so it looks
+    // native, yet it has references in registers. It makes no system call.
+    if (!Found || Result != Step::Caller || !isAtSystemCall(Address))
+      refuseSignal("code", Address);
     CrossedSignal = JustInterrupted = true;
   }
 
