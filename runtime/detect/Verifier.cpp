@@ -133,10 +133,10 @@ bool Verifier::isRecorded(uintptr_t Holder, uintptr_t Slot) {
 }
 
 void Verifier::checkField(uintptr_t Holder, uintptr_t *Slot, unsigned Kind) {
+  ++Work;
   uintptr_t Target = referent(*Slot, Kind);
   if (!inHeap(Target) && !isPoison(Target, Kind))
     return;
-  ++Work;
   uintptr_t Object = containing(Target);
   Fault What = Fault::None;
   if (Object != Target)

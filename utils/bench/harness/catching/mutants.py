@@ -95,9 +95,10 @@ def catch(bench: Bench) -> list[str]:
         output = execute(command).stdout
         jobs = {name: Job(command, settings=s) for name, s in everything.items()}
         costs.append(bench.medians(jobs, 1))
+        limit = 5 + 5e-9 * max(run["wall_ns"] for run in costs[-1].values())
         for kind in ("drop-root", "drop-barrier"):
             for mutation in subject.mutations(bench, kind):
-                first = judge(Trial(subject.build(bench, mutation)[0], output, 60))
+                first = judge(Trial(subject.build(bench, mutation)[0], output, limit))
                 print(subject.name, mutation, *first.values(), file=sys.stderr)
                 tried += 1
                 if any(first.values()):
