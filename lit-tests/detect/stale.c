@@ -68,6 +68,24 @@ SP_NATIVE static void poison(int beside_a_pin) {
   sink = object->next->v;
 }
 
+// RUN: %{run} %t removed 2>&1 | FileCheck %s --check-prefix=REMOVED
+// REMOVED: stale pointer: read at offset 8 of a freed 'Gone'
+SP_NATIVE static void removed_type(void) {
+  sp_type *type =
+      mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  *type = (sp_type){.abi = SP_ABI_VERSION, .name = "Gone", .head.size = 16};
+  sp_code code = {.abi = SP_ABI_VERSION,
+                  .map_format = SP_MAPS_SEEDPOINT,
+                  .data = type,
+                  .data_size = sizeof *type};
+  sp_code_add(&code);
+  Ref object = sp_alloc(type, 0);
+  sp_code_remove(&code);
+  mprotect(type, 4096, PROT_NONE);
+  sp_collect(SP_FULL);
+  sink = object->v;
+}
+
 // RUN: %{run} %t null 2>&1 | FileCheck %s --check-prefix=OTHER
 // RUN: %{run} %t wild 2>&1 | FileCheck %s --check-prefix=OTHER
 // RUN: %{run} %t unused 2>&1 | FileCheck %s --check-prefix=OTHER
@@ -98,6 +116,8 @@ SP_NATIVE int main(int argc, char **argv) {
     large();
   else if (strcmp(argv[1], "poison") == 0)
     poison(argc > 2);
+  else if (strcmp(argv[1], "removed") == 0)
+    removed_type();
   else
     unrelated(argv[1]);
 }

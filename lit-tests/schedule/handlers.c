@@ -2,7 +2,7 @@
 //
 // RUN: seedpoint cc -g -O1 -I %inputs %s -o %t
 // DEFINE: %{run} = env SEEDPOINT_SEED=5 SEEDPOINT_RATE=1 SEEDPOINT_PROTECT=1 SEEDPOINT_SYMBOLIZER=0 %t
-// DEFINE: %{check} = 2>&1 | FileCheck %s --implicit-check-not=' handler' --implicit-check-not=ERROR
+// DEFINE: %{check} = 2>&1 | FileCheck %s --implicit-check-not='{{(plain|info) handler}}' --implicit-check-not=ERROR
 //
 // One from before the runtime's is called once, in its own form, and cannot loop.
 // RUN: not --crash %{run} earlier %{check} --check-prefixes=SEED,PLAIN

@@ -1,5 +1,6 @@
 #include "collect/Unload.h"
 
+#include "detect/Detect.h"
 #include "heap/Types.h"
 #include "roots/FinalizerQueue.h"
 #include "roots/Handshake.h"
@@ -34,11 +35,15 @@ struct Unloading {
     return Copy;
   }
 
-  void retype(uintptr_t Object) {
-    const sp_type *Type = typeOf(Object);
+  const sp_type *replaceOnce(const sp_type *Type) {
     const sp_type *&Replacement = Replacements.insert(addressOf(Type));
     if (!Replacement)
       Replacement = replace(Type);
+    return Replacement;
+  }
+
+  void retype(uintptr_t Object) {
+    const sp_type *Type = typeOf(Object), *Replacement = replaceOnce(Type);
     if (Replacement != Type)
       headerOf(Object) += addressOf(Replacement) - addressOf(Type);
   }
@@ -57,6 +62,11 @@ void retireImageData(uintptr_t Begin, uintptr_t End) {
 
   Unloading Gone{Begin, End, {}};
   forEachObject([&](uintptr_t Object) { Gone.retype(Object); });
+  detect::replaceTypes(
+      [](const sp_type *Type, void *Context) {
+        return static_cast<Unloading *>(Context)->replaceOnce(Type);
+      },
+      &Gone);
   Gone.Replacements.release();
   auto Stays = [&](const ObjectTable::Entry &E) {
     return !Gone.covers(E.Data);

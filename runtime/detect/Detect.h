@@ -18,6 +18,11 @@ void beforeCollection(schedule::Kind What, schedule::Cause Why,
                       const Frame &Caller);
 void afterCollection();
 
+/// Call with the world stopped, before descriptors are unloaded. Replace gives
+/// one that will last, for each type that the history mentions.
+void replaceTypes(const sp_type *(*Replace)(const sp_type *, void *Context),
+                  void *Context);
+
 } // namespace seedpoint::detect
 
 #endif

@@ -1,12 +1,14 @@
 #include "detect/History.h"
 
+#include "detect/Detect.h"
 #include "detect/Ring.h"
 #include "detect/StoreWatch.h"
 #include "heap/Heap.h"
 #include "platform/AddressMap.h"
-#include "platform/UnwindRegisters.h"
 #include "schedule/Random.h"
 #include "schedule/Report.h"
+
+#include <initializer_list>
 
 namespace seedpoint::detect {
 namespace {
@@ -65,6 +67,10 @@ void closeRun(Recorder &R) {
   R.Next = 0;
 }
 
+void closeRuns() {
+  Recorders.forEach([](uintptr_t, Recorder *R) { closeRun(*R); });
+}
+
 Recorder &thisRecorder() {
   if (!ThisRecorder) {
     schedule::Thread &Self = schedule::attachedThread();
@@ -116,14 +122,6 @@ void logRetirement(uintptr_t Begin, size_t Bytes) {
   Retirements.pushAlone() = {Begin, Begin + Bytes, Epoch};
 }
 
-/// The library that held the descriptor may have been unloaded since.
-const char *safeName(const sp_type *Type) {
-  if (!isReadable(addressOf(&Type->name)) ||
-      (Type->name && !isReadable(alignDown(addressOf(Type->name), WordBytes))))
-    return nullptr;
-  return nameOf(Type);
-}
-
 void recallRetirement(uintptr_t Address, Past &Known) {
   for (size_t Age = 0; const Retirement *R = Retirements.back(Age); ++Age) {
     if (Address >= R->Begin && Address < R->End) {
@@ -157,7 +155,7 @@ void recallObject(uintptr_t Address, Past &Known) {
     if (Known.Object)
       return;
     Known.Object = Object;
-    Known.TypeName = safeName(Event.Type);
+    Known.TypeName = nameOf(Event.Type);
     Known.Moved = Leaving;
   };
   for (size_t MoveAge = 0, AllocationAge = 0;;) {
@@ -232,7 +230,7 @@ uintptr_t openRun(uintptr_t Object, size_t Bytes, const sp_type *Type,
 }
 
 const PastCollection &noteCollection(schedule::Kind What, const Frame &Caller) {
-  Recorders.forEach([](uintptr_t, Recorder *R) { closeRun(*R); });
+  closeRuns();
   ++Epoch;
   const schedule::Thread &Self = schedule::attachedThread();
   PastCollection &Now = Collections.pushAlone();
@@ -242,6 +240,14 @@ const PastCollection &noteCollection(schedule::Kind What, const Frame &Caller) {
 }
 
 uint64_t collectionCount() { return Epoch; }
+
+void replaceTypes(const sp_type *(*Replace)(const sp_type *, void *Context),
+                  void *Context) {
+  closeRuns();
+  for (const Ring<Run> *Log : {&Allocations, &Moves})
+    for (size_t Age = 0; Run *Event = Log->back(Age); ++Age)
+      Event->Type = Replace(Event->Type, Context);
+}
 
 Past recall(uintptr_t Address) {
   Past Known = {};

@@ -46,10 +46,10 @@ uint64_t microseconds(const timeval &Time) {
 }
 
 /// A run's environment points into this.
-struct {
+constinit struct {
   wire::Request Header;
   char Variables[wire::MaxRequestBytes];
-} Request;
+} Request = {};
 
 class Server {
 public:
