@@ -25,12 +25,14 @@
 // GIVES-UP: ERROR: SIGSEGV{{.*}} (seed=5 safepoint=2)
 // RUN: not %{run} exits %{check} --check-prefix=EXITS
 // EXITS: exit: seed=5
-// RUN: not --crash %{run} aborts %{check} --check-prefixes=ABORTS,PLAIN
+// RUN: not --crash %{run} aborts %{check} --check-prefix=ABORTS
 // ABORTS: ERROR: SIGABRT (seed=5 safepoint=2)
+// ABORTS: plain handler
 //
 // It cannot swallow a stale pointer.
-// RUN: not --crash %{run} stale %{check} --check-prefixes=STALE,PLAIN
+// RUN: not --crash %{run} stale %{check} --check-prefix=STALE
 // STALE: ERROR: stale pointer: write at offset 8
+// STALE: plain handler
 
 #include "case.h"
 #include <setjmp.h>
