@@ -58,10 +58,12 @@ set(CPACK_STRIP_FILES ON)
 # A package is for one architecture, so it leaves out the cross-built runtime.
 set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};Seedpoint;Unspecified;/")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-# Libraries come from the binaries; programs that the tool runs are listed.
+# System libraries come from the binaries. LLVM is listed: the tool runs its
+# programs, and the scan takes a library on a run path to be private.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 if(NOT SEEDPOINT_RUNTIME_ONLY)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${major}, lld-${major}, llvm-${major}")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "clang-${major}, lld-${major}, llvm-${major}, libllvm${major}")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "llvm-${major}-dev")
 endif()
 include(CPack)
