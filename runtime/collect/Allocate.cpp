@@ -52,10 +52,20 @@ public:
   }
 
 private:
+  static Block *take(size_t Count, uint8_t State) {
+    if (!ThePacer.fitsLimit(Count))
+      return nullptr;
+    Block *First =
+        takeBlocks(Count, State | (ThePacer.bornOld() ? Old : Young));
+    if (First)
+      First->Untraced = ThePacer.bornOld();
+    return First;
+  }
+
   uintptr_t placeSmall(AllocationBuffer &Buffer) const {
     uintptr_t &Top = Buffer.Mutator->top;
     if (paddingAt(Top, Head, Type->align) + Bytes > Buffer.roomInBlock()) {
-      Block *Next = ThePacer.fitsLimit(1) ? takeBlocks(1, Young) : nullptr;
+      Block *Next = take(1, 0);
       if (!Next)
         return 0;
       Buffer.open(*Next);
@@ -70,8 +80,7 @@ private:
 
   uintptr_t placeLarge() const {
     size_t Count = blocks();
-    Block *First =
-        ThePacer.fitsLimit(Count) ? takeBlocks(Count, Young | Large) : nullptr;
+    Block *First = take(Count, Large);
     if (!First)
       return 0;
     uintptr_t Start = startOf(*First);

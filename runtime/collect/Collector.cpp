@@ -53,6 +53,8 @@ void CollectionTurn::announce(Kind What, Cause Why) {
 
 void CollectionTurn::end(Kind What, Cause Why, const Outcome &Done) {
   finishReleases();
+  const Settings &Chosen = schedule::settings();
+  ThePacer.afterCollection(Chosen.Schedule != Policy::None || Chosen.ForkPoint);
   // A program that asks for a full collection is often about to idle.
   if (What == Kind::Full && Why == Cause::Explicit)
     trimFreeBlocks(2 * ChunkBlocks);
@@ -75,7 +77,8 @@ void CollectionTurn::runMoving(Kind What, Cause Why) {
   if (!CanCopy || ThePacer.needsFull())
     What = Kind::Full;
   announce(What, Why);
-  if (What != Kind::Full)
+  // The newest objects must move and may die, even if they were born old.
+  if (What != Kind::Full && !ThePacer.bornOld())
     return end(What, Why, runMinor(promotionFor(What), Why));
 
   // A full collection needs no barriers, so alone it would hide a missing one.

@@ -124,6 +124,10 @@ void Pacer::afterFull(const Outcome &Done, bool ByProgram) {
   Disturbed = true;
 }
 
+void Pacer::afterCollection(bool UnderSchedule) {
+  BornOld = InPlace && YoungBlocks.empty() && !UnderSchedule;
+}
+
 size_t Pacer::blocksWanted() const {
   uint64_t Peak = Limit ? least(Target, Limit) : Target;
   return greatest(Peak - least(Peak, bytesInUse()), Nursery) / BlockBytes + 1;

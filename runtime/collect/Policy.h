@@ -31,12 +31,18 @@ public:
   enum class Choice { Minor, InPlace, Full };
   /// What pressure does, before an allocation that needs so many blocks.
   Choice choose(size_t Blocks);
+  /// Whether new objects are born old, which spares promotion in place even its
+  /// barriers. It holds only while nothing is young, so that a store into a new
+  /// object still needs none.
+  bool bornOld() const { return BornOld; }
   Promotion promotion() const { return Rule; }
   /// Whether pins have stranded so many blocks that a minor would not do.
   bool needsFull() const;
 
   void afterMinor(const Outcome &Done, bool ByPressure);
   void afterFull(const Outcome &Done, bool ByProgram);
+  /// Call last. A schedule needs young objects to move.
+  void afterCollection(bool UnderSchedule);
   /// How many free blocks will be needed before the next full collection.
   size_t blocksWanted() const;
 
@@ -59,7 +65,7 @@ private:
   uint64_t LastCopied = 0;
   uint64_t PinnedBlocks = 0;
   unsigned HighSurvivals = 0, LowSurvivals = 0;
-  bool InPlace = false;
+  bool InPlace = false, BornOld = false;
   Promotion Rule = Promotion::Aged;
 };
 

@@ -116,6 +116,20 @@ void releaseCells(uintptr_t Begin, uintptr_t End) {
   writeFiller(Begin, End - Begin);
 }
 
+void discardFillers(const Block &B) {
+  if (Protect != Protection::Off)
+    return;
+  for (uintptr_t At = startOf(B), End = At + B.Used; At < End;) {
+    Cell Here = cellAt(At);
+    uintptr_t From = alignUp(At + WordBytes, pageSize());
+    uintptr_t To = alignDown(
+        Here.End < End ? Here.End : startOf(B) + BlockBytes, pageSize());
+    if (!Here.Object && From < To)
+      discardPages(From, To - From);
+    At = Here.End;
+  }
+}
+
 void finishReleases() { Fresh.flush(); }
 
 void trimFreeBlocks(size_t Keep) { Reused.trim(Keep); }

@@ -51,6 +51,9 @@ inline bool DelayReuse = false;
 void releaseBlocks(Block &First);
 /// Turns dead cells among live ones into one filler.
 void releaseCells(uintptr_t Begin, uintptr_t End);
+/// Gives back the whole pages in a block's fillers, for one that pins will keep
+/// from being emptied.
+void discardFillers(const Block &B);
 /// Ends a collection's releases.
 void finishReleases();
 

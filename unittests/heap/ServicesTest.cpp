@@ -259,6 +259,17 @@ TEST(Heap, SurvivorsArePromotedInPlaceThenCompactedAndReturned) {
   EXPECT_LT(stats().bytes_committed, Bytes / 5);
 }
 
+TEST(Heap, MinorStillMovesAndFreesWhatWasBornOld) {
+  Handle<Pair> List = newList(2000000), Newest(newPair(1));
+  ASSERT_TRUE(seedpoint::isOld(bits(Newest.get())));
+  Handle<> Weak(sp_weak_new(newPair(2)));
+  Pair *Was = Newest.get();
+  sp_collect(SP_MINOR);
+  EXPECT_NE(Newest.get(), Was);
+  EXPECT_FALSE(sp_weak_get(Weak.get()));
+  EXPECT_TRUE(seedpoint::isYoung(bits(newPair(3))));
+}
+
 TEST(Heap, ReusedLargeObjectIsZeroed) {
   constexpr size_t Size = 200000;
   for (int Round = 0; Round < 50; ++Round) {

@@ -118,7 +118,7 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *   void  sp_thread_adopt(void)                      attaches until thread exit
  *
  * Compiled code omits the barrier for a store into an object allocated since
- * the last safepoint, so the runtime must treat every new object as young.
+ * the last safepoint, so a new object is young unless no object is.
  * sp_barrier_range finds the slots from the object's type, never from bits.
  * The frame that calls sp_blocking_enter stays until it calls ..._leave. */
 
