@@ -49,7 +49,7 @@ void stopStoreWatch() {
 }
 
 void renewStoreWatch() {
-  if (Active && Open && !Trap::CanStep)
+  if (Active && Open && !Trap::canStep())
     setOpen(false);
 }
 
@@ -65,7 +65,7 @@ bool handleWatchTrap(const Trap &Signal) {
       Signal.address() - page() >= pageSize())
     return false;
   setOpen(true);
-  if (Trap::CanStep) {
+  if (Trap::canStep()) {
     schedule::setStack(Candidate, Signal);
     ValueBefore = *wordAt(Watched);
     Signal.setStepping(Stepping = true);

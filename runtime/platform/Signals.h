@@ -27,9 +27,9 @@ struct Trap {
   /// address space.
   bool usedAsAddress(uintptr_t Word, uintptr_t Reach) const;
 
-  /// Where CanStep, a thread that is stepping gets SIGTRAP after each
+  /// Where canStep, a thread that is stepping gets SIGTRAP after each
   /// instruction.
-  static const bool CanStep;
+  static bool canStep();
   void setStepping(bool On) const;
 };
 

@@ -36,7 +36,7 @@ bool Trap::usedAsAddress(uintptr_t Word, uintptr_t Reach) const {
   return false;
 }
 
-const bool Trap::CanStep = true;
+bool Trap::canStep() { return true; }
 
 void Trap::setStepping(bool On) const {
   constexpr greg_t TrapFlag = 0x100;
@@ -73,7 +73,7 @@ bool Trap::usedAsAddress(uintptr_t Word, uintptr_t Reach) const {
   return isNear(address() << 8, Word << 8, Reach << 8);
 }
 
-const bool Trap::CanStep = false;
+bool Trap::canStep() { return false; }
 
 void Trap::setStepping(bool) const {}
 

@@ -62,10 +62,9 @@ uint64_t markSite(Site At, uint32_t Flags) {
 }
 
 void markCompiledSites() {
-  if (ListCompiledSites)
-    ListCompiledSites([](uintptr_t Return,
-                         void *) { markSite({Return, false}, wire::Compiled); },
-                      nullptr);
+  ListCompiledSites([](uintptr_t Return,
+                       void *) { markSite({Return, false}, wire::Compiled); },
+                    nullptr);
 }
 
 SiteCounts countSites() { return Counts; }

@@ -16,7 +16,7 @@ struct Site {
 /// no address, and on no folder that the program is in.
 uint64_t markSite(Site At, uint32_t Flags);
 
-/// Adds the sites that the compiler listed.
+/// Adds the sites that ListCompiledSites gives.
 void markCompiledSites();
 
 struct SiteCounts {

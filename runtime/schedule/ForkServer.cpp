@@ -1,9 +1,11 @@
 // A forked run must behave as its replay does, which is exec'd and never forks.
 // So the server leaves the program as it found it: it calls no fork handlers
-// and no malloc, and a run gets back the signal state from the fork point.
+// and no malloc, and a run gets back the signal state and the file positions
+// of the fork point.
 #include "schedule/ForkServer.h"
 
 #include "platform/AddressMap.h"
+#include "platform/OpenFiles.h"
 #include "platform/Process.h"
 #include "schedule/Results.h"
 #include "schedule/Summary.h"
@@ -63,6 +65,7 @@ private:
   void reap();
   [[noreturn]] void shutDown();
 
+  OpenFiles Files;
   int Socket;
   int Deaths;
   pid_t Self = getpid();
@@ -129,6 +132,7 @@ void Server::becomeRun() {
   close(Socket);
   close(Deaths);
   Live.release();
+  Files.separate();
   openResults(Descriptors[STDERR_FILENO + 1]);
   // They arrive in rising order, so none is overwritten before it is copied.
   for (int Standard = STDIN_FILENO; Standard <= STDERR_FILENO; ++Standard) {

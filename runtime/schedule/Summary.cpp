@@ -17,7 +17,8 @@ pid_t Owner = 0;
 /// The settings that were announced. They differ from Active in a warm-up.
 const Settings *Announced = nullptr;
 
-void printSummary(const wire::Counters &Totals, const SiteCounts &Sites) {
+void printSummary(const wire::Counters &Totals, const SiteCounts &Sites,
+                  bool HasCompiled) {
   Line Out;
   Out.add("exit: ");
   addSeed(Out, *Announced);
@@ -26,7 +27,7 @@ void printSummary(const wire::Counters &Totals, const SiteCounts &Sites) {
           Totals.Safepoints, Totals.Polls, Totals.Scheduled, Totals.Pressure,
           Totals.Minors, Totals.Moved, Totals.Fingerprint, Totals.Explicit,
           Totals.Fulls);
-  if (ListCompiledSites)
+  if (HasCompiled)
     Out.add(" sites_compiled=%lu", Sites.Known);
   Out.add(" sites_reached=%lu sites_collected=%lu", Sites.Reached,
           Sites.Collected);
@@ -55,11 +56,13 @@ const char *whyVacuous(const wire::Counters &Totals) {
 
   // A signal handler may exit while its own thread holds the lock.
   bool Locks = !Current || !Current->Busy;
-  if (Locks) {
+  bool Lists =
+      Locks && ListCompiledSites &&
+      (isSupervised() ? Result.Wishes & wire::WantCompiledSites : Prints);
+  if (Locks)
     SharedLock.lock();
-    if (isSupervised() ? Result.Wishes & wire::WantCompiledSites : Prints)
-      markCompiledSites();
-  }
+  if (Lists)
+    markCompiledSites();
   sumThreads(Result.Totals);
   wire::Counters Totals = Result.Totals;
   SiteCounts Sites = countSites();
@@ -68,7 +71,10 @@ const char *whyVacuous(const wire::Counters &Totals) {
     SharedLock.unlock();
 
   if (Prints)
-    printSummary(Totals, Sites);
+    printSummary(Totals, Sites, Lists);
+  if (Scheduled && Announced->Pace && !CollectorCountsBytes)
+    print("warning: SEEDPOINT_PACE did nothing: the program never called "
+          "sp_schedule_allocated");
   if (Scheduled && !Totals.Effective)
     print("warning: this run was vacuous, and shows nothing: %s",
           whyVacuous(Totals));

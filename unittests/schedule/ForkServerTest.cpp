@@ -185,6 +185,13 @@ TEST(ForkServer, WarmUpHappensOnceAndEachRunHasItsInput) {
   EXPECT_EQ(Second->Totals.Safepoints, 1000);
 }
 
+TEST(ForkServer, EachRunReadsAWarmUpsFileFromTheSamePlace) {
+  Server Program({AtForkPoint});
+  ASSERT_EQ(Program.next().What, Event::Ready);
+  for (int Run = 0; Run < 2; ++Run)
+    EXPECT_EQ(WEXITSTATUS(Program.run({}, Files())), 3);
+}
+
 TEST(ForkServer, ResultsSurviveAnyDeath) {
   Server Program({AtForkPoint});
   ASSERT_EQ(Program.next().What, Event::Ready);

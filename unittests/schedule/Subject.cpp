@@ -1,6 +1,7 @@
 // The program that ForkServerTest supervises. Its input says how a run ends.
 #include <seedpoint/schedule.h>
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -28,7 +29,13 @@ int main(int Count, char **Arguments) {
   if (pthread_t Thread; strcmp(Mode, "thread") == 0)
     pthread_create(&Thread, nullptr, waitForever, nullptr);
 
+  int Own = open(Arguments[0], O_RDONLY);
+  lseek(Own, 1, SEEK_SET);
+
   const char *Input = sp_fork_point();
+  char Magic[4] = {};
+  if (read(Own, Magic, 3) != 3 || strcmp(Magic, "ELF") != 0)
+    return 4;
   Input = Input ? Input : "";
   work();
   printf("input=%s\n", Input);

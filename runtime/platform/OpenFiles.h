@@ -1,0 +1,25 @@
+// A forked child shares each open file's position with its parent, so one
+// child's reading would move the next one's start.
+#ifndef SEEDPOINT_PLATFORM_OPENFILES_H
+#define SEEDPOINT_PLATFORM_OPENFILES_H
+
+#include "platform/Vector.h"
+
+namespace seedpoint {
+
+class OpenFiles {
+public:
+  /// Lists the regular files that are open now, above the standard three.
+  OpenFiles();
+
+  /// For a child: opens each again, at the same descriptor and position. A file
+  /// that cannot be opened again stays shared.
+  void separate();
+
+private:
+  Vector<int> Descriptors;
+};
+
+} // namespace seedpoint
+
+#endif
