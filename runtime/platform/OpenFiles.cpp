@@ -22,7 +22,8 @@ OpenFiles::OpenFiles() {
       int Descriptor = atoi(Entry->d_name);
       struct stat File;
       if (Descriptor > STDERR_FILENO && fstat(Descriptor, &File) == 0 &&
-          S_ISREG(File.st_mode))
+          S_ISREG(File.st_mode) &&
+          (fcntl(Descriptor, F_GETFL) & O_ACCMODE) != O_WRONLY)
         Descriptors.push(Descriptor);
     }
   }

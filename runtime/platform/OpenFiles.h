@@ -9,7 +9,8 @@ namespace seedpoint {
 
 class OpenFiles {
 public:
-  /// Lists the regular files that are open now, above the standard three.
+  /// Lists the regular files that are open for reading, above the standard
+  /// three. A log stays shared, so that runs do not write over each other.
   OpenFiles();
 
   /// For a child: opens each again, at the same descriptor and position. A file
