@@ -24,10 +24,16 @@ uint64_t squareRoot(uint64_t Value) {
 /// A stale pointer to an old object shows only if a full collection falls in
 /// its window, and a window that opens once is a context's first visit. But a
 /// full collection makes everything old, and a missing barrier shows only if
-/// what was stored is young. So one seed in eight keeps survivors young there.
-bool startsWithFull(uint64_t Seed) { return Seed % 8 != 7; }
+/// what was stored is young. So one seed in eight makes none.
+bool keepsYoung(uint64_t Seed) { return Seed % 8 == 7; }
 
-/// Each seed leans one way: objects age as usual, at once, or slowly.
+/// Such a seed promotes only now and then, which leaves both old holders and
+/// values that stay young across many safepoints.
+Kind youthfulKind(uint64_t Seed, uint64_t Draw) {
+  return Draw % (8 << Seed / 8 % 3) ? Kind::Keep : Kind::Promote;
+}
+
+/// Each other seed leans one way: objects age as usual, at once, or slowly.
 Kind minorKind(uint64_t Seed, uint64_t Draw, bool Affordable) {
   switch (Seed % 3) {
   case 1:
@@ -61,12 +67,13 @@ Kind guidedKind(const GuidedMoment &Now) {
   // Most of the budget is kept for first visits. Past half of it they grow
   // rarer rather than stop, so that other seeds cover other late contexts.
   bool Spare = Now.Spent < Allowance / 4;
-  if (Now.Visit == 1) {
-    if (2 * Now.Spent <= Allowance + Draw % Allowance)
-      return startsWithFull(Now.Seed) ? Kind::Full : Kind::Keep;
-  } else if (Spare && Draw % (Now.Visit <= CertainVisits ? 2 : 8) == 0) {
+  bool Affordable =
+      Now.Visit == 1 ? 2 * Now.Spent <= Allowance + Draw % Allowance : Spare;
+  if (keepsYoung(Now.Seed))
+    return Affordable ? youthfulKind(Now.Seed, Draw >> 32) : Kind::Minor;
+  uint64_t OneIn = Now.Visit == 1 ? 1 : Now.Visit <= CertainVisits ? 2 : 8;
+  if (Affordable && Draw % OneIn == 0)
     return Kind::Full;
-  }
   return minorKind(Now.Seed, Draw >> 32, Spare);
 }
 
