@@ -148,7 +148,7 @@ void Shrinker::explain() {
   if (!Recorded.Found.Moved.Depth && !Recorded.Found.Noticed.Depth) {
     for (const wire::Site &S : Recorded.Sites)
       if (S.Flags & wire::Collected)
-        Text += "\n  collected at " +
+        Text += "\ncollected at " +
                 describeStack(Shared.Symbols.resolve(Recorded, {1, {S.Where}}));
   }
   Result.Explanation = printable(trim(Text));

@@ -169,6 +169,39 @@ void ForkServer::send(uint64_t Id, const Settings &Changes,
     failSystem("send a run to", "the fork server");
 }
 
+pid_t ForkServer::livePid(const Pending &Run) {
+  const std::lock_guard Lock(Mutex);
+  return Run.Last ? 0 : Run.Pid;
+}
+
+/// The process itself is named too, in case it has left its group.
+static void killRun(pid_t Pid) {
+  if (Pid > 0) {
+    kill(-Pid, SIGKILL);
+    kill(Pid, SIGKILL);
+  }
+}
+
+void ForkServer::cutOff(const Pending &Run) {
+  // A run can be cut off before its id has arrived, so this may take turns.
+  // A server that no longer answers is dropped, which ends the wait too.
+  constexpr int Patience = 1000;
+  pollfd Done = {Run.Done.get(), POLLIN, 0};
+  for (int Turn = 0; poll(&Done, 1, Turn ? 10 : 0) <= 0; ++Turn) {
+    killRun(livePid(Run));
+    if (Turn == Patience)
+      shutdown(Socket.get(), SHUT_RDWR);
+  }
+}
+
+std::optional<wire::Reply> ForkServer::forget(uint64_t Id) {
+  const std::lock_guard Lock(Mutex);
+  const auto Entry = Runs.extract(Id);
+  if (!Entry.mapped().Last)
+    killRun(Entry.mapped().Pid);
+  return Entry.mapped().Last;
+}
+
 Observed ForkServer::run(const Settings &Changes, const Limits &Bounds,
                          int Result) {
   // The run reads on from where the warm-up stopped, as its replay will.
@@ -184,30 +217,15 @@ Observed ForkServer::run(const Settings &Changes, const Limits &Bounds,
   if (!Run.Done)
     failSystem("create", "an event descriptor");
 
-  const auto Leader = [&] {
-    const std::lock_guard Guard(Mutex);
-    return Run.Last ? 0 : Run.Pid;
-  };
-  send(Id, Changes, Watcher.streams(), Result);
-  if (!Watcher.until({Run.Done.get(), -1}, Leader)) {
-    // A run can be cut off before its id has arrived, so this may take turns.
-    // A server that no longer answers is dropped, which ends the wait too.
-    constexpr int Patience = 1000;
-    pollfd Done = {Run.Done.get(), POLLIN, 0};
-    for (int Turn = 0; poll(&Done, 1, Turn ? 10 : 0) <= 0; ++Turn) {
-      if (const pid_t Pid = Leader())
-        kill(-Pid, SIGKILL);
-      if (Turn == Patience)
-        shutdown(Socket.get(), SHUT_RDWR);
-    }
+  try {
+    send(Id, Changes, Watcher.streams(), Result);
+    if (!Watcher.until({Run.Done.get(), -1}, [&] { return livePid(Run); }))
+      cutOff(Run);
+  } catch (...) {
+    forget(Id);
+    throw;
   }
-
-  Lock.lock();
-  const std::optional<wire::Reply> Last = Run.Last;
-  if (!Last && Run.Pid)
-    kill(-Run.Pid, SIGKILL);
-  Runs.erase(Id);
-  Lock.unlock();
+  const std::optional<wire::Reply> Last = forget(Id);
   if (!Last)
     fail("the fork server died during the run\n"
          "If runs signal their parent process, pass --no-fork.");

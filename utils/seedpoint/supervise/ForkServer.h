@@ -47,6 +47,11 @@ private:
   void send(uint64_t Id, const Settings &Changes, const Streams &Standard,
             int Result) const;
 
+  pid_t livePid(const Pending &Run);
+  void cutOff(const Pending &Run);
+  /// Kills the run if it is live, and gives the reply that ended it if not.
+  std::optional<wire::Reply> forget(uint64_t Id);
+
   std::string InputPath;
   Watch WarmUp;
   Descriptor Socket;

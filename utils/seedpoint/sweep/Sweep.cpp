@@ -67,6 +67,7 @@ public:
 
   /// Returns whether every run was made.
   bool run(unsigned Jobs, const Supervisor &Super) {
+    Meter.tick();
     std::vector<std::jthread> Workers;
     std::unique_lock Lock(Mutex);
     try {
