@@ -6,7 +6,7 @@ function(seedpoint_runtime_objects name)
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PRIVATE seedpoint_runtime_headers)
   target_compile_options(${name} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>"
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>"
     -fasynchronous-unwind-tables -ftls-model=initial-exec
     -ffunction-sections -fdata-sections)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON

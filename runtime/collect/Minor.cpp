@@ -212,6 +212,7 @@ void Copier::condemn(Promotion Rule) {
 
 void Copier::scanRoots() {
   RootLambda Visitor([&](uintptr_t *Slot, unsigned Kind) -> bool {
+    ++Result.RootsRead;
     uintptr_t Address = referent(*Slot, Kind);
     uint8_t State = stateOf(Address);
     if (!(State & Condemned))
@@ -244,6 +245,7 @@ void Copier::scanRememberedWord(uintptr_t Address) {
     return;
   if (B.LargeObject)
     RetracedLarge.insert(Holder) = true;
+  Result.RootsRead += payloadBytes(Holder) / WordBytes;
   scanUnusual(Holder);
 }
 

@@ -7,8 +7,9 @@ namespace {
 
 constexpr uint64_t MiB = uint64_t(1) << 20;
 constexpr uint64_t SmallestNursery = 2 * MiB, LargestNursery = 32 * MiB;
-/// Survival in a smaller nursery says too little of what lives long.
-constexpr uint64_t SmallestInPlaceNursery = 8 * MiB;
+/// A larger nursery pushes the program's data out of the last cache. Survival
+/// in a smaller one says too little of what lives long.
+constexpr uint64_t CachedNursery = 8 * MiB;
 
 /// With the collector's own tables, this keeps the process within 2.5 times the
 /// live data plus 48 MiB.
@@ -79,24 +80,25 @@ bool Pacer::needsFull() const {
 /// Grows the nursery while collecting costs much, and shrinks it, to stay in
 /// the cache, while it costs nothing.
 void Pacer::adapt(const Outcome &Done) {
-  // Finding a root's object costs about as much as copying this many bytes.
-  constexpr uint64_t RootBytes = 32;
-  uint64_t Cost = Done.LiveBytes + RootBytes * Done.YoungRoots;
+  // In bytes copied, or their equal in time.
+  uint64_t Cost = Done.LiveBytes + 32 * Done.YoungRoots + 4 * Done.RootsRead;
   bool High =
       Done.NewLiveBytes > Done.NewBytes / 3 * 2 && Done.NewBytes > Nursery / 8;
   HighSurvivals = High ? HighSurvivals + 1 : 0;
-  LowSurvivals = Cost < Nursery / 1024 ? LowSurvivals + 1 : 0;
+  LowSurvivals = Cost < Nursery / (Nursery > CachedNursery ? 128 : 1024)
+                     ? LowSurvivals + 1
+                     : 0;
   Rule = High ? Promotion::All : Promotion::Aged;
 
   // A disturbed nursery keeps its size, so that it never postpones pressure.
   if (HighSurvivals >= 2 &&
-      Nursery >= (Disturbed ? SmallestNursery : SmallestInPlaceNursery)) {
+      Nursery >= (Disturbed ? SmallestNursery : CachedNursery)) {
     InPlace = true;
   } else if (FixedNursery || Disturbed) {
     return;
-  } else if (Cost > Nursery / 128) {
+  } else if (Cost > Nursery / (Nursery < CachedNursery ? 128 : 16)) {
     resize(least(Nursery * (Cost > Nursery / 16 ? 4 : 2), LargestNursery));
-  } else if (LowSurvivals >= 8) {
+  } else if (LowSurvivals >= 4) {
     resize(greatest(Nursery / 2, SmallestNursery));
     LowSurvivals = 0;
   }

@@ -221,7 +221,8 @@ TEST(Heap, InhibitRegionGrowsTheHeapInstead) {
   sp_stats Before = stats();
   {
     seedpoint::Inhibit Outer;
-    seedpoint::Inhibit{};
+    sp_inhibit_begin();
+    sp_inhibit_end();
     for (int I = 0; I < 40000; ++I)
       sp_alloc(&BytesType, 1008);
     EXPECT_EQ(stats().pause_total_ns, Before.pause_total_ns);
