@@ -22,8 +22,9 @@ public:
       BeforeLocation = Next.getLocation();
     } else if (Next.is(tok::l_paren)) {
       ++Depth;
-    } else if (Depth == 0 || (Next.is(tok::r_paren) && --Depth == 0)) {
-      InAttribute = false;
+    } else if (Depth == 0 || Next.is(tok::r_paren)) {
+      Depth -= Depth > 0;
+      InAttribute = Depth > 0;
     } else if (Next.is(tok::identifier) &&
                Next.getIdentifierInfo()->getName().trim('_') ==
                    "address_space") {

@@ -2,7 +2,7 @@
 
 namespace seedpoint {
 
-UnwindCache TheUnwindCache;
+constinit UnwindCache TheUnwindCache = {};
 
 void UnwindCache::Entry::write(uintptr_t NewPC, const UnwindRule &Rule) {
   uint64_t Before = __atomic_load_n(&Control, __ATOMIC_RELAXED) & ~Writing;

@@ -55,7 +55,7 @@ private:
   alignas(64) Entry Entries[Sets][2];
 };
 
-[[gnu::visibility("hidden")]] extern UnwindCache TheUnwindCache;
+[[gnu::visibility("hidden")]] extern constinit UnwindCache TheUnwindCache;
 
 } // namespace seedpoint
 

@@ -67,7 +67,7 @@ private:
   uint64_t Forgotten = 0;
 };
 
-[[gnu::visibility("hidden")]] extern CallSiteTable TheCallSites;
+[[gnu::visibility("hidden")]] extern constinit CallSiteTable TheCallSites;
 
 } // namespace seedpoint
 

@@ -4,7 +4,7 @@
 
 namespace seedpoint {
 
-uint64_t ThreadLocalsVersion;
+constinit uint64_t ThreadLocalsVersion = 0;
 
 namespace {
 

@@ -10,7 +10,7 @@ namespace seedpoint {
 void scanGlobals(RootVisitor &Visitor);
 
 /// Changes whenever code that has thread-locals is added or removed.
-[[gnu::visibility("hidden")]] extern uint64_t ThreadLocalsVersion;
+[[gnu::visibility("hidden")]] extern constinit uint64_t ThreadLocalsVersion;
 
 /// Where one thread's copies are. Only that thread can find out, so it calls
 /// refresh whenever it lets a collection start: as it parks, blocks or

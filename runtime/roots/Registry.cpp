@@ -8,7 +8,7 @@
 
 namespace seedpoint {
 
-pthread_mutex_t CodeLock = PTHREAD_MUTEX_INITIALIZER;
+constinit pthread_mutex_t CodeLock = PTHREAD_MUTEX_INITIALIZER;
 
 namespace {
 

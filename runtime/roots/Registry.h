@@ -14,7 +14,7 @@
 
 namespace seedpoint {
 
-extern pthread_mutex_t CodeLock;
+extern constinit pthread_mutex_t CodeLock;
 
 struct CodeUnit {
   const void *Key; ///< Its sp_image or sp_code.

@@ -38,7 +38,7 @@ struct RootVisitor {
 template <class Function> struct RootLambda : RootVisitor {
   Function Body;
 
-  explicit RootLambda(Function Body) : RootVisitor{call}, Body(Body) {}
+  explicit RootLambda(const Function &Body) : RootVisitor{call}, Body(Body) {}
 
   static bool call(RootVisitor &Self, uintptr_t *Slot, unsigned Kind) {
     return static_cast<RootLambda &>(Self).Body(Slot, Kind);

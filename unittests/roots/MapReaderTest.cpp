@@ -43,7 +43,8 @@ struct Transcriber final : MapSink {
   void live(size_t Index) override { Records.back().Live.push_back(Index); }
 };
 
-MapWriter randomMaps(std::mt19937_64 &Random, unsigned Functions) {
+MapWriter randomMaps(uint64_t Seed, unsigned Functions) {
+  std::mt19937_64 Random(Seed);
   auto Pick = [&](uint64_t Limit) { return Random() % Limit; };
   auto Place = [&] {
     return place(int64_t(Pick(40000)) - 20000, Pick(2), Pick(3));
@@ -91,8 +92,7 @@ std::string errorIn(const std::vector<Numbers> &Roots,
 TEST(MapReader, ReadsBackWhatWasWritten) {
   for (uint64_t Seed = 1; Seed <= 50; ++Seed) {
     SCOPED_TRACE("seed " + std::to_string(Seed));
-    std::mt19937_64 Random(Seed);
-    MapWriter Original = randomMaps(Random, 4), Copy;
+    MapWriter Original = randomMaps(Seed, 4), Copy;
     constexpr uintptr_t Address = uintptr_t(1) << 40;
     MapReader Reader(MapFormat::Seedpoint, Original.Bytes.data(),
                      Original.Bytes.size(), Address);
@@ -108,8 +108,7 @@ TEST(MapReader, ReadsBackWhatWasWritten) {
 }
 
 TEST(MapReader, RefusesEveryTruncation) {
-  std::mt19937_64 Random(7);
-  std::vector<uint8_t> Bytes = randomMaps(Random, 1).Bytes;
+  std::vector<uint8_t> Bytes = randomMaps(7, 1).Bytes;
   ASSERT_EQ(errorIn(Bytes), "");
   for (Bytes.pop_back(); !Bytes.empty(); Bytes.pop_back())
     EXPECT_NE(errorIn(Bytes), "") << Bytes.size();

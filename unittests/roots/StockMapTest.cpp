@@ -57,7 +57,7 @@ Table randomTable(std::mt19937 &Random) {
   Table T;
   T.put(uint32_t(3), Functions, Constants, Functions * Each);
   for (uint32_t I = 0; I < Functions; ++I)
-    T.put(uint64_t(Random()), uint64_t(8 * Pick(99)), uint64_t(Each));
+    T.put(uint64_t(Random()), 8 * uint64_t(Pick(99)), uint64_t(Each));
   T.Bytes.resize(T.Bytes.size() + 8 * Constants);
   for (uint32_t I = 0; I < Functions * Each; ++I) {
     Locations All = {constant(0), constant(0), constant(Pick(4))};

@@ -55,8 +55,14 @@ Words runtimeFlags(const Invocation &Call) {
 }
 
 /// These follow the user's flags, because they must win.
-Words linkOverrides(const Invocation &Call) {
+Words overrides(const Invocation &Call) {
   Words Flags;
+  // Bitcode must not be lowered yet, and machine code must be. An ordinary
+  // object serves every link that a fat one would.
+  if (Call.LTO && Call.FatLTO)
+    append(Flags, {"-fno-lto", "-fno-fat-lto-objects"});
+  if (!Call.Links)
+    return Flags;
   // LLVM's plugin for the GNU linkers cannot load a pass plugin.
   if (Call.LTO && !Call.UsesLLD)
     append(Flags,
@@ -94,8 +100,7 @@ int runCompiler(bool Cxx, const Words &Args) {
     append(Command, runtimeFlags(Call));
   const auto OnlyFiles = std::find(Args.begin(), Args.end(), "--");
   Command.insert(Command.end(), Args.begin(), OnlyFiles);
-  if (const Words Overrides = Call.Links ? linkOverrides(Call) : Words();
-      !Overrides.empty())
+  if (const Words Overrides = overrides(Call); !Overrides.empty())
     append(Command, quietly(Overrides));
   Command.insert(Command.end(), OnlyFiles, Args.end());
 

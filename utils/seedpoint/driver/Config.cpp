@@ -11,8 +11,8 @@ namespace {
 constexpr const char *Usage =
     R"(Usage: seedpoint config [--target=TRIPLE] OPTION...
 
-Prints one line for each option. A path is printed as it is. Flags are escaped
-as pkg-config's are, so use 'eval' if Seedpoint's own path has spaces.
+A path is printed as it is, on a line of its own. Flags share a line, and are
+escaped as pkg-config's are: use 'eval' if Seedpoint's own path has spaces.
 
   --plugin           The pass plugin, for clang -fpass-plugin, opt and llc
   --clang-plugin     The source checks, for clang -fplugin
@@ -58,7 +58,7 @@ std::string answer(std::string_view Option, std::string_view Target) {
 
 int runConfig(const Words &Args) {
   std::string_view Target;
-  Words Lines;
+  Words Options;
   for (const std::string_view Arg : Args) {
     if (Arg == "--help" || Arg == "-h") {
       fmt::print("{}", Usage);
@@ -67,12 +67,19 @@ int runConfig(const Words &Args) {
     if (Arg.starts_with("--target="))
       Target = Arg.substr(Arg.find('=') + 1);
     else
-      Lines.emplace_back(Arg);
+      Options.emplace_back(Arg);
   }
-  if (Lines.empty())
+  if (Options.empty())
     fail("say what to print; 'seedpoint config --help' lists the options");
-  for (std::string &Line : Lines)
-    Line = answer(Line, Target);
+  Words Lines;
+  for (const std::string &Option : Options) {
+    const std::string Text = answer(Option, Target);
+    if (Text.starts_with('-') && !Lines.empty() &&
+        Lines.back().starts_with('-'))
+      Lines.back() += " " + Text;
+    else
+      Lines.push_back(Text);
+  }
   fmt::print("{}\n", join(Lines, "\n"));
   return 0;
 }

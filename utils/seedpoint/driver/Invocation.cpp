@@ -151,6 +151,8 @@ private:
       Language = Arg == "-x" ? next() : Arg.substr(2);
     else if (Arg == "-flto" || Arg.starts_with("-flto=") || Arg == "-fno-lto")
       Result.LTO = Arg != "-fno-lto";
+    else if (Arg == "-ffat-lto-objects" || Arg == "-fno-fat-lto-objects")
+      Result.FatLTO = Arg == "-ffat-lto-objects";
     else if (Arg.starts_with("-O"))
       Result.Unoptimised = Arg == "-O0";
     else if (isIn(TakeValue, Arg))

@@ -15,6 +15,7 @@ struct Invocation {
   bool Relocatable = false; ///< -r
   bool Static = false;
   bool LTO = false;
+  bool FatLTO = false; ///< Objects are to hold both bitcode and machine code.
   bool UsesLLD = false;
   bool Unoptimised = false; ///< The last -O is -O0.
   bool FoldsCode = false;   ///< The linker is asked to merge equal functions.
