@@ -45,7 +45,9 @@ static long *volatile target = (long *)8;
 static sigjmp_buf escape;
 
 SP_NATIVE static int is(const char *name) { return strcmp(mode, name) == 0; }
-SP_NATIVE static void say(const char *text) { (void)!write(2, text, strlen(text)); }
+SP_NATIVE static void say(const char *text) {
+  (void)!write(2, text, strlen(text));
+}
 
 // NOLINTBEGIN(bugprone-signal-handler): programs do all this, and it must work.
 SP_NATIVE static void plain(int number) {
@@ -79,8 +81,8 @@ SP_NATIVE static void install_early(int argc, char **argv) {
   if (is("earlier"))
     signal(SIGSEGV, plain);
 }
-__attribute__((section(".preinit_array"), used)) static void (*early)(int, char **) =
-    install_early;
+__attribute__((section(".preinit_array"),
+               used)) static void (*early)(int, char **) = install_early;
 
 SP_NATIVE static int crash(void) {
   if (strncmp(mode, "earlier", 7) != 0) {

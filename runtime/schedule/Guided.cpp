@@ -9,8 +9,8 @@ using wire::Kind;
 
 /// Full collections, and minor ones that copy the same survivors again and
 /// again, are paid for in objects: so many at the start, and more as it runs.
-constexpr uint64_t FirstAllowance = 1 << 20;
-constexpr uint64_t SafepointsPerObject = 64;
+constexpr uint64_t FirstAllowance = 1 << 23;
+constexpr uint64_t SafepointsPerObject = 32;
 constexpr uint64_t FullOverhead = 256;
 
 uint64_t squareRoot(uint64_t Value) {
@@ -66,7 +66,7 @@ Kind guidedKind(const GuidedMoment &Now) {
   uint64_t Allowance = FirstAllowance + Now.Safepoint / SafepointsPerObject;
   // Most of the budget is kept for first visits. Past half of it they grow
   // rarer rather than stop, so that other seeds cover other late contexts.
-  bool Spare = Now.Spent < Allowance / 4;
+  bool Spare = Now.Spent < Allowance / 32;
   bool Affordable =
       Now.Visit == 1 ? 2 * Now.Spent <= Allowance + Draw % Allowance : Spare;
   if (keepsYoung(Now.Seed))

@@ -32,7 +32,7 @@ def time(bench: Bench) -> list[str]:
 
 def memory(bench: Bench) -> list[str]:
     program = bench.build("queue", bench.cc, BENCH / "workloads/queue.c")
-    command = [str(program), "500000"]
+    command = [str(program), "501000"]
     plain = bench.measure(Job(command))
     every = seeded({"SEEDPOINT_RATE": "1"} | PROTECTED, 1)
     protected = bench.measure(Job(command, settings=every))
