@@ -3,6 +3,7 @@
 
 #include "heap/Heap.h"
 #include "platform/Export.h"
+#include "roots/Threads.h"
 
 #include <seedpoint/gc.h>
 

@@ -18,6 +18,7 @@ SP_EXPORT const sp_type *sp_type_of(const void *Object) {
 }
 
 SP_EXPORT const sp_type *sp_type_new(const sp_type *Description) {
+  checkOutsideCollector(__func__);
   checkType(Description);
   Lock Held(HeapLock);
   return copyType(*Description);
@@ -30,6 +31,7 @@ SP_EXPORT void *sp_raw(const void *Object) {
 SP_EXPORT void sp_keep_alive(const void *) {}
 
 SP_EXPORT void sp_tagging(uint64_t Mask, uint64_t Tag) {
+  checkOutsideCollector(__func__);
   constexpr uint64_t FreeBits = 0xffff000000000007;
   static bool Declared = false;
   SP_CHECK(!(Mask & ~FreeBits) && !(Tag & ~Mask),
@@ -66,6 +68,7 @@ SP_EXPORT void sp_trace_value(sp_tracer *Tracer, void *Slot) {
 }
 
 SP_EXPORT void *sp_pin(sp_ref Object) {
+  checkOutsideCollector(__func__);
   Lock Held(HeapLock);
   if (inHeap(addressOf(Object)))
     ++Pins[objectArgument(Object, "sp_pin")];
@@ -73,6 +76,7 @@ SP_EXPORT void *sp_pin(sp_ref Object) {
 }
 
 SP_EXPORT void sp_unpin(sp_ref Object) {
+  checkOutsideCollector(__func__);
   if (!inHeap(addressOf(Object)))
     return;
   Lock Held(HeapLock);
@@ -117,6 +121,7 @@ SP_EXPORT sp_ref sp_ephemeron_value(const void *Ephemeron) {
 }
 
 SP_EXPORT void sp_finalize(sp_ref Object, void (*Finalizer)(sp_ref)) {
+  checkOutsideCollector(__func__);
   if (!inHeap(addressOf(Object)))
     return;
   Lock Held(HeapLock);

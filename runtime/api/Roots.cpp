@@ -5,6 +5,7 @@
 using namespace seedpoint;
 
 SP_EXPORT sp_handle sp_handle_new(sp_ref Object) {
+  checkOutsideCollector(__func__);
   return reinterpret_cast<sp_handle>(newHandle(addressOf(Object)));
 }
 
@@ -13,29 +14,36 @@ SP_EXPORT sp_ref sp_handle_get(sp_handle Handle) {
 }
 
 SP_EXPORT void sp_handle_set(sp_handle Handle, sp_ref Object) {
+  checkOutsideCollector(__func__);
   setHandle(addressOf(Handle), addressOf(Object));
 }
 
 SP_EXPORT void sp_handle_free(sp_handle Handle) {
+  checkOutsideCollector(__func__);
   freeHandle(addressOf(Handle));
 }
 
 SP_EXPORT void sp_root_add(void *Slots, size_t Count) {
+  checkOutsideCollector(__func__);
   addRootRange(addressOf(Slots), Count, SP_SLOT_REF);
 }
 
 SP_EXPORT void sp_root_add_values(void *Slots, size_t Count) {
+  checkOutsideCollector(__func__);
   addRootRange(addressOf(Slots), Count, SP_SLOT_VALUE);
 }
 
 SP_EXPORT void sp_root_remove(void *Slots) {
+  checkOutsideCollector(__func__);
   removeRootRange(addressOf(Slots));
 }
 
 SP_EXPORT void sp_scanner_add(sp_scanner Scan, void *Context) {
+  checkOutsideCollector(__func__);
   addScanner(Scan, Context);
 }
 
 SP_EXPORT void sp_scanner_remove(sp_scanner Scan, void *Context) {
+  checkOutsideCollector(__func__);
   removeScanner(Scan, Context);
 }

@@ -287,6 +287,7 @@ void Copier::releaseAroundPins(Block &B) {
     At = Here.End;
   }
   releaseCells(Gap, End);
+  discardTail(B);
   forgetStarts(B);
   setState(B, Old);
   B.HasPins = false;

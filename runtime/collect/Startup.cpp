@@ -10,11 +10,11 @@ namespace {
 bool Started = false;
 
 /// Protection never reuses an address, so it needs far more of them. The
-/// barrier's table is mapped whole, and counts against `ulimit -v`.
+/// tables that cover them count against `ulimit -v`.
 size_t chooseSpan(const Settings &Chosen) {
   bool MayProtect = Chosen.Protect == Protection::Fault || Chosen.ForkPoint;
   size_t Span = size_t(1) << (MayProtect ? 43 : 41);
-  while (Span / BlockBytes > addressLimit() / 64 && Span > 64 * ChunkBytes)
+  while (Span / 32 > addressLimit() && Span > 64 * ChunkBytes)
     Span /= 2;
   return Span;
 }

@@ -35,6 +35,13 @@ void poison(uintptr_t Begin, uintptr_t End) {
     *Word = PoisonWord;
 }
 
+void discardWholePages(uintptr_t Begin, uintptr_t End) {
+  Begin = alignUp(Begin, pageSize());
+  End = alignDown(End, pageSize());
+  if (Begin < End)
+    discardPages(Begin, End - Begin);
+}
+
 void announce(uintptr_t Begin, uintptr_t End) {
   if (RetiredObserver && Begin < End)
     RetiredObserver(Begin, End - Begin);
@@ -116,16 +123,18 @@ void releaseCells(uintptr_t Begin, uintptr_t End) {
   writeFiller(Begin, End - Begin);
 }
 
+void discardTail(const Block &B) {
+  discardWholePages(startOf(B) + B.Used, startOf(B) + BlockBytes);
+}
+
 void discardFillers(const Block &B) {
   if (Protect != Protection::Off)
     return;
   for (uintptr_t At = startOf(B), End = At + B.Used; At < End;) {
     Cell Here = cellAt(At);
-    uintptr_t From = alignUp(At + WordBytes, pageSize());
-    uintptr_t To = alignDown(
-        Here.End < End ? Here.End : startOf(B) + BlockBytes, pageSize());
-    if (!Here.Object && From < To)
-      discardPages(From, To - From);
+    if (!Here.Object)
+      discardWholePages(At + WordBytes,
+                        Here.End < End ? Here.End : startOf(B) + BlockBytes);
     At = Here.End;
   }
 }

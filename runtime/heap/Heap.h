@@ -54,6 +54,8 @@ void releaseCells(uintptr_t Begin, uintptr_t End);
 /// Gives back the whole pages in a block's fillers, for one that pins will keep
 /// from being emptied.
 void discardFillers(const Block &B);
+/// The same for the pages past its last cell.
+void discardTail(const Block &B);
 /// Ends a collection's releases.
 void finishReleases();
 

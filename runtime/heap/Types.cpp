@@ -97,7 +97,8 @@ const sp_type EphemeronType = {SP_ABI_VERSION,         8,  "ephemeron",
                                {16, 0, 0, nullptr, 0}, {}, traceWeakly};
 
 void checkType(const sp_type *Type) {
-  SP_CHECK(Type, "the type descriptor is null");
+  SP_CHECK(Type && addressOf(Type) % WordBytes == 0,
+           "the type descriptor is null, or not aligned to 8 bytes");
   SP_CHECK(Type->abi == SP_ABI_VERSION,
            "a type descriptor has ABI version %u, but this runtime has %d: set "
            "its 'abi' to SP_ABI_VERSION, or rebuild",

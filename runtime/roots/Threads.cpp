@@ -101,6 +101,13 @@ void detachThread() {
   unmapPages(&Self, sizeof Self);
 }
 
+void checkOutsideCollector(const char *Function) {
+  SP_CHECK(!ThisThread || !ThisThread->Busy,
+           "%s inside the collector: a trace callback, a scanner or a signal "
+           "handler must not call it",
+           Function);
+}
+
 MutatorThread &runningThread(const char *Function) {
   SP_CHECK(ThisThread,
            "%s on a thread that is not attached: call sp_thread_attach first",
@@ -108,10 +115,7 @@ MutatorThread &runningThread(const char *Function) {
   SP_CHECK(!ThisThread->Blocked,
            "%s inside a blocking call, where the heap must not be touched",
            Function);
-  SP_CHECK(!ThisThread->Busy,
-           "%s inside the collector: a trace callback, a scanner or a signal "
-           "handler must not call it",
-           Function);
+  checkOutsideCollector(Function);
   return *ThisThread;
 }
 

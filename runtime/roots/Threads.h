@@ -63,6 +63,10 @@ template <class Function> void forEachThread(Function Visit) {
 void attachThread(uint32_t Number, bool Counting);
 void detachThread();
 
+/// Stops the program if the collector has called back into it. Such a call
+/// would wait for ever for HeapLock.
+void checkOutsideCollector(const char *Function);
+
 /// The calling thread, or a stop that names the function that needed it.
 MutatorThread &runningThread(const char *Function);
 

@@ -78,6 +78,13 @@ TEST(MisuseDeathTest, AllocationWhereTheHeapIsOffLimits) {
         sp_collect(SP_MINOR);
       },
       "allocation inside the collector");
+  expectStop(
+      [] {
+        sp_scanner_add([](sp_tracer *, void *) { sp_handle_new(nullptr); },
+                       nullptr);
+        sp_collect(SP_MINOR);
+      },
+      "sp_handle_new inside the collector");
 }
 
 } // namespace
