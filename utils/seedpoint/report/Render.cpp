@@ -54,6 +54,11 @@ static void renderProfile(const Report &R, const Digest &D, Page &Out) {
       if (!S.Collected && S.Reached == Reached)
         Missed.push_back(Out.code(S.Place.empty() ? Name : S.Place) +
                          (Reached ? " (reached)" : " (never reached)"));
+  // Inlining and unrolling make several sites of one line.
+  std::set<std::string> Seen;
+  std::erase_if(Missed, [&](const std::string &Line) {
+    return !Seen.insert(Line).second;
+  });
   if (!Missed.empty())
     Out.heading("Sites never collected at");
   Out.list(Missed.size(), 30, [&](size_t I) { return Missed[I]; });
@@ -116,6 +121,14 @@ void renderReport(const Report &R, Page &Out, bool Profile) {
              R.Summary.total() == R.Summary[Verdict::Skip])
       Out.item("nothing shown: there were no runs to make");
     renderEvidence(R, D, Out);
+    if (std::any_of(D.Groups.begin(), D.Groups.end(), [](const Group &G) {
+          const Run &First = G.first();
+          return First.Result == Verdict::Fail && !First.Policy.empty() &&
+                 !First.Independent;
+        }))
+      Out.item(fmt::format(
+          "{}, with this sweep's options, explains a seed's failure",
+          Out.code("seedpoint shrink --seed S")));
     for (const std::string &Note : R.Notes)
       Out.item("note: " + Out.code(Note));
   };

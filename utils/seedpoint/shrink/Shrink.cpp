@@ -77,7 +77,10 @@ bool Shrinker::isSame(const Ruling &R) const {
 
 bool Shrinker::fails(const Entries &List) {
   ++Result.Trials;
-  Trial T = Program.attempt(scheduleOf(List));
+  // A part of the schedule may make the program hang, which is another bug.
+  const double Seconds =
+      10 + 20 * (Start.Result.Seconds + Program.control().Seconds);
+  Trial T = Program.attempt(scheduleOf(List), 0, Seconds);
   if (!isSame(T.Ruled))
     return false;
   Best = List;
@@ -175,8 +178,7 @@ std::string Shrinker::findRegressionCommand() {
   std::rotate(Frames.begin(), Beside, Frames.end());
 
   // A line that is too hot to collect at would make a poor test.
-  const double Seconds =
-      std::min(Shared.Opts.Bounds.Seconds, 1 + 10 * BestTrial.Result.Seconds);
+  const double Seconds = 2 + 10 * BestTrial.Result.Seconds;
   for (const SourceFrame &Frame : Frames) {
     if (!Frame.Line)
       continue;

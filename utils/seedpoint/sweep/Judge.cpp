@@ -78,11 +78,18 @@ Ruling judgeFinding(const Outcome &O, Symbolizer &Symbols) {
   R.Cause = F.What == wire::Fault::Signal ? "signal " + signalName(F.Signal)
                                           : wire::FaultNames[size_t(F.What)];
   R.Detail = withErrors(explain(O.Recorded, Symbols), O);
-  R.Manner = fmt::format("{}\n{}", F.Type, lastErrorLine(O));
+  // The object's type is left out: whether it is known depends on the schedule.
+  R.Manner = lastErrorLine(O);
   if (F.What == wire::Fault::RuntimeError)
     R.Manner += withoutNumbers(F.Message);
 
   SourceFrames Used = Symbols.resolve(O.Recorded, F.Used);
+  // In a static program the C library's frames come first, with no source.
+  if (const auto Ours =
+          std::find_if(Used.begin(), Used.end(),
+                       [](const SourceFrame &S) { return S.Line; });
+      Ours != Used.end())
+    Used.erase(Used.begin(), Ours);
   Used.resize(std::min(Used.size(), MannerFrames));
   R.Manner += describeStack(Used);
   if (*F.Holder)

@@ -246,7 +246,8 @@ Trial Subject::attempt(const Schedule &S, uint32_t Wishes,
                        std::optional<double> Seconds) {
   Launch L = describeLaunch(S);
   L.Wishes = Wishes;
-  L.Bounds.Seconds = Seconds.value_or(L.Bounds.Seconds);
+  L.Bounds.Seconds =
+      std::min(L.Bounds.Seconds, Seconds.value_or(L.Bounds.Seconds));
   Trial T = {Runner->run(L), {}};
   std::optional<Ruling> Ruled = judgeEnding(T.Result, L.Bounds, Shared.Symbols);
   if (!Ruled)

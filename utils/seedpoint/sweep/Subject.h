@@ -56,6 +56,7 @@ public:
 
   /// The detectors, and `Variables`.
   Schedule scheduleWith(Settings Variables) const;
+  /// `Seconds` can only shorten --timeout.
   Trial attempt(const Schedule &S, uint32_t Wishes = 0,
                 std::optional<double> Seconds = {});
 
