@@ -95,6 +95,14 @@ def section_bytes(bench: Bench, file: Path, prefix: str) -> int:
     return sum(map(int, re.findall(rf"^{re.escape(prefix)}\S* +(\d+)", listing, re.M)))
 
 
+def for_stock_llvm(lowered: str) -> str:
+    """The same safepoints, without the notes that only Seedpoint's maps use."""
+    text = re.sub(r'\bgc "seedpoint[^"]*"', 'gc "statepoint-example"', lowered)
+    text = re.sub(r'"deopt"\(.*?\)(?=, "| \])', '"deopt"()', text)
+    # The stock strategy knows one address space, and so no tagged words.
+    return text.replace("addrspace(2)", "addrspace(1)")
+
+
 def map_size(bench: Bench) -> list[str]:
     """Has LLVM write the lowered code's own records in its stock format too."""
     rows, ratios = [], {}
@@ -109,11 +117,7 @@ def map_size(bench: Bench) -> list[str]:
             compact = bench.build("compact.o", llc, "-load", plugin, lowered)
             code += section_bytes(bench, compact, ".text")
             ours += section_bytes(bench, compact, "seedpoint_maps")
-            text = re.sub(
-                r'\bgc "seedpoint[^"]*"', 'gc "statepoint-example"', lowered.read_text()
-            )
-            # The stock strategy knows one address space, and so no tagged words.
-            lowered.write_text(text.replace("addrspace(2)", "addrspace(1)"))
+            lowered.write_text(for_stock_llvm(lowered.read_text()))
             stock += section_bytes(
                 bench, bench.build("stock.o", llc, lowered), ".llvm_stackmaps"
             )

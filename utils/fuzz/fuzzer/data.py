@@ -158,7 +158,8 @@ def cursor(w: Writer) -> Statement:
         flexible = ""
     else:
         start = f"SP_NEW_FLEX(struct {a}_flex, {length})->items"
-        flexible = f" struct {a}_flex {{ Ref head; {declare(element, 'items[]')}; }};"
+        head = f"Ref head __attribute__((aligned({w.scope.random.choice([8, 64])})));"
+        flexible = f" struct {a}_flex {{ {head} {declare(element, 'items[]')}; }};"
     loop = w.scope.random.choice(
         [
             f"for ({a}_at = {a}; {a}_at != {a}_end; {a}_at++) {{",

@@ -47,7 +47,8 @@ def make_struct(random: Random, tag: str, earlier: list[Struct]) -> Struct:
         members.append(member)
     random.shuffle(members)
     fields = tuple((f"m{i}", member) for i, member in enumerate(members))
-    return Struct(tag, fields, random.choice([0] * 12 + [16, 64]))
+    # Stock LLVM misaligns a more aligned argument in a frame that calls alloca.
+    return Struct(tag, fields, random.choice([0] * 12 + [16, 16]))
 
 
 def define_struct(struct: Struct) -> Statement:
