@@ -150,31 +150,25 @@ Constant *derive(CallBase &Call) {
 } // namespace
 
 void deriveTypes(Module &M) {
-  Function *Derive = M.getFunction("sp_type_derive");
-  if (!Derive)
-    return;
-  if (Function *Probe = M.getFunction("sp_type_probe")) {
-    Probe->setDoesNotAccessMemory();
-    Probe->setWillReturn();
-  }
-  // Uses are listed newest first; diagnostics read better in source order.
-  auto Users = to_vector(Derive->users());
-  for (User *U : reverse(Users)) {
-    auto *Call = dyn_cast<CallBase>(U);
-    if (!Call)
-      continue;
-    Constant *Descriptor = derive(*Call);
-    // With a derived layout the collector reads no field that the program
-    // does not, so the optimiser may treat the object as its own.
-    for (User *Consumer : Call->users())
-      if (isCallTo(Consumer, "sp_alloc") && Consumer->getType()->isPointerTy())
-        for (auto Kind : {Attribute::NoAlias, Attribute::NonNull})
-          cast<CallBase>(Consumer)->addRetAttr(Kind);
+  auto Calls = [&](StringRef Name) {
+    SmallVector<CallBase *> Found;
+    if (Function *F = M.getFunction(Name))
+      for (User *U : F->users())
+        if (isCallTo(U, Name))
+          Found.push_back(cast<CallBase>(U));
+    // Uses are listed newest first; diagnostics read better in source order.
+    std::reverse(Found.begin(), Found.end());
+    return Found;
+  };
+  for (CallBase *Call : Calls("sp_type_derive")) {
     SmallVector<WeakTrackingVH> Operands(Call->args());
-    replace(Call, Descriptor);
+    replace(Call, derive(*Call));
     erase_if(Operands, [](Value *V) { return !isa<Instruction>(V); });
     RecursivelyDeleteTriviallyDeadInstructionsPermissive(Operands);
   }
+  // UBSan may still check the arithmetic on a probe, so it must not be null.
+  for (CallBase *Call : Calls("sp_type_probe"))
+    replace(Call, ConstantExpr::getIntToPtr(IRBuilder<>(Call).getInt64(SP_MAX_ALIGN), Call->getType()));
 }
 
 } // namespace seedpoint

@@ -1,5 +1,6 @@
 #include "late/Late.h"
 #include "late/Records.h"
+#include "late/Runtime.h"
 #include "late/Thunks.h"
 #include "support/Callees.h"
 #include "support/Crossings.h"
@@ -53,10 +54,8 @@ static void isolateCallee(CallBase &Call) {
   Value *Callee = Call.getCalledOperand();
   if (isa<Constant, LoadInst, Argument>(Callee))
     return;
-  Type *T = Callee->getType();
-  Call.setCalledOperand(IRBuilder<>(&Call).CreateCall(
-      InlineAsm::get(FunctionType::get(T, T, false), "", "=r,0", false),
-      Callee));
+  IRBuilder<> B(&Call);
+  Call.setCalledOperand(createOpaqueCopy(B, Callee));
 }
 
 /// A phi in a landing pad takes its operand from before the call that threw.
@@ -82,11 +81,14 @@ static void separateLandingPads(BasicBlock &Shared) {
 }
 
 void normaliseCalls(Function &F, Thunks &Wrappers) {
+  // A statepoint takes a block off the fast instruction selector, which would
+  // slow -O0 builds of code that has no reference to report.
+  bool HasNoRoots = F.hasOptNone() && !mentionsManaged(F);
   for (Instruction *I : collectingCalls(F)) {
     auto &Call = *cast<CallBase>(I);
-    if (isInTailPosition(Call)) {
-      Call.addFnAttr(Attribute::get(F.getContext(), LeafAttribute));
-      F.addFnAttr(TailCallsAttribute);
+    if (isInTailPosition(Call) || (HasNoRoots && !isSite(Call))) {
+      Call.addFnAttr(Attribute::get(F.getContext(), UnrecordedAttribute));
+      F.addFnAttr(UnrecordedAttribute);
       continue;
     }
     copyParameterConventions(Call);

@@ -5,7 +5,7 @@
 #ifndef SEEDPOINT_LATE_RECORDS_H
 #define SEEDPOINT_LATE_RECORDS_H
 
-#include "support/LLVM.h"
+#include "support/Callees.h"
 
 namespace seedpoint {
 
@@ -25,12 +25,19 @@ inline constexpr unsigned TagBits = 3;
 
 enum StatepointID : uint64_t { OrdinaryCall, SafepointSite };
 
+/// Whether the runtime numbers this call as a safepoint.
+inline bool isSite(const CallBase &Call) {
+  return is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc", "sp_safepoint", "sp_weak_new", "sp_ephemeron_new"}, externalName(Call));
+}
+
 /// The function's metadata that holds a region's runs, four numbers each.
 inline StringRef regionMetadata(Tag Kind) {
   return Kind == Tag::Region ? "seedpoint.region" : "seedpoint.shared-region";
 }
 
-inline constexpr StringLiteral TailCallsAttribute = "seedpoint-tail-calls";
+/// On a call that may collect but has no roots and gets no record, and on its
+/// function.
+inline constexpr StringLiteral UnrecordedAttribute = "seedpoint-unrecorded";
 
 /// The `deopt` operands of one statepoint.
 struct RootList : SmallVector<Value *, 8> {

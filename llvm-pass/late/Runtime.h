@@ -32,6 +32,12 @@ CallInst *callLeaf(IRBuilder<> &B, StringRef Name,
 /// that block's terminator.
 Instruction *ifRarely(Value *Condition, Instruction *At);
 
+/// A copy of a word that code generation cannot see through.
+inline Value *createOpaqueCopy(IRBuilder<> &B, Value *V) {
+  Type *T = V->getType();
+  return B.CreateCall(InlineAsm::get(FunctionType::get(T, T, false), "", "=r,0", false), V);
+}
+
 /// A function made by the plugin: native, and already in its final form.
 Function *createHelper(Module &M, FunctionType *Signature, const Twine &Name);
 

@@ -22,9 +22,7 @@ CallBase *createStatepoint(CallBase *Call, ArrayRef<Value *> Described,
   LLVMContext &Context = Call->getContext();
   IRBuilder<> B(Call);
   uint64_t ID =
-      is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc", "sp_safepoint",
-                    "sp_weak_new", "sp_ephemeron_new"},
-                   externalName(*Call))
+      isSite(*Call)
           ? SafepointSite
           : OrdinaryCall;
   FunctionCallee Callee(Call->getFunctionType(), Call->getCalledOperand());
@@ -61,6 +59,9 @@ CallBase *createStatepoint(CallBase *Call, ArrayRef<Value *> Described,
 class Rewriter {
 public:
   Rewriter(Function &F, Mutation &Drop) : F(F), Points(collectingCalls(F)) {
+    erase_if(Points, [](Instruction *Point) {
+      return cast<CallBase>(Point)->getAttributes().hasFnAttr(UnrecordedAttribute);
+    });
     if (Points.empty())
       return;
     LiveRoots Live = findLiveRoots(F, Points);

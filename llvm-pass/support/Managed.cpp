@@ -8,7 +8,14 @@ bool containsManaged(const Type *T) {
 }
 
 bool mentionsManaged(Function &F) {
-  auto Managed = [](const Value &V) { return containsManaged(V.getType()); };
+  auto Managed = [](const Value &V) {
+    Type *Pointee = nullptr;
+    if (auto *Alloca = dyn_cast<AllocaInst>(&V))
+      Pointee = Alloca->getAllocatedType();
+    else if (auto *Parameter = dyn_cast<Argument>(&V))
+      Pointee = Parameter->getPointeeInMemoryValueType();
+    return containsManaged(Pointee ? Pointee : V.getType());
+  };
   return any_of(F.args(), Managed) || any_of(instructions(F), Managed);
 }
 

@@ -24,6 +24,7 @@ inline bool isManaged(const Type *T) {
   return isInSpace(T, SP_REF_ADDRESS_SPACE) || isTagged(T);
 }
 bool containsManaged(const Type *T);
+/// Whether any value, local or parameter in memory holds a managed word.
 bool mentionsManaged(Function &F);
 
 inline bool isInstrumented(const Function &F) {

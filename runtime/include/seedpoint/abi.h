@@ -195,8 +195,9 @@ enum {
   SP_MAP_SITE = 5 << 2 | 3
 };
 
-/* The function has calls in tail position, which have no roots and no record.
- * Without this flag a return address that has no record is fatal. */
+/* Some of the function's calls have no roots and no record: those in tail
+ * position, or at -O0 any in a function that never holds a reference. Without
+ * this flag a return address that has no record is fatal. */
 #define SP_MAP_TAIL_CALLS 1
 #define SP_MAP_BITMAP_ROOTS 32
 #define SP_MAP_CHECK_START 0x5a
