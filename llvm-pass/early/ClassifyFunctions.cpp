@@ -10,7 +10,8 @@ namespace seedpoint {
 void markNative(Module &M) {
   // Coverage and profiling code runs before the image is registered.
   for (Function &F : M)
-    if (F.hasFnAttribute(Attribute::Naked) || F.getName().starts_with("__llvm_"))
+    if (F.hasFnAttribute(Attribute::Naked) ||
+        F.getName().starts_with("__llvm_"))
       F.addFnAttr(NativeAttribute);
   // A resolver runs before its thread has thread-local storage.
   for (GlobalIFunc &Indirect : M.ifuncs())

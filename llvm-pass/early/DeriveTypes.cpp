@@ -168,7 +168,9 @@ void deriveTypes(Module &M) {
   }
   // UBSan may still check the arithmetic on a probe, so it must not be null.
   for (CallBase *Call : Calls("sp_type_probe"))
-    replace(Call, ConstantExpr::getIntToPtr(IRBuilder<>(Call).getInt64(SP_MAX_ALIGN), Call->getType()));
+    replace(Call,
+            ConstantExpr::getIntToPtr(IRBuilder<>(Call).getInt64(SP_MAX_ALIGN),
+                                      Call->getType()));
 }
 
 } // namespace seedpoint

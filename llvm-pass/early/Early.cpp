@@ -39,7 +39,8 @@ static void describeRuntime(Module &M) {
       F->setDoesNotAccessMemory();
       F->setWillReturn();
     }
-  if (Function *F = M.getFunction("sp_alloc"); F && F->getReturnType()->isPointerTy())
+  if (Function *F = M.getFunction("sp_alloc");
+      F && F->getReturnType()->isPointerTy())
     F->addRetAttr(Attribute::NonNull);
   for (Function &F : M)
     if (F.isDeclaration() && F.getName().starts_with("sp_") &&

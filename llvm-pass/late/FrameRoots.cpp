@@ -43,8 +43,8 @@ void dropLifetimeMarkers(AllocaInst *Alloca, const Slots &Layout) {
   }
 }
 
-/// Loop strength reduction rewrites every use of a base that a loop indexes, and
-/// a statepoint must keep the alloca itself. So indexing gets a copy of it.
+/// Loop strength reduction rewrites every use of a base that a loop indexes,
+/// and a statepoint must keep the alloca itself. So indexing gets a copy of it.
 void hideFromLoopOptimiser(AllocaInst *Region) {
   const DataLayout &DL = Region->getDataLayout();
   SmallVector<std::pair<Use *, int64_t>> Indexing;
@@ -54,7 +54,8 @@ void hideFromLoopOptimiser(AllocaInst *Region) {
     for (Use &U : Address->uses()) {
       APInt By(64, 0);
       auto *Step = dyn_cast<GetElementPtrInst>(U.getUser());
-      if (Step && Step->getType()->isPointerTy() && Step->accumulateConstantOffset(DL, By))
+      if (Step && Step->getType()->isPointerTy() &&
+          Step->accumulateConstantOffset(DL, By))
         Work.emplace_back(Step, Offset + By.getSExtValue());
       else if (!isa<LoadInst, StoreInst, CallBase>(U.getUser()))
         Indexing.emplace_back(&U, Offset);
@@ -67,7 +68,8 @@ void hideFromLoopOptimiser(AllocaInst *Region) {
   SmallDenseMap<int64_t, Value *> At;
   for (auto [U, Offset] : Indexing) {
     Value *&Address = At[Offset];
-    U->set(Address = Address ? Address : B.CreatePtrAdd(Copy, B.getInt64(Offset)));
+    U->set(Address =
+               Address ? Address : B.CreatePtrAdd(Copy, B.getInt64(Offset)));
   }
 }
 
@@ -110,8 +112,8 @@ AllocaInst *mergeRegion(Function &F, Tag Kind, ArrayRef<Member> Members) {
     Entry.first->eraseFromParent();
   IRBuilder<> B(Region->getNextNode());
   zeroSlots(B, Region, All);
- if (!F.hasOptNone())
- hideFromLoopOptimiser(Region);
+  if (!F.hasOptNone())
+    hideFromLoopOptimiser(Region);
 
   SmallVector<uint64_t> Numbers;
   for (const sp_run &Run : All.runs())

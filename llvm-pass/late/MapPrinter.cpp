@@ -81,9 +81,8 @@ public:
 
   std::string head() const {
     bool Partial = F.hasFnAttribute(UnrecordedAttribute);
-    return numbers(
-               {Records.size() << 1 | (Partial ? SP_MAP_TAIL_CALLS : 0),
-                Indices.size()}) +
+    return numbers({Records.size() << 1 | (Partial ? SP_MAP_TAIL_CALLS : 0),
+                    Indices.size()}) +
            Table;
   }
 
@@ -233,9 +232,13 @@ private:
       Map.addRecord(Site);
     const MCSection *Code = &returnLabel(Sites[0])->getSymbol().getSection();
     if (Code != &AP.getSymbol(&F)->getSection() ||
-        any_of(Sites, [&](auto &Site) { return &returnLabel(Site)->getSymbol().getSection() != Code; }))
-      return Context.reportError({}, quoted(F.getName()) + " is split between sections; compile without "
-          "-fbasic-block-sections and -fsplit-machine-functions");
+        any_of(Sites, [&](auto &Site) {
+          return &returnLabel(Site)->getSymbol().getSection() != Code;
+        }))
+      return Context.reportError(
+          {}, quoted(F.getName()) +
+                  " is split between sections; compile without "
+                  "-fbasic-block-sections and -fsplit-machine-functions");
     if (Map.problem())
       return Context.reportError({}, "cannot write the stack map of " +
                                          quoted(F.getName()) + ": " +

@@ -27,7 +27,9 @@ enum StatepointID : uint64_t { OrdinaryCall, SafepointSite };
 
 /// Whether the runtime numbers this call as a safepoint.
 inline bool isSite(const CallBase &Call) {
-  return is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc", "sp_safepoint", "sp_weak_new", "sp_ephemeron_new"}, externalName(Call));
+  return is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc",
+                       "sp_safepoint", "sp_weak_new", "sp_ephemeron_new"},
+                      externalName(Call));
 }
 
 /// The function's metadata that holds a region's runs, four numbers each.

@@ -35,7 +35,8 @@ Instruction *ifRarely(Value *Condition, Instruction *At);
 /// A copy of a word that code generation cannot see through.
 inline Value *createOpaqueCopy(IRBuilder<> &B, Value *V) {
   Type *T = V->getType();
-  return B.CreateCall(InlineAsm::get(FunctionType::get(T, T, false), "", "=r,0", false), V);
+  return B.CreateCall(
+      InlineAsm::get(FunctionType::get(T, T, false), "", "=r,0", false), V);
 }
 
 /// A function made by the plugin: native, and already in its final form.

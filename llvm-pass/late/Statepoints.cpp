@@ -21,10 +21,7 @@ CallBase *createStatepoint(CallBase *Call, ArrayRef<Value *> Described,
                            ArrayRef<Value *> Live) {
   LLVMContext &Context = Call->getContext();
   IRBuilder<> B(Call);
-  uint64_t ID =
-      isSite(*Call)
-          ? SafepointSite
-          : OrdinaryCall;
+  uint64_t ID = isSite(*Call) ? SafepointSite : OrdinaryCall;
   FunctionCallee Callee(Call->getFunctionType(), Call->getCalledOperand());
   SmallVector<Value *, 8> Arguments(Call->args());
   auto Deopt = Described.empty() ? std::nullopt : std::optional(Described);
@@ -60,7 +57,8 @@ class Rewriter {
 public:
   Rewriter(Function &F, Mutation &Drop) : F(F), Points(collectingCalls(F)) {
     erase_if(Points, [](Instruction *Point) {
-      return cast<CallBase>(Point)->getAttributes().hasFnAttr(UnrecordedAttribute);
+      return cast<CallBase>(Point)->getAttributes().hasFnAttr(
+          UnrecordedAttribute);
     });
     if (Points.empty())
       return;

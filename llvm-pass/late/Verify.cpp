@@ -81,7 +81,8 @@ void verifyValue(Value &V, const Epochs &Collections) {
     if (auto *Compare = dyn_cast<ICmpInst>(U.getUser()))
       if (isa<ConstantPointerNull>(Compare->getOperand(1 - U.getOperandNo())))
         continue;
-    Instruction *Point = Collections.between(dyn_cast<Instruction>(&V), placeOfUse(U),
+    Instruction *Point =
+        Collections.between(dyn_cast<Instruction>(&V), placeOfUse(U),
                             isa<PHINode>(U.getUser()), Clean);
     if (!Point)
       continue;
