@@ -29,6 +29,36 @@ def loop(w: Writer) -> Statement:
     return statement(head, w.block(), *early, "}")
 
 
+@rule(0.7)
+def long_loop(w: Writer) -> Statement:
+    """Long enough that the plugin splits it into batches, with polls between."""
+    random = w.scope.random
+    counter = random.choice(["int", "unsigned", "long", "u64", "short"])
+    head = random.choice(
+        [
+            "i = 0; i < n; i++",
+            "i = 1; i <= n; i += step",
+            "i = 3; i < n; i += 2",
+            "i = n; i != 0; i--",
+            "i = n; i > step; i -= step",
+        ]
+    )
+    body = random.choice(
+        [
+            "sum += a[i] = i;",
+            "sum = sum * 3 + node->n + i;",
+            "if ((a[i] = sum += i) > 900000) break;",
+        ]
+    )
+    return statement(
+        f"if (spend()) {{ Ref node = {w.scope.ref()}; u64 sum = 0;",
+        f"  {counter} i, n = 1020 + {w.scope.number()} % 1200, step = 1 + opaque(n) % 3;",
+        "  unsigned SP_GC *a = SP_NEW_ARRAY(unsigned, n + 1);",
+        f"  for ({head}) {body}",
+        "  mix(sum + i + a[n - 1]); see(node); }",
+    )
+
+
 @rule(1, nests=True)
 def chase(w: Writer) -> Statement:
     node = Variable(w.name("at"), REF, lasting=False)

@@ -51,7 +51,12 @@ Ref call_from_native(Ref (*callback)(u64, Ref), Ref held);
 int snprintf(char *, size_t, const char *, ...);
 
 static inline void mix(u64 n) { checksum = (checksum ^ n) * 0x100000001b3 + 1; }
-static inline int spend(void) { return fuel && fuel--; }
+static inline int spend(void) {
+  if (!fuel)
+    return 0;
+  fuel--;
+  return 1;
+}
 
 static inline Ref fresh(u64 n, Ref next) {
   Ref node = SP_NEW(struct Node);
