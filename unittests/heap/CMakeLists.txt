@@ -8,6 +8,6 @@ function(heap_test_under name)
   set_tests_properties(HeapTests.${name} PROPERTIES ENVIRONMENT "${ARGN}")
 endfunction()
 
-heap_test_under(SmallHeap SEEDPOINT_NURSERY=64k SEEDPOINT_HEAP_LIMIT=24M)
+heap_test_under(SmallHeap SEEDPOINT_NURSERY=64k SEEDPOINT_HEAP_LIMIT=3M)
 heap_test_under(Poisoned SEEDPOINT_SEED=1 SEEDPOINT_RATE=0.02)
 heap_test_under(Protected SEEDPOINT_SEED=2 SEEDPOINT_POLICY=guided SEEDPOINT_PROTECT=1 SEEDPOINT_VERIFY=1)

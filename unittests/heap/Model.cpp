@@ -184,7 +184,8 @@ void Model::step() {
     hash(pick());
   } else if (Choice < 9995) {
     sp_collect(SP_MINOR);
-  } else {
+  } else if (below(Reached.size() + 1) < 3000) {
+    // A comparison reads the whole graph, so a large one has fewer.
     collectAndCompare(Choice < 9998 ? SP_MINOR : SP_FULL);
   }
 }

@@ -64,7 +64,7 @@ private:
   void compareWeak(Id Which, bool AfterFull);
 
   /// Half are registered slots, and half are handles.
-  static constexpr size_t RootCount = 128;
+  static constexpr size_t RootCount = 2048;
   uint64_t *Slots[RootCount / 2] = {};
   Handle<uint64_t> Handles[RootCount / 2];
   Id Roots[RootCount] = {};

@@ -17,7 +17,7 @@ TEST(Model, HeapMatchesPlainGraph) {
   std::printf("MODEL_SEED=%lu\n", Seed);
   uint64_t MovedBefore = stats().objects_moved;
   Model Graph(Seed);
-  for (uint64_t Left = setting("MODEL_OPERATIONS", 100000); Left; --Left)
+  for (uint64_t Left = setting("MODEL_OPERATIONS", 200000); Left; --Left)
     Graph.step();
   Graph.collectAndCompare(SP_FULL);
   EXPECT_GT(stats().objects_moved, MovedBefore + 1000);
