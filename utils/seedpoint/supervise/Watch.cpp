@@ -16,6 +16,7 @@ namespace seedpoint::tool {
 static constexpr size_t ErrorBytes = 64 << 10;
 static constexpr size_t TailBytes = 16 << 10;
 static constexpr double MemoryCheckSeconds = 0.02;
+static constexpr int QuietMilliseconds = 3;
 
 void Output::add(std::string_view Bytes, size_t HeadLimit) {
   Size += Bytes.size();
@@ -87,6 +88,8 @@ bool Watch::until(std::array<int, 2> Awaited,
                      {Awaited[0], POLLIN, 0},
                      {Awaited[1], POLLIN, 0},
                      {stopDescriptor(), POLLIN, 0}};
+  // A short run's output fits in its pipes, so don't wake for each line of it.
+  poll(Polled + 2, std::size(Polled) - 2, QuietMilliseconds);
   const double Interval = Bounds.MemoryBytes ? MemoryCheckSeconds : 3600;
   for (double NextCheck = elapsed() + Interval;;) {
     const double Wait = std::min(Bounds.Seconds, NextCheck) - elapsed();
