@@ -8,9 +8,13 @@
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/DeclFriend.h"
+#include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "clang/Lex/Preprocessor.h"
+
+#include <cstdio>
+#include <cstdlib>
 
 namespace seedpoint::source {
 namespace {
@@ -206,6 +210,21 @@ class Action : public PluginASTAction {
 
   bool Warns = true;
 };
+
+/// Runs first as the plugin is loaded. Another release lays its classes out
+/// differently, so nothing but this one function can be called there.
+[[gnu::constructor(101)]] void refuseOtherClang() {
+  const std::string Version = getClangFullCPPVersion();
+  if (Version.find("Clang " CLANG_VERSION_MAJOR_STRING ".") !=
+      std::string::npos)
+    return;
+  std::fprintf(stderr,
+               "error: this Seedpoint plugin is for LLVM %d, but was loaded "
+               "into %s\nnote: use the tools in 'seedpoint config "
+               "--llvm-bindir', or build Seedpoint for this version\n",
+               CLANG_VERSION_MAJOR, Version.c_str());
+  std::_Exit(1);
+}
 
 const FrontendPluginRegistry::Add<Action>
     Registration("seedpoint", "Checks how the source uses managed references");
