@@ -39,4 +39,7 @@ install(DIRECTORY "${destination}" DESTINATION lib COMPONENT cross)
 if(SEEDPOINT_TESTS)
   add_test(NAME ${SEEDPOINT_CROSS}
     COMMAND "${CMAKE_CTEST_COMMAND}" --test-dir "${folder}" --output-on-failure)
+  # These exec a second program, which would leave the emulator.
+  set_tests_properties(${SEEDPOINT_CROSS} PROPERTIES
+    ENVIRONMENT "GTEST_FILTER=-ForkServer.*")
 endif()
