@@ -3,6 +3,7 @@
 #include "platform/Memory.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
@@ -48,6 +49,14 @@ unsigned liveThreads() {
 }
 
 bool isBeingDebugged() { return statusField("\nTracerPid:\t") != 0; }
+
+const char *executablePath() {
+  static char Path[PATH_MAX];
+  KeepErrno Errno;
+  if (!*Path && readlink("/proc/self/exe", Path, sizeof Path - 1) < 0)
+    return "";
+  return Path;
+}
 
 void rememberCommandLine() {
   CommandLine = static_cast<char *>(mapPages(CommandLineCapacity));

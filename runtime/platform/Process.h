@@ -11,6 +11,9 @@ unsigned liveThreads();
 
 bool isBeingDebugged();
 
+/// Read once. Empty if the system will not say.
+const char *executablePath();
+
 /// Copies the program's arguments, before it can change them.
 void rememberCommandLine();
 /// Adds those arguments, quoted for a shell.

@@ -61,11 +61,14 @@ public:
 private:
   bool receive();
   bool forkRun();
+  void setVariable(char *Setting);
   void becomeRun();
   void reap();
   [[noreturn]] void shutDown();
 
   OpenFiles Files;
+  /// Made here, because putenv would start malloc in every run.
+  Vector<char *> Environment;
   int Socket;
   int Deaths;
   pid_t Self = getpid();
@@ -77,6 +80,8 @@ private:
 };
 
 Server::Server(int Socket) : Socket(Socket) {
+  for (char **Variable = environ; Variable && *Variable; ++Variable)
+    Environment.push(*Variable);
   sigset_t Signals;
   sigfillset(&Signals);
   sigprocmask(SIG_BLOCK, &Signals, &ProgramMask);
@@ -124,6 +129,17 @@ bool Server::receive() {
   return true;
 }
 
+void Server::setVariable(char *Setting) {
+  size_t NameBytes = strcspn(Setting, "=") + 1;
+  for (char *&Variable : Environment) {
+    if (strncmp(Variable, Setting, NameBytes) == 0) {
+      Variable = Setting;
+      return;
+    }
+  }
+  Environment.push(Setting);
+}
+
 void Server::becomeRun() {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -142,7 +158,9 @@ void Server::becomeRun() {
   }
   for (size_t At = 0; At < VariableBytes;
        At += strlen(Request.Variables + At) + 1)
-    putenv(Request.Variables + At);
+    setVariable(Request.Variables + At);
+  Environment.push(nullptr);
+  environ = Environment.begin();
   sigaction(SIGCHLD, &ProgramChildAction, nullptr);
   sigprocmask(SIG_SETMASK, &ProgramMask, nullptr);
 }

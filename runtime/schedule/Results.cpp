@@ -1,6 +1,6 @@
 #include "schedule/Results.h"
 
-#include "platform/Print.h"
+#include "platform/Process.h"
 #include "platform/UnwindTables.h"
 #include "schedule/Random.h"
 
@@ -27,11 +27,8 @@ template <class T> T *arrayAt(size_t Offset) {
 }
 
 void writePath(char (&Path)[wire::MaxPath], const char *Name) {
-  if (!*Name) {
-    ssize_t Length = readlink("/proc/self/exe", Path, sizeof Path - 1);
-    Path[Length > 0 ? Length : 0] = '\0';
-    return;
-  }
+  if (!*Name)
+    Name = executablePath();
   char Folder[wire::MaxPath];
   if (*Name != '/' && strchr(Name, '/') && getcwd(Folder, sizeof Folder))
     Text(Path).add("%s/%s", Folder, Name);

@@ -6,14 +6,17 @@
 #include "schedule/Schedule.h"
 
 #include "platform/Export.h"
+#include "platform/Process.h"
 #include "schedule/ForkServer.h"
 #include "schedule/Report.h"
 #include "schedule/Results.h"
 #include "schedule/Summary.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace seedpoint::schedule {
@@ -35,6 +38,20 @@ int takeDescriptor(const char *Variable) {
   if (Value)
     unsetenv(Variable);
   return Valid ? int(Number) : -1;
+}
+
+int takeResultFile() {
+  int Inherited = takeDescriptor(wire::ResultVariable);
+  const char *Path = getenv(wire::ResultPathVariable);
+  if (!Path)
+    return Inherited;
+  struct stat ByNumber, ByPath;
+  bool Same = fstat(Inherited, &ByNumber) == 0 && stat(Path, &ByPath) == 0 &&
+              ByNumber.st_dev == ByPath.st_dev &&
+              ByNumber.st_ino == ByPath.st_ino;
+  int Opened = Same ? -1 : open(Path, O_RDWR | O_CLOEXEC);
+  unsetenv(wire::ResultPathVariable);
+  return Opened >= 0 ? Opened : Inherited;
 }
 
 bool isPlainRun() {
@@ -77,7 +94,7 @@ void start() {
           ServerSocket);
     ServerSocket = -1;
   }
-  if (int File = takeDescriptor(wire::ResultVariable); File >= 0)
+  if (int File = takeResultFile(); File >= 0)
     openResults(File);
 
   Wanted = readSettings(environ);
@@ -85,6 +102,9 @@ void start() {
   Active.Nursery = Wanted.Nursery;
   if (ServerSocket >= 0 || !isPlainRun()) {
     watchForCrashes(Wanted);
+    // A warm-up can overflow too, and forked runs inherit both.
+    useSignalStack(nullptr);
+    executablePath();
     pthread_atfork(nullptr, nullptr, afterProgramForks);
     if (ServerSocket < 0)
       announce(Wanted);

@@ -27,7 +27,7 @@
 //   4. When the socket closes, the server kills every live group and exits. A
 //      run is also killed if the server dies.
 //
-// The runtime removes both *_FD variables from the environment and closes the
+// The runtime removes its three variables from the environment and closes the
 // descriptors in a run, so that the program's own children take no part.
 //
 // A run with a result file always counts its safepoints, schedule or not. It
@@ -64,6 +64,9 @@ inline constexpr uint32_t Magic = 0x53504e54;
 
 inline constexpr char ServerVariable[] = "SEEDPOINT_SERVER_FD";
 inline constexpr char ResultVariable[] = "SEEDPOINT_RESULT_FD";
+/// Optional: a path to the same file, such as /proc/PID/fd/N. It comes first,
+/// since a wrapper may close the descriptor or reuse its number.
+inline constexpr char ResultPathVariable[] = "SEEDPOINT_RESULT_PATH";
 
 //--- Messages -----------------------------------------------------------------
 

@@ -172,6 +172,25 @@ TEST(ForkServer, EntriesReplayAsAnExplicitSchedule) {
   EXPECT_EQ(Explicit->Totals.Fingerprint, Seeded->Totals.Fingerprint);
 }
 
+TEST(ForkServer, APathStandsInForALostDescriptor) {
+  Files Run, Stranger;
+  execRun({ResultPathVariable + ("=/proc/" + std::to_string(getpid()) + "/fd/" +
+                                 std::to_string(Run.ResultFile))},
+          Stranger);
+  EXPECT_EQ(Run->Totals.Safepoints, 2000);
+  EXPECT_EQ(Stranger->Magic, 0);
+}
+
+TEST(ForkServer, ARequestOverridesTheServersEnvironment) {
+  Server Program({"SEEDPOINT_SEED=1", "SEEDPOINT_RATE=0"});
+  ASSERT_EQ(Program.next().What, Event::Ready);
+  Files Always, Unset;
+  Program.run({"SEEDPOINT_RATE=1"}, Always);
+  Program.run({"SEEDPOINT_RATE=1", "SEEDPOINT_SEED="}, Unset);
+  EXPECT_EQ(Always->Totals.Scheduled, 2000);
+  EXPECT_EQ(Unset->Totals.Scheduled, 0);
+}
+
 TEST(ForkServer, WarmUpHappensOnceAndEachRunHasItsInput) {
   Server Program({AtForkPoint});
   ASSERT_EQ(Program.next().What, Event::Ready);
