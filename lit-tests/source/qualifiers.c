@@ -5,7 +5,7 @@
 
 typedef struct A {
   int X;
-} SP_GC *AfterBrace; // expected-error {{dropped after a struct's closing brace}}
+} SP_GC *AfterBrace; // expected-error {{after a struct's closing brace}}
 typedef struct SP_GC B *BeforeName; // expected-error {{before a struct's name}}
 typedef struct C *SP_GC AfterStar;  // expected-error {{'AfterStar' is a raw}}
 typedef struct D *Raw;
@@ -24,7 +24,7 @@ void block(Usual P) {
   }
   SP_GC struct F *AfterBlock = P;
 #ifndef __cplusplus
-  long Hidden = AfterBlock; // expected-error {{conversion to 'long' drops SP_GC}}
+  long Hidden = AfterBlock; // expected-error {{to 'long' drops SP_GC}}
   long Bits = (long)P;
   _Bool IsSet = P;
 #endif

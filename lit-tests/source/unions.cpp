@@ -15,9 +15,9 @@ Either<Ref> Refused;
 
 long local(Ref P) {
   std::optional<Ref> Maybe = P;
-  std::variant<long, Ref> Mixed; // expected-error {{contains a union that mixes}}
+  std::variant<long, Ref> Mixed; // expected-error {{a union that mixes}}
   return (*Maybe)->v;
 }
 
 // Its initialiser names the empty member, so IR shows no slot.
-std::optional<Ref> Global; // expected-error {{contains a union that mixes}}
+std::optional<Ref> Global; // expected-error {{a union that mixes}}

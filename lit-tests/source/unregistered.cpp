@@ -24,7 +24,7 @@ void hidden(Ref P) {
   delete new Box{P};        // expected-warning {{memory from 'new'}}
   std::vector<Ref> List;    // expected-warning {{this container's storage}}
   std::map<int, Box> Table; // expected-warning {{this container's storage}}
-  std::function<long()> Later = [P] { return P->v; }; // expected-warning {{copy}}
+  std::function<long()> F = [P] { return P->v; }; // expected-warning {{copy}}
   std::thread([](Ref) {}, P).join(); // expected-warning {{the copy that}}
 }
 

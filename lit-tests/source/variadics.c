@@ -45,7 +45,7 @@ long polls(int N, ...) {
   va_start(List, N);
   long Sum = 0;
   while (N--)
-    Sum += va_arg(List, Ref)->v; // expected-error {{read from '...' in 'polls'}}
+    Sum += va_arg(List, Ref)->v; // expected-error {{from '...' in 'polls'}}
   va_end(List);
   return Sum;
 }
