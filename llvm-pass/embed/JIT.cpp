@@ -168,17 +168,6 @@ private:
   }
 };
 
-std::unique_ptr<ObjectLayer> createLinker(ExecutionSession &Session) {
-  auto Linker = std::make_unique<ObjectLinkingLayer>(Session);
-  Linker->addPlugin(seedpoint::createJITPlugin());
-#if LLVM_VERSION_MAJOR < 20
-  // For exceptions. Later LLJITs add this to any linker that they are given.
-  Linker->addPlugin(std::make_unique<EHFrameRegistrationPlugin>(
-      Session, std::make_unique<jitlink::InProcessEHFrameRegistrar>()));
-#endif
-  return Linker;
-}
-
 Error lowerForThisProcess(Module &M, JITTargetMachineBuilder Host,
                           OptimizationLevel Level) {
   // A machine serves one thread at a time, and lookups may come from several.
@@ -193,6 +182,18 @@ Error lowerForThisProcess(Module &M, JITTargetMachineBuilder Host,
 
 std::shared_ptr<ObjectLinkingLayer::Plugin> seedpoint::createJITPlugin() {
   return std::make_shared<CodeRegistrar>();
+}
+
+std::unique_ptr<ObjectLinkingLayer>
+seedpoint::createJITLinker(ExecutionSession &Session) {
+  auto Linker = std::make_unique<ObjectLinkingLayer>(Session);
+  Linker->addPlugin(createJITPlugin());
+#if LLVM_VERSION_MAJOR < 20
+  // For exceptions. Later LLJITs add this to any linker that they are given.
+  Linker->addPlugin(std::make_unique<EHFrameRegistrationPlugin>(
+      Session, std::make_unique<jitlink::InProcessEHFrameRegistrar>()));
+#endif
+  return Linker;
 }
 
 Expected<std::unique_ptr<LLJIT>> seedpoint::createJIT(OptimizationLevel Level) {
@@ -215,7 +216,7 @@ Expected<std::unique_ptr<LLJIT>> seedpoint::createJIT(OptimizationLevel Level) {
           })
           .setObjectLinkingLayerCreator(
               [](ExecutionSession &Session, const auto &...) {
-                return createLinker(Session);
+                return createJITLinker(Session);
               })
           .create();
   if (!JIT)

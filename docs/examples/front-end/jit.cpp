@@ -10,9 +10,6 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
-#if LLVM_VERSION_MAJOR < 20
-#include "llvm/ExecutionEngine/JITLink/EHFrameSupport.h"
-#endif
 
 #include <cstdio>
 
@@ -38,16 +35,6 @@ static void optimise(Module &M, TargetMachine &Machine) {
   Builder.registerLoopAnalyses(Loops);
   Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
   Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(M, Modules);
-}
-
-static std::unique_ptr<ObjectLayer> createLinker(ExecutionSession &Session) {
-  auto Linker = std::make_unique<ObjectLinkingLayer>(Session);
-  Linker->addPlugin(seedpoint::createJITPlugin());
-#if LLVM_VERSION_MAJOR < 20
-  Linker->addPlugin(std::make_unique<EHFrameRegistrationPlugin>(
-      Session, std::make_unique<jitlink::InProcessEHFrameRegistrar>()));
-#endif
-  return Linker;
 }
 
 static ThreadSafeModule load(const char *Path, TargetMachine &Machine) {
@@ -79,7 +66,7 @@ int main(int Count, char **Arguments) {
                  .setJITTargetMachineBuilder(Host)
                  .setObjectLinkingLayerCreator(
                      [](ExecutionSession &Session, const auto &...) {
-                       return createLinker(Session);
+                       return seedpoint::createJITLinker(Session);
                      })
                  .create());
 

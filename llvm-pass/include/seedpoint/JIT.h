@@ -14,7 +14,11 @@ namespace seedpoint {
 /// Lower the modules with Options::MutatorOffset set to sp_mutator_offset().
 std::shared_ptr<llvm::orc::ObjectLinkingLayer::Plugin> createJITPlugin();
 
-/// A JIT that has the plugin, and lowers each unoptimised module that it is
+/// A linking layer for an LLJIT, with that plugin and support for exceptions.
+std::unique_ptr<llvm::orc::ObjectLinkingLayer>
+createJITLinker(llvm::orc::ExecutionSession &Session);
+
+/// A JIT that has that layer, and lowers each unoptimised module that it is
 /// given. Refusals go to the session's error reporter, and the lookup fails.
 llvm::Expected<std::unique_ptr<llvm::orc::LLJIT>>
 createJIT(llvm::OptimizationLevel Level = llvm::OptimizationLevel::O2);
