@@ -10,4 +10,18 @@ static Ref same(Ref c) {
 
 SP_NATIVE static long native(Ref c) { return same(c)->v; }
 
-int main(void) { return CHECK(native(cell(6)) == 6); }
+// Inlined into its native caller, this would lose its barrier.
+static inline void attach(Ref owner, Ref value) { owner->next = value; }
+
+SP_NATIVE static void native_attach(Ref owner, Ref value) {
+  attach(owner, value);
+}
+
+int main(void) {
+  Ref owner = cell(6);
+  for (int i = 0; i < 3; i++)
+    sp_collect(SP_FULL);
+  native_attach(owner, cell(7));
+  sp_collect(SP_MINOR);
+  return CHECK(native(owner) == 6 && owner->next->v == 7);
+}

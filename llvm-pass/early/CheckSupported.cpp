@@ -24,8 +24,7 @@ static void checkCall(CallBase &Call) {
     return refuse(&Call,
                   "a function that must not collect calls " +
                       quoted(externalName(Call)),
-                  "remove its \"gc-leaf-function\" attribute, or rename it if "
-                  "it shares a name with a C library leaf");
+                  "remove its \"gc-leaf-function\" attribute");
   if (!mayCollect(Call))
     return;
   for (unsigned I = 0; I < Call.getNumOperandBundles(); ++I)

@@ -2,8 +2,10 @@
 // would lose its roots, and native code inlined elsewhere would gain polls.
 #include "early/Early.h"
 #include "support/Callees.h"
+#include "support/Crossings.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
+#include "support/Refusal.h"
 
 namespace seedpoint {
 
@@ -51,10 +53,18 @@ void markLeaves(Module &M) {
     for (Function *F : Group) {
       if (F->hasFnAttribute(PreparedAttribute))
         continue;
-      // Other files take a program's own strlen for a leaf, so it must be one.
-      if ((!F->hasLocalLinkage() && isLeafName(F->getName())) ||
-          isLeafInSource(*F))
+      // Other files take a program's own strlen for a leaf, so it gets no poll.
+      bool Assumed = !F->hasLocalLinkage() && isLeafName(F->getName());
+      auto Calls =
+          Assumed ? collectingCalls(*F) : SmallVector<Instruction *, 16>();
+      if (Assumed ? Calls.empty() : isLeafInSource(*F))
         F->addFnAttr(LeafAttribute);
+      else if (Assumed && !F->isDeclarationForLinker())
+        warn(Calls[0],
+             "this call may collect, but other files take " +
+                 quoted(F->getName()) +
+                 " for the C library's function, which never does",
+             "rename the function, or make it static");
     }
 }
 
@@ -67,7 +77,12 @@ void isolateNative(Function &F) {
   // before the callee collected.
   for (CallBase *Call : collect<CallBase>(F)) {
     Function *Callee = calleeOf(*Call);
-    if (!mayCollect(*Call) || externalName(*Call).starts_with("sp_"))
+    // Even a leaf has barriers to lose, unless it never meets a reference.
+    bool Harmless = !mayCollect(*Call) &&
+                    (!Callee || Callee->isDeclarationForLinker() ||
+                     (Callee->hasFnAttribute(Attribute::AlwaysInline) &&
+                      !mentionsManaged(*Callee)));
+    if (Harmless || externalName(*Call).starts_with("sp_"))
       continue;
     // Such a callee may have no copy to call: headers use it for wrappers.
     if (Callee && Callee->hasAvailableExternallyLinkage() &&

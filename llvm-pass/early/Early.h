@@ -40,6 +40,9 @@ void retypeWords(Function &F);
 /// Makes each copy that may hold references typed or opaque.
 void protectCopies(Function &F);
 
+/// Refuses an address that outlives a safepoint. May promote locals to see it.
+void checkCasts(Function &F, FunctionAnalysisManager &FAM);
+
 /// Checks the casts to and from addresses, then makes them opaque.
 void protectCasts(Function &F, FunctionAnalysisManager &FAM);
 

@@ -4,75 +4,13 @@
 // as tag tests and arithmetic on immediates, stay as they are.
 #include "early/Early.h"
 #include "support/AddressFlow.h"
-#include "support/Callees.h"
-#include "support/Locals.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
 #include "support/Refusal.h"
 
-#include "llvm/Support/KnownBits.h"
-#include "llvm/Transforms/Scalar/SROA.h"
-#include "llvm/Transforms/Utils/Cloning.h"
-
 namespace seedpoint {
 
 using namespace PatternMatch;
-
-static SmallVector<Instruction *> addressSources(Function &F) {
-  SmallVector<Instruction *> Sources;
-  for (Instruction &I : instructions(F))
-    if (addressTakenFrom(&I))
-      Sources.push_back(&I);
-  return Sources;
-}
-
-/// Puts locals in registers, where the flow of an address can be seen.
-static void promoteLocals(Function &F, FunctionAnalysisManager &FAM) {
-  FAM.clear(F, F.getName());
-  SROAPass(SROAOptions::PreserveCFG).run(F, FAM);
-  FAM.clear(F, F.getName());
-}
-
-static void checkSource(Function &F) {
-  for (AllocaInst *Alloca : collect<AllocaInst>(F))
-    if (!Alloca->isStaticAlloca())
-      analyseLocal(*Alloca);
-
-  // Polls are not placed yet, and any loop may get one.
-  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
-  if (!F.hasFnAttribute(LeafAttribute))
-    FindFunctionBackedges(F, BackEdges);
-  SmallPtrSet<const BasicBlock *, 8> Headers;
-  for (auto &Edge : BackEdges)
-    Headers.insert(Edge.second);
-  SmallVector<Instruction *> Polls, Points;
-  for (BasicBlock &Block : F) {
-    if (Headers.contains(&Block)) {
-      IRBuilder<> B(&*Block.getFirstInsertionPt());
-      Polls.push_back(B.CreateFence(AtomicOrdering::SequentiallyConsistent));
-      Points.push_back(Polls.back());
-    }
-    for (Instruction &I : Block)
-      if (auto *Call = dyn_cast<CallBase>(&I))
-        if (mayCollect(I) || returnsTwice(*Call))
-          Points.push_back(&I);
-  }
-  checkAddresses(F, addressSources(F), Points);
-  for (Instruction *Poll : Polls)
-    Poll->eraseFromParent();
-}
-
-/// A function that must keep its locals is checked as a copy.
-static void checkCopyOf(Function &F, FunctionAnalysisManager &FAM) {
-  ValueToValueMapTy Map;
-  Function *Copy = CloneFunction(&F, Map);
-  Copy->takeName(&F);
-  promoteLocals(*Copy, FAM);
-  checkSource(*Copy);
-  F.setAttributes(Copy->getAttributes());
-  F.takeName(Copy);
-  Copy->eraseFromParent();
-}
 
 static void hideDifferences(Function &F) {
   for (BinaryOperator *Sub : collect<BinaryOperator>(F)) {
@@ -155,12 +93,7 @@ void protectCasts(Function &F, FunctionAnalysisManager &FAM) {
       }))
     return;
   hideDifferences(F);
-  if (F.hasOptNone()) {
-    checkCopyOf(F, FAM);
-  } else {
-    promoteLocals(F, FAM);
-    checkSource(F);
-  }
+  checkCasts(F, FAM);
   if (isRefused(F))
     return;
   accessThroughReferences(F);

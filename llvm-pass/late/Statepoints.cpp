@@ -62,6 +62,9 @@ public:
     });
     if (Points.empty())
       return;
+    // A region's layout belongs to this function, should anyone optimise again.
+    F.removeFnAttr(Attribute::AlwaysInline);
+    F.addFnAttr(Attribute::NoInline);
     LiveRoots Live = findLiveRoots(F, Points);
     DenseMap<Value *, AllocaInst *> HomeOf;
     SmallPtrSet<AllocaInst *, 16> ListedWhereLive;

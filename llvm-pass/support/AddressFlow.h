@@ -38,8 +38,20 @@ private:
 /// Whether the user reads or writes memory through this operand.
 bool isAccessThrough(const Use &U);
 
-/// Refuses each address that is used after one of `Points`, unless collection
-/// is inhibited there. A point that is not a call stands for a loop's poll.
+struct StaleUse {
+  Instruction *Taken, *Moved, *Used;
+};
+
+/// The first use of each address after one of `Points`, unless collection is
+/// inhibited there. A point that is not a call stands for a loop's poll.
+SmallVector<StaleUse, 1> findStaleUses(Function &F,
+                                       ArrayRef<Instruction *> Sources,
+                                       ArrayRef<Instruction *> Points);
+
+/// "the object can move during this call to ...", and the like.
+std::string describeMove(Instruction *Point);
+
+/// Refuses each such use.
 void checkAddresses(Function &F, ArrayRef<Instruction *> Sources,
                     ArrayRef<Instruction *> Points);
 

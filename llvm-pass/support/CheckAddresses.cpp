@@ -51,10 +51,16 @@ static std::string describe(Instruction *Point) {
   return "during this call to " + quoted(Callee->getName());
 }
 
-void checkAddresses(Function &F, ArrayRef<Instruction *> Sources,
-                    ArrayRef<Instruction *> Points) {
+std::string describeMove(Instruction *Point) {
+  return "the object can move " + describe(Point);
+}
+
+SmallVector<StaleUse, 1> findStaleUses(Function &F,
+                                       ArrayRef<Instruction *> Sources,
+                                       ArrayRef<Instruction *> Points) {
+  SmallVector<StaleUse, 1> Found;
   if (Sources.empty() || Points.empty())
-    return;
+    return Found;
   AddressFlow Flow(Sources);
   Crossings Between(uninhibited(F, Points));
 
@@ -76,19 +82,24 @@ void checkAddresses(Function &F, ArrayRef<Instruction *> Sources,
       Instruction *Moved = MovedEarlier ? MovedEarlier : Between.find(Value, U);
       if (Flow.carries(U) && Seen[Moved != nullptr].insert(User).second)
         Work.push_back({User, Taken, Moved});
-      if (!Used || !Moved || !Reported.insert(Taken).second)
-        continue;
-      refuse(User,
-             Taken->getType()->isPointerTy()
-                 ? "raw pointer into a managed object is used after a safepoint"
-                 : "integer address of a managed object is used after a "
-                   "safepoint",
-             "keep the managed pointer and convert after the safepoint, or use "
-             "the address that sp_pin returns",
-             {{Taken, "taken here"},
-              {Moved, "the object can move " + describe(Moved)}});
+      if (Used && Moved && Reported.insert(Taken).second)
+        Found.push_back({Taken, Moved, User});
     }
   }
+  return Found;
+}
+
+void checkAddresses(Function &F, ArrayRef<Instruction *> Sources,
+                    ArrayRef<Instruction *> Points) {
+  for (auto [Taken, Moved, Used] : findStaleUses(F, Sources, Points))
+    refuse(
+        Used,
+        Taken->getType()->isPointerTy()
+            ? "raw pointer into a managed object is used after a safepoint"
+            : "integer address of a managed object is used after a safepoint",
+        "keep the managed pointer and convert after the safepoint, or use the "
+        "address that sp_pin returns",
+        {{Taken, "taken here"}, {Moved, describeMove(Moved)}});
 }
 
 } // namespace seedpoint

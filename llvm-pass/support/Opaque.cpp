@@ -102,6 +102,14 @@ Value *addressTakenFrom(Value *V) {
   return From && isManaged(From->getType()) ? From : nullptr;
 }
 
+SmallVector<Instruction *> addressSources(Function &F) {
+  SmallVector<Instruction *> Sources;
+  for (Instruction &I : instructions(F))
+    if (addressTakenFrom(&I))
+      Sources.push_back(&I);
+  return Sources;
+}
+
 Value *referenceMadeFrom(Value *V) {
   Value *From = isManaged(V->getType()) ? castOperand(V) : nullptr;
   return From && !isManaged(From->getType()) ? From : nullptr;

@@ -34,6 +34,9 @@ Value *createPlainCast(IRBuilder<> &B, Value *V, Type *To);
 /// spelling, the managed pointer.
 Value *addressTakenFrom(Value *V);
 
+/// The instructions that take addresses.
+SmallVector<Instruction *> addressSources(Function &F);
+
 /// If `V` makes a managed pointer from an integer or a raw pointer, that.
 Value *referenceMadeFrom(Value *V);
 

@@ -20,8 +20,8 @@ static DebugLoc locationOf(const Instruction *At) {
 // clang shows a back end's diagnostics as errors or warnings only, so the notes
 // travel inside the message.
 static void report(Function &F, const DiagnosticLocation &Where,
-                   const Twine &Cause, const Twine &Cure,
-                   ArrayRef<Note> Notes) {
+                   const Twine &Cause, const Twine &Cure, ArrayRef<Note> Notes,
+                   DiagnosticSeverity Severity = DS_Error) {
   std::string Text;
   raw_string_ostream OS(Text);
   OS << Cause << " (in function " << quoted(F.getName()) << ")";
@@ -33,16 +33,24 @@ static void report(Function &F, const DiagnosticLocation &Where,
     OS << "note: " << N.Text;
   }
   OS << "\nnote: " << Cure;
-  F.addFnAttr(RefusedAttribute);
-  F.getContext().diagnose(DiagnosticInfoUnsupported(F, Text, Where));
+  if (Severity == DS_Error)
+    F.addFnAttr(RefusedAttribute);
+  F.getContext().diagnose(DiagnosticInfoUnsupported(F, Text, Where, Severity));
+}
+
+static DiagnosticLocation placeOf(Instruction *At) {
+  DebugLoc Loc = locationOf(At);
+  return Loc ? DiagnosticLocation(Loc) : At->getFunction()->getSubprogram();
 }
 
 void refuse(Instruction *At, const Twine &Cause, const Twine &Cure,
             ArrayRef<Note> Notes) {
-  Function &F = *At->getFunction();
-  DebugLoc Loc = locationOf(At);
-  report(F, Loc ? DiagnosticLocation(Loc) : F.getSubprogram(), Cause, Cure,
-         Notes);
+  report(*At->getFunction(), placeOf(At), Cause, Cure, Notes);
+}
+
+void warn(Instruction *At, const Twine &Cause, const Twine &Cure,
+          ArrayRef<Note> Notes) {
+  report(*At->getFunction(), placeOf(At), Cause, Cure, Notes, DS_Warning);
 }
 
 void refuse(Function &F, const Twine &Cause, const Twine &Cure) {

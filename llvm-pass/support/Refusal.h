@@ -16,6 +16,8 @@ void refuse(Instruction *At, const Twine &Cause, const Twine &Cure,
             ArrayRef<Note> Notes = {});
 void refuse(Function &F, const Twine &Cause, const Twine &Cure);
 void refuse(Module &M, const Twine &Cause, const Twine &Cure);
+void warn(Instruction *At, const Twine &Cause, const Twine &Cure,
+          ArrayRef<Note> Notes = {});
 void warn(Module &M, const Twine &Message);
 
 bool isRefused(const Function &F);
