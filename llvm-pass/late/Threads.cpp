@@ -21,7 +21,9 @@ void cooperateWithThreads(Function &F, Thunks &Wrappers) {
   }
   for (CallBase *Call : collect<CallBase>(F)) {
     StringRef Name = externalName(*Call);
-    if (Name == "pthread_create" || Name == "thrd_create")
+    if (is_contained(
+            {"pthread_create", "thrd_create", "pthread_once", "call_once"},
+            Name))
       Call->setCalledFunction(F.getParent()->getOrInsertFunction(
           ("sp_" + Name).str(), Call->getFunctionType()));
     else if (isBlockingName(Name) && mayCollect(*Call) &&
