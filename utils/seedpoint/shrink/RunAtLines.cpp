@@ -19,6 +19,9 @@ namespace seedpoint::tool {
 /// is stopped before main to look, so this sees through a wrapper.
 static Words findImages(const Options &Opts) {
   const ForkServer Stopped(Opts.Command, "/dev/null", Opts.Bounds, false);
+  if (!Stopped.runtimePid())
+    fail("the program has no Seedpoint runtime, or a wrapper closed its "
+         "descriptors");
   const std::string Folder = fmt::format("/proc/{}/", Stopped.runtimePid());
   Words Images = {fs::read_symlink(Folder + "exe")};
   const std::string Maps = readFile(Folder + "maps", 64 << 20);

@@ -28,7 +28,7 @@ void failNoRuntime(const Observed &Run) {
        "Build it with 'seedpoint cc', or link the schedule library. If its own "
        "runtime takes a seed,\npass that with --seed-env NAME or {{seed}}. "
        "--control-only runs it with no seeds.\n"
-       "A wrapper must pass on its environment and open descriptors.\n{}",
+       "A wrapper must pass on its environment.\n{}",
        describe(Run));
 }
 
@@ -94,7 +94,15 @@ void ForkServer::awaitForkPoint(bool AtForkPoint) {
     return wire::Reply();
   };
 
-  const wire::Reply Hello = Next(failNoRuntime);
+  const wire::Reply Hello = Next([&](const Observed &Run) {
+    if (Run.CutOff != Cut::None)
+      failNoRuntime(Run);
+  });
+  // If the runtime is there after all, an exec will show it.
+  if (!Hello.Pid) {
+    Obstacle = "a wrapper closes the program's descriptors";
+    return;
+  }
   checkWireVersion(Hello.Version);
   RuntimePid = Hello.Pid;
   // A wrapper that stays, or that redirects, is part of what a run does.

@@ -26,7 +26,8 @@ public:
 
   /// Why a fork would not behave as the whole command does, or "".
   const std::string &obstacle() const { return Obstacle; }
-  /// The process that holds the runtime, which a wrapper may have started.
+  /// The process that holds the runtime, which a wrapper may have started. It
+  /// is 0 if none answered.
   pid_t runtimePid() const { return RuntimePid; }
   bool isAlive();
 

@@ -29,8 +29,8 @@ Outcome Launcher::run(const Launch &L) {
   const ResultFile Result(L.Wishes);
   Observed Seen =
       Forker ? Forker->run(L.Changes, L.Bounds, Result.descriptor())
-             : execute(L.Args, L.Changes, openToRead(L.Input), L.Bounds,
-                       {wire::ResultVariable, Result.descriptor()});
+             : execute(L.Args, Result.locatedIn(L.Changes), openToRead(L.Input),
+                       L.Bounds, {wire::ResultVariable, Result.descriptor()});
   Outcome O = {std::move(Seen), Result.read()};
   if (!Forker && AtForkPoint && !O.Recorded.ForkPointReached &&
       O.CutOff == Cut::None)

@@ -61,6 +61,12 @@ ResultFile::ResultFile(uint32_t Wishes)
   writeAt(File, {reinterpret_cast<const char *>(&Header), HeaderBytes}, 0);
 }
 
+Settings ResultFile::locatedIn(Settings Changes) const {
+  Changes.emplace_back(wire::ResultPathVariable,
+                       fmt::format("/proc/{}/fd/{}", getpid(), File.get()));
+  return Changes;
+}
+
 Record ResultFile::read() const {
   wire::Result Header;
   const std::string Bytes = readAt(File, HeaderBytes, 0);

@@ -3,8 +3,7 @@
 #define SEEDPOINT_SUPERVISE_RECORD_H
 
 #include "schedule/Wire.h"
-#include "support/Files.h"
-#include "support/Text.h"
+#include "supervise/Process.h"
 
 namespace seedpoint::tool {
 
@@ -31,6 +30,8 @@ public:
 
   explicit ResultFile(uint32_t Wishes);
   int descriptor() const { return File.get(); }
+  /// Adds the file's path, for a program whose wrapper closes descriptors.
+  Settings locatedIn(Settings Changes) const;
   Record read() const;
 
 private:

@@ -21,7 +21,8 @@ bool Options::mentions(std::string_view Placeholder) const {
 void Options::adoptEnvironment() {
   for (const char *Suffix :
        {"SEED", "RATE", "POLICY", "AT", "AT_CODE", "PROTECT", "VERIFY",
-        "EXPLAIN", "FORK_POINT", "INPUT", "SERVER_FD", "RESULT_FD"}) {
+        "EXPLAIN", "FORK_POINT", "INPUT", "SERVER_FD", "RESULT_FD",
+        "RESULT_PATH"}) {
     const std::string Name = fmt::format("SEEDPOINT_{}", Suffix);
     if (const char *Value = std::getenv(Name.c_str()); Value && *Value)
       Inherited.emplace_back(Name, "");

@@ -178,10 +178,10 @@ void Subject::runControl() {
   Launch L = describeLaunch({});
   L.Wishes = Opts.ControlOnly ? 0U : wire::WantCompiledSites;
   Control = Runner->run(L);
-  if (const std::string Obstacle = Runner->obstacle(); !Obstacle.empty())
-    Shared.note("each run was an exec, because " + Obstacle);
   if (!Control.Recorded.HasRuntime && !Opts.ControlOnly && !Opts.hasOwnSeeds())
     failNoRuntime(Control);
+  if (const std::string Obstacle = Runner->obstacle(); !Obstacle.empty())
+    Shared.note("each run was an exec, because " + Obstacle);
   if (!Opts.ControlOnly)
     Shared.Sites.add(Control.Recorded, label(), Scratch ? Scratch->path() : "");
 
