@@ -83,7 +83,7 @@ void claimSpace(size_t Span) {
   fatal("out of memory: no address space for the heap; raise 'ulimit -v'");
 }
 
-bool openChunks(size_t Offset, size_t Bytes) {
+bool openChunks(size_t Offset, size_t Bytes, size_t SmallChunks) {
   size_t End = Offset + Bytes;
   if (End > Space.Span)
     return false;
@@ -95,8 +95,7 @@ bool openChunks(size_t Offset, size_t Bytes) {
   }
   if (!Space.Range.open(Space.Base + Offset, Bytes))
     return false;
-  // A program that stays in the first chunk pays only for the pages it touches.
-  if (size_t Huge = greatest(Offset, ChunkBytes); Huge < End)
+  if (size_t Huge = greatest(Offset, SmallChunks * ChunkBytes); Huge < End)
     preferHugePages(Space.Base + Huge, End - Huge);
   __atomic_store_n(&Space.Extent, greatest(Space.Extent, End),
                    __ATOMIC_RELAXED);

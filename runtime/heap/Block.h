@@ -95,8 +95,9 @@ inline HeapSpace Space;
 
 /// Finds addresses for a heap of up to Span bytes, or as many as there are.
 void claimSpace(size_t Span);
-/// Opens whole chunks, at an offset from the base.
-bool openChunks(size_t Offset, size_t Bytes);
+/// Opens whole chunks, at an offset from the base. Those past the first
+/// SmallChunks get huge pages, so a short run pays only for what it touches.
+bool openChunks(size_t Offset, size_t Bytes, size_t SmallChunks);
 
 inline bool inHeap(uintptr_t Address) {
   return Address - Space.Base <

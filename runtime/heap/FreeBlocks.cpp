@@ -34,7 +34,7 @@ bool FreeBlocks::extend(size_t Count) {
   size_t Bytes = greatest(Needed, alignUp(Offset / 8, ChunkBytes));
   // A full collection's tables take under a sixteenth of the heap.
   if (!holdSpareMemory(alignUp((Offset + Bytes) / 12, ChunkBytes)) ||
-      (!openChunks(Offset, Bytes) && !openChunks(Offset, Bytes = Needed)))
+      (!openChunks(Offset, Bytes, 1) && !openChunks(Offset, Bytes = Needed, 1)))
     return false;
   for (size_t I = 0; I < Bytes / ChunkBytes; ++I) {
     Free.push(~uint64_t(0));

@@ -66,7 +66,7 @@ bool FreshBlocks::openRun(Stream &Into, size_t Bytes) {
   }
   if (Wrapped)
     Space.Range.close(Space.Base + Frontier, Bytes);
-  if (!openChunks(Frontier, Bytes))
+  if (!openChunks(Frontier, Bytes, /*SmallChunks=*/2))
     return false;
   uintptr_t Left = Into.End;
   Into = {Space.Base + Frontier, Space.Base + Frontier + Bytes};
