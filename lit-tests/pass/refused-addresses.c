@@ -49,9 +49,8 @@ Ref copied_into_integer(Ref c) {
 long untyped_stack(long n) {
   Ref *items = __builtin_alloca(n * sizeof(Ref));
   items[0] = cell(1);
-  // CHECK: addresses.c:[[@LINE-1]]:{{.*}} error: a reference is stored in untyped
-  sp_collect(SP_MINOR);
-  return items[n - 1]->v;
+  // CHECK: addresses.c:[[@LINE-1]]:{{.*}} error: a reference is kept in untyped
+  return busy(n);
 }
 
 // CHECK-NOT: error:

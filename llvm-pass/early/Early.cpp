@@ -54,9 +54,23 @@ static void dropNeedlessInvokes(Function &F) {
       changeToCall(Invoke);
 }
 
+/// Front ends do not write `local_unnamed_addr`; LLVM's optimiser does.
+static void warnIfOptimised(Module &M) {
+  if (any_of(M, [](Function &F) {
+        return isInstrumented(F) && !F.hasFnAttribute(PreparedAttribute) &&
+               F.getUnnamedAddr() == GlobalValue::UnnamedAddr::Local &&
+               mentionsManaged(F);
+      }))
+    warn(
+        M,
+        "this module seems to have been optimised without Seedpoint, which can "
+        "turn references into integers; give Seedpoint unoptimised IR");
+}
+
 void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
   if (!checkTarget(M))
     return;
+  warnIfOptimised(M);
   setNonIntegral(M, true);
   describeRuntime(M);
   deriveTypes(M);

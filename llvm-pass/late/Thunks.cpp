@@ -100,7 +100,6 @@ void Thunks::wrap(CallBase &Call, bool Blocking) {
   SmallVector<Value *> Arguments(Call.args());
   if (!isDirect(Call))
     Arguments.push_back(Call.getCalledOperand());
-  // The result is read back before anything can collect, so this is no root.
   AllocaInst *Out = nullptr;
   if (!fitsRegisters(Call.getType())) {
     const DataLayout &DL = M.getDataLayout();

@@ -7,13 +7,16 @@
 namespace seedpoint {
 namespace {
 
-struct Write {
-  StoreInst *Store;
+/// A load or a store of the alloca, at an offset that may be unknown.
+struct Access {
+  Instruction *I;
   std::optional<int64_t> Offset;
+  Type *type() const { return getLoadStoreType(I); }
 };
 
-/// Lists the stores into an alloca, and says whether its address goes further.
-bool findWrites(AllocaInst &Alloca, SmallVectorImpl<Write> &Writes) {
+/// Lists the accesses that show what an alloca holds, and says whether its
+/// address goes further. Constants show nothing, unless they are other data.
+bool findAccesses(AllocaInst &Alloca, SmallVectorImpl<Access> &Found) {
   bool Shared = false;
   SmallVector<std::pair<Value *, std::optional<int64_t>>> Work{{&Alloca, 0}};
   while (!Work.empty()) {
@@ -29,12 +32,68 @@ bool findWrites(AllocaInst &Alloca, SmallVectorImpl<Write> &Writes) {
                                     : std::nullopt);
       } else if (!isAccessThrough(U)) {
         Shared |= !I->isLifetimeStartOrEnd();
-      } else if (auto *Store = dyn_cast<StoreInst>(I)) {
-        Writes.push_back({Store, Offset});
+      } else if (isa<LoadInst>(I) && containsManaged(I->getType())) {
+        Found.push_back({I, Offset});
+      } else if (isa<StoreInst>(I)) {
+        auto *Fixed = dyn_cast<Constant>(I->getOperand(0));
+        if (!Fixed ||
+            (!Fixed->isNullValue() && !containsManaged(Fixed->getType())))
+          Found.push_back({I, Offset});
       }
     }
   }
   return Shared;
+}
+
+/// A store that may put something other than a slot of this kind at `At`.
+Instruction *conflictingStore(ArrayRef<Access> Accesses,
+                              std::optional<int64_t> At, unsigned Kind) {
+  for (const Access &A : Accesses) {
+    const DataLayout &DL = A.I->getDataLayout();
+    int64_t Size = DL.getTypeStoreSize(A.type()).getKnownMinValue();
+    bool Apart =
+        A.Offset && At && (*A.Offset >= *At + 8 || *A.Offset + Size <= *At);
+    bool Agrees =
+        A.Offset && At && Slots(A.type(), DL).kindAt(*At - *A.Offset) == Kind;
+    if (isa<StoreInst>(A.I) && !Apart && !Agrees)
+      return A.I;
+  }
+  return nullptr;
+}
+
+/// Untyped storage is traced where it is used for references and nothing else.
+/// A load that meets other data is a pun, and shows nothing.
+bool addSlotsShownBy(const Access &A, AllocaInst &Alloca, ArrayRef<Access> All,
+                     Slots &Layout) {
+  const DataLayout &DL = Alloca.getDataLayout();
+  bool IsStore = isa<StoreInst>(A.I);
+  if (!A.Offset || !Alloca.isStaticAlloca()) {
+    if (!Layout.empty() || (!IsStore && conflictingStore(All, std::nullopt, 0)))
+      return true;
+    refuse(A.I, "a reference is kept in untyped stack memory",
+           "declare the array with its element type, as in 'Ref items[n]'");
+    return false;
+  }
+  Slots Inner(A.type(), DL);
+  for (const sp_run &Run : Inner.runs())
+    for (uint64_t I = 0; I < Run.count; ++I) {
+      int64_t At = *A.Offset + Run.offset + I * Run.stride;
+      // An access outside the variable is undefined, and so never runs.
+      if (At < 0 || uint64_t(At) + 8 > *Alloca.getAllocationSize(DL) ||
+          Layout.kindAt(At) == Run.kind)
+        continue;
+      Instruction *Other = conflictingStore(All, At, Run.kind);
+      if (!Other && !Layout.kindAt(At)) {
+        Layout.add({uint64_t(At), 1, 8, Run.kind});
+      } else if (IsStore) {
+        refuse(A.I, "a reference shares its stack memory with other data",
+               "give the reference a variable or a field of its own, or use a "
+               "tagged sp_value",
+               {{Other ? Other : &Alloca, "the other data is here"}});
+        return false;
+      }
+    }
+  return true;
 }
 
 } // namespace
@@ -43,57 +102,19 @@ Local analyseLocal(AllocaInst &Alloca) {
   const DataLayout &DL = Alloca.getDataLayout();
   Type *T = Alloca.getAllocatedType();
   Local Result{Slots(T, DL)};
-  bool Static = Alloca.isStaticAlloca();
-  if (Static && Alloca.isArrayAllocation() && !Result.Layout.empty())
+  if (Alloca.isStaticAlloca() && Alloca.isArrayAllocation() &&
+      !Result.Layout.empty())
     Result.Layout = Result.Layout.repeated(
         cast<ConstantInt>(Alloca.getArraySize())->getZExtValue(),
         DL.getTypeAllocSize(T));
-  SmallVector<Write> Writes;
-  Result.Shared = findWrites(Alloca, Writes);
-
-  // Untyped storage is traced only where it provably holds nothing else.
-  SmallVector<std::pair<int64_t, StoreInst *>> Added;
-  for (auto [Store, Offset] : Writes) {
-    Value *Stored = Store->getValueOperand();
-    if (!containsManaged(Stored->getType()) || isa<Constant>(Stored))
-      continue;
-    if (!Offset || !Static) {
-      if (!Result.Layout.empty())
-        continue;
-      refuse(Store, "a reference is stored in untyped stack memory",
-             "declare the array with its element type, as in 'Ref items[n]'");
-      return {};
-    }
-    Slots Inner(Stored->getType(), DL);
-    for (const sp_run &Run : Inner.runs())
-      for (uint64_t I = 0; I < Run.count; ++I) {
-        int64_t At = *Offset + Run.offset + I * Run.stride;
-        // A store outside the variable is undefined, and so never runs.
-        if (At < 0 || uint64_t(At) + 8 > *Alloca.getAllocationSize(DL) ||
-            Result.Layout.kindAt(At) == Run.kind)
-          continue;
-        Added.emplace_back(At, Store);
-        if (!Result.Layout.kindAt(At))
-          Result.Layout.add({uint64_t(At), 1, 8, Run.kind});
-      }
-  }
-  for (auto [At, Holder] : Added)
-    for (auto [Store, Offset] : Writes) {
-      Value *Stored = Store->getValueOperand();
-      int64_t Size = DL.getTypeStoreSize(Stored->getType()).getKnownMinValue();
-      auto *Fixed = dyn_cast<Constant>(Stored);
-      if ((Fixed && Fixed->isNullValue()) ||
-          (Offset && (*Offset >= At + 8 || *Offset + Size <= At)) ||
-          (containsManaged(Stored->getType()) && Offset &&
-           Slots(Stored->getType(), DL).kindAt(At - *Offset) ==
-               Result.Layout.kindAt(At)))
-        continue;
-      refuse(Holder, "a reference shares its stack memory with other data",
-             "give the reference a variable or a field of its own, or use a "
-             "tagged sp_value",
-             {{Store, "other data is stored here"}});
-      return {};
-    }
+  SmallVector<Access> Accesses;
+  Result.Shared = findAccesses(Alloca, Accesses);
+  // An unknown offset is judged by the declared type, so those come first.
+  for (bool Known : {false, true})
+    for (const Access &A : Accesses)
+      if (A.Offset.has_value() == Known && containsManaged(A.type()) &&
+          !addSlotsShownBy(A, Alloca, Accesses, Result.Layout))
+        return {};
   if (Result.Layout.problem()) {
     refuse(&Alloca, Twine("a local variable ") + Result.Layout.problem(),
            LayoutCure);

@@ -13,7 +13,7 @@ struct Local {
   bool Shared = false;
 };
 
-/// Finds an alloca's slots from its type and from the references stored in it.
+/// Finds an alloca's slots from its type and from how it is accessed.
 /// Refuses the function if they cannot be told from other data.
 Local analyseLocal(AllocaInst &Alloca);
 
