@@ -10,6 +10,9 @@ if(TARGET seedpoint)
   set_property(GLOBAL PROPERTY SEEDPOINT_TOOL "${PROJECT_BINARY_DIR}/bin/seedpoint")
   set_property(GLOBAL PROPERTY SEEDPOINT_PASSES
     "${PROJECT_BINARY_DIR}/lib/libSeedpointLLVM-${LLVM_VERSION_MAJOR}.so")
-  set_property(GLOBAL PROPERTY SEEDPOINT_COMPILER_TARGETS
+  # A target of its own, because Ninja compiles a target's sources without
+  # waiting for the libraries that it depends on to be linked.
+  add_custom_target(seedpoint_compiler)
+  add_dependencies(seedpoint_compiler
     seedpoint SeedpointPlugin SeedpointLLVM SeedpointClang)
 endif()

@@ -30,10 +30,9 @@ function(seedpoint_instrument target)
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${runtime})
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${runtime})
 
-  # Set only where this build also makes the compiler.
-  get_property(compiler_targets GLOBAL PROPERTY SEEDPOINT_COMPILER_TARGETS)
-  if(compiler_targets)
-    add_dependencies(${target} ${compiler_targets})
+  # It exists only where this build also makes the compiler.
+  if(TARGET seedpoint_compiler)
+    add_dependencies(${target} seedpoint_compiler)
   endif()
 
   # A new compiler makes the objects stale.
