@@ -11,7 +11,8 @@
 #include <cstdlib>
 #include <dlfcn.h>
 
-static llvm::PassPluginLibraryInfo Info;
+// A dynamic initialiser might run after load(), and wipe it.
+static constinit llvm::PassPluginLibraryInfo Info{};
 
 template <class... Values>
 [[noreturn]] static void fail(const char *Format, Values... Arguments) {

@@ -216,8 +216,9 @@ private:
     const MCSymbolELF *Group = Code.getGroup();
     AP.OutStreamer->switchSection(AP.OutContext.getELFSection(
         SP_MAPS_SECTION, ELF::SHT_PROGBITS,
-        ELF::SHF_ALLOC | ELF::SHF_LINK_ORDER | (Group ? ELF::SHF_GROUP : 0), 0,
-        Group, Code.isComdat(),
+        ELF::SHF_ALLOC | ELF::SHF_LINK_ORDER |
+            (Group ? unsigned(ELF::SHF_GROUP) : 0),
+        0, Group, Code.isComdat(),
         Sections.try_emplace(&Code, Sections.size()).first->second,
         static_cast<const MCSymbolELF *>(
             Linked.try_emplace(&Code, &Label).first->second)));
