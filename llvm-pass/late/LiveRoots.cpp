@@ -54,6 +54,12 @@ std::optional<Ranges> measure(ArrayRef<Value *> Values,
 
 /// A register that holds no pointer at all must not be reported as one.
 void replaceUndefined(Function &F) {
+  for (ShuffleVectorInst *Shuffle : collect<ShuffleVectorInst>(F))
+    if (isManaged(Shuffle->getType())) {
+      SmallVector<int> Lanes(Shuffle->getShuffleMask());
+      std::replace(Lanes.begin(), Lanes.end(), PoisonMaskElem, 0);
+      Shuffle->setShuffleMask(Lanes);
+    }
   for (Instruction &I : instructions(F))
     for (Use &U : I.operands()) {
       auto *Fixed = dyn_cast<Constant>(U.get());
