@@ -56,7 +56,7 @@ def main() -> None:
             check=True,
         )
         short = sweep(folder, 5000, [])
-        compare("Trivial program", short, sweep(folder, 5000, ["--no-fork"]))
+        compare("Trivial program", short, sweep(folder, 1000, ["--no-fork"]))
         compare(
             "One second of warm-up, 32 seeds",
             sweep(folder, 32, ["--fork-point"], 1000),

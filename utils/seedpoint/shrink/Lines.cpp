@@ -35,7 +35,8 @@ Stretches readLineTables(const std::string &Image, const std::string &Name) {
 
   Stretches Found;
   bool Wanted = false;
-  std::optional<uint64_t> Previous;
+  constexpr uint64_t NoRow = UINT64_MAX;
+  uint64_t Previous = NoRow;
   for (const std::string_view Line : splitLines(Dump.Out.Head)) {
     if (Line.starts_with("debug_line[")) {
       Wanted = false;
@@ -43,13 +44,11 @@ Stretches readLineTables(const std::string &Image, const std::string &Name) {
       Wanted |= Line.ends_with(Ending);
     } else if (Wanted) {
       const uint64_t Address = std::stoull(std::string(Line), nullptr, 16);
-      if (Previous && *Previous < Address) {
-        Found.Begins.push_back(*Previous);
+      if (Previous < Address) {
+        Found.Begins.push_back(Previous);
         Found.Ends.push_back(Address);
       }
-      Previous = Address;
-      if (contains(Line, "end_sequence"))
-        Previous.reset();
+      Previous = contains(Line, "end_sequence") ? NoRow : Address;
     }
   }
   return Found;
