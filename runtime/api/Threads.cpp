@@ -2,6 +2,7 @@
 #include "api/Arguments.h"
 #include "collect/Collector.h"
 #include "collect/Startup.h"
+#include "platform/AddressMap.h"
 
 #include <stdlib.h>
 #include <threads.h>
@@ -42,6 +43,10 @@ template <class Result> struct Launch {
   }
 };
 
+/// The numbers of std::threads that have yet to start, by their state objects.
+/// HeapLock guards it. A failed start leaves a number that no thread has.
+AddressMap<uint32_t> Announced;
+
 /// In an inhibit region other threads' collections wait, even for a blocking
 /// call. Only the outermost call matters.
 bool letsOthersCollect(const MutatorThread &Self) {
@@ -74,6 +79,30 @@ SP_EXPORT void sp_thread_adopt() {
   startRuntime();
   if (!ThisThread)
     attachNumberedThread(schedule::takeThreadNumber());
+}
+
+SP_EXPORT void sp_thread_announce(void *State) {
+  if (!State)
+    return;
+  KeepErrno Kept;
+  startRuntime();
+  checkOutsideCollector(__func__);
+  Lock Held(HeapLock);
+  Announced.insert(addressOf(State)) = schedule::takeThreadNumber();
+}
+
+SP_EXPORT void sp_thread_adopt_announced(void *State) {
+  startRuntime();
+  if (ThisThread)
+    return;
+  uint32_t Number;
+  {
+    Lock Held(HeapLock);
+    const uint32_t *Found = Announced.find(addressOf(State));
+    Number = Found ? *Found : schedule::takeThreadNumber();
+    Announced.erase(addressOf(State));
+  }
+  attachNumberedThread(Number);
 }
 
 SP_EXPORT void sp_thread_attach() {

@@ -116,6 +116,8 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *   void  sp_blocking_enter(void), sp_blocking_leave(void)
  *   int   sp_pthread_create(...), sp_thrd_create(...) as libc's, and attach
  *   void  sp_thread_adopt(void)                      attaches until thread exit
+ *   void  sp_thread_announce(void *state)            numbers a thread to come
+ *   void  sp_thread_adopt_announced(void *state)     adopts, with that number
  *
  * Compiled code omits the barrier for a store into an object allocated since
  * the last safepoint, so a new object is young unless no object is.
