@@ -171,7 +171,14 @@ def memory(bench: Bench, results: Results) -> str:
         rows.append([w.name, f"{live:.1f}", f"{allowed:.0f}", f"{peak / allowed:.0%}"])
     header = ["Memory", "Live, MiB", "Allowed, MiB", "Seedpoint's peak, of that"]
     goal = "Peak memory within 2.5 times the live data plus 48 MiB"
-    return f"{table(header, rows)}\n\n{target(goal, met)}"
+    hungrier = [
+        f"`{name}`"
+        for name, row in results.items()
+        if row[OURS]["peak_bytes"] > 1.25 * row[BOEHM]["peak_bytes"]
+    ]
+    loss = f"Seedpoint needs clearly more memory than Boehm on {', '.join(hungrier)}."
+    text = f"{table(header, rows)}\n\n{target(goal, met)}"
+    return f"{text}\n\n{loss}" if hungrier else text
 
 
 def compare(bench: Bench) -> list[str]:
