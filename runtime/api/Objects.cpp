@@ -7,14 +7,25 @@
 
 using namespace seedpoint;
 
+/// The start of the heap object that Pointer points into. A trace callback runs
+/// under HeapLock, and has only starts to ask about.
+static uintptr_t startOfArgument(const void *Pointer, const char *Function) {
+  if (ThisThread && ThisThread->Busy)
+    return addressOf(Pointer);
+  Lock Held(HeapLock);
+  return objectArgument(Pointer, Function);
+}
+
 SP_EXPORT size_t sp_length(const void *Object) {
   SP_CHECK(inHeap(addressOf(Object)), "sp_length of %s",
            Object ? "an address outside the heap" : "null");
-  return lengthOf(addressOf(Object));
+  return lengthOf(startOfArgument(Object, __func__));
 }
 
 SP_EXPORT const sp_type *sp_type_of(const void *Object) {
-  return inHeap(addressOf(Object)) ? typeOf(addressOf(Object)) : nullptr;
+  if (!inHeap(addressOf(Object)))
+    return nullptr;
+  return typeOf(startOfArgument(Object, __func__));
 }
 
 SP_EXPORT const sp_type *sp_type_new(const sp_type *Description) {
@@ -88,23 +99,31 @@ SP_EXPORT void sp_unpin(sp_ref Object) {
     Pins.erase(Start);
 }
 
-/// A thread's n-th hash is a fixed scrambling of n and the thread's number.
+/// A thread's n-th hash is a fixed scrambling of n and the thread's number. The
+/// caller holds HeapLock.
+static uint64_t hashOf(uintptr_t Object, MutatorThread &Self) {
+  constexpr uint64_t FinalizerBit = uint64_t(1) << 43;
+  uint64_t &Hash = Hashes[Object];
+  if (!Hash) {
+    uint64_t Count = Self.Finalizing ? FinalizerBit | ++Self.HashesInFinalizers
+                                     : ++Self.HashesMade;
+    Hash = schedule::splitmix64(uint64_t(Self.Number) << 44 ^ Count);
+  }
+  return Hash;
+}
+
 SP_EXPORT uint64_t sp_hash(const void *Object) {
   if (!Object)
     return 0;
   MutatorThread &Self = runningThread("sp_hash");
   Lock Held(HeapLock);
-  uint64_t &Hash = Hashes[objectArgument(Object, "sp_hash")];
-  if (!Hash)
-    Hash =
-        schedule::splitmix64(uint64_t(Self.Number) << 44 ^ ++Self.HashesMade);
-  return Hash;
+  return hashOf(objectArgument(Object, "sp_hash"), Self);
 }
 
 static sp_ref weakWord(const void *Object, const sp_type &Type, size_t Index,
                        const char *Function) {
-  SP_CHECK(sp_type_of(Object) == &Type, "%s of something that is no %s",
-           Function, Type.name);
+  SP_CHECK(inHeap(addressOf(Object)) && typeOf(addressOf(Object)) == &Type,
+           "%s of something that is no %s", Function, Type.name);
   return wordAt(wordAt(addressOf(Object))[Index]);
 }
 
@@ -126,20 +145,27 @@ SP_EXPORT void sp_finalize(sp_ref Object, void (*Finalizer)(sp_ref)) {
     return;
   Lock Held(HeapLock);
   uintptr_t Start = objectArgument(Object, "sp_finalize");
-  if (Finalizer)
-    Finalizers[Start] = reinterpret_cast<uintptr_t>(Finalizer);
-  else
+  if (!Finalizer) {
     Finalizers.erase(Start);
+    return;
+  }
+  Finalizers[Start] = reinterpret_cast<uintptr_t>(Finalizer);
+  // A hash first made in the finalizer would depend on the order of deaths.
+  if (ThisThread)
+    hashOf(Start, *ThisThread);
 }
 
 /// There is no safepoint between the queue and the call, after which the object
 /// is the finalizer's own argument.
 SP_EXPORT size_t sp_run_finalizers() {
-  runningThread("sp_run_finalizers");
+  MutatorThread &Self = runningThread("sp_run_finalizers");
+  bool Nested = Self.Finalizing;
   for (size_t Count = 0;; ++Count) {
     ObjectTable::Entry Next{};
     if (Lock Held(HeapLock); !ReadyFinalizers.pop(Next))
       return Count;
+    Self.Finalizing = true;
     reinterpret_cast<void (*)(sp_ref)>(Next.Data)(wordAt(Next.Object));
+    Self.Finalizing = Nested;
   }
 }

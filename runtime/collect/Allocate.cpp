@@ -99,13 +99,15 @@ private:
 /// No lock is held and no collection is under way, so the handler may unwind.
 [[noreturn]] void outOfMemory(const sp_type *Type, size_t Length,
                               const Request &Wanted) {
+  // The call that owns these roots will not return to clear them.
+  memset(ThisThread->Arguments, 0, sizeof ThisThread->Arguments);
   if (auto Handler = __atomic_load_n(&OutOfMemoryHandler, __ATOMIC_ACQUIRE))
     Handler(Wanted.bytes());
   if (Wanted.isImpossible())
     fatal("out of memory: the size of a '%s' with %zu elements overflows",
           nameOf(Type), Length);
   pthread_mutex_lock(&HeapLock);
-  size_t Used = BlocksInUse * BlockBytes, Limit = ThePacer.limitBytes();
+  size_t Used = bytesInUse(), Limit = ThePacer.limitBytes();
   bool Refused = ThePacer.fitsLimit(Wanted.blocks());
   pthread_mutex_unlock(&HeapLock);
   fatal("out of memory: no room for a '%s' of %zu bytes, with %zu in use and a "

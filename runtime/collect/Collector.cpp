@@ -73,6 +73,8 @@ void CollectionTurn::end(Kind What, Cause Why, const Outcome &Done) {
 }
 
 void CollectionTurn::runMoving(Kind What, Cause Why) {
+  if (Why != Cause::Explicit)
+    ThePacer.noteScheduled();
   bool CanCopy = prepareMinor();
   if (!CanCopy || ThePacer.needsFull())
     What = Kind::Full;

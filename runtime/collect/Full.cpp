@@ -165,8 +165,10 @@ void finishBlock(Block &B) {
     Moves.releaseAroundPins(B);
   else if (!L.Moves && B.LiveWords * WordBytes < B.Used)
     releaseDeadCells(B);
-  if (B.HasPins && !B.LargeObject)
+  if (B.HasPins && !B.LargeObject) {
     discardFillers(B);
+    discardTail(B);
+  }
   forgetStarts(B);
   setState(B, B.LargeObject ? Old | Large : Old);
   B.HasPins = B.Untraced = B.LiveAligned = false;

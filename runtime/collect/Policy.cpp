@@ -15,13 +15,11 @@ constexpr uint64_t CachedNursery = 8 * MiB;
 /// live data plus 48 MiB.
 uint64_t targetFor(uint64_t Live) { return Live / 5 * 11 + 40 * MiB; }
 
-uint64_t bytesInUse() { return BlocksInUse * BlockBytes; }
-
 uint64_t oldBytes() {
   size_t Blocks = BlocksInUse;
   for (const Block *B : YoungBlocks)
     Blocks -= B->Count;
-  return Blocks * BlockBytes;
+  return Blocks * BlockBytes - BytesSpared;
 }
 
 } // namespace
@@ -43,8 +41,12 @@ uint64_t Pacer::budget() const {
 }
 
 void Pacer::restartBudget() {
+  // Left alone, the nursery might have shrunk by now. Only the smallest is sure
+  // not to postpone pressure.
+  if (Scheduled && !FixedNursery)
+    resize(SmallestNursery);
   ChargedAtPressure = BytesCharged;
-  Disturbed = false;
+  Disturbed = Scheduled = false;
   ++Period;
 }
 
@@ -90,7 +92,7 @@ void Pacer::adapt(const Outcome &Done) {
                      : 0;
   Rule = High ? Promotion::All : Promotion::Aged;
 
-  // A disturbed nursery keeps its size, so that it never postpones pressure.
+  // A disturbed period says too little to choose a size by.
   if (HighSurvivals >= 2 &&
       Nursery >= (Disturbed ? SmallestNursery : CachedNursery)) {
     InPlace = true;

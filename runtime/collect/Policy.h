@@ -39,6 +39,8 @@ public:
   /// Whether pins have stranded so many blocks that a minor would not do.
   bool needsFull() const;
 
+  /// Call for each collection that a schedule chose, pressure or not.
+  void noteScheduled() { Scheduled = true; }
   void afterMinor(const Outcome &Done, bool ByPressure);
   void afterFull(const Outcome &Done, bool ByProgram);
   /// Call last. A schedule needs young objects to move.
@@ -61,6 +63,8 @@ private:
   /// Whether another cause has collected in this period, and so hidden how much
   /// would have survived.
   bool Disturbed = false;
+  /// Whether a schedule has.
+  bool Scheduled = false;
 
   uint64_t LastCopied = 0;
   uint64_t PinnedBlocks = 0;

@@ -10,6 +10,7 @@ void Relocation::openDestination() {
   if (Refilled < Emptied.size()) {
     Next = Emptied[Refilled++];
     Next->Live->Refilled = true;
+    reclaimTail(*Next);
     OldBlocks.push(Next);
   } else {
     Next = takeBlocks(1, Old);

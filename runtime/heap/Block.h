@@ -77,6 +77,8 @@ struct alignas(64) Block {
   /// more than word alignment.
   uint16_t LiveObjects, LiveWords;
   bool LiveAligned;
+  /// Its part of BytesSpared.
+  uint16_t Spared;
 };
 static_assert(sizeof(Block) == 64);
 

@@ -2,6 +2,7 @@
 
 #include "heap/FreeBlocks.h"
 #include "heap/FreshBlocks.h"
+#include "schedule/Schedule.h"
 
 namespace seedpoint {
 namespace {
@@ -91,6 +92,7 @@ void releaseBlocks(Block &First) {
   }
   setState(First, 0);
   BlocksInUse -= Count;
+  reclaimTail(First);
   for (Block *B = &First; B < &First + Count; ++B) {
     releaseWordMap(B->Starts);
     releaseWordMap(B->Remembered);
@@ -123,8 +125,22 @@ void releaseCells(uintptr_t Begin, uintptr_t End) {
   writeFiller(Begin, End - Begin);
 }
 
-void discardTail(const Block &B) {
+void discardTail(Block &B) {
+  // A schedule may cut a block short at every pin. That must not exhaust a heap
+  // in which the pins would have shared a page.
+  constexpr size_t UsualPageBytes = 4096;
+  bool Exact = schedule::settings().Schedule != Policy::None;
+  size_t Tail = BlockBytes - (Exact ? B.Used : alignUp(B.Used, UsualPageBytes));
+  if (Tail == B.Spared)
+    return;
   discardWholePages(startOf(B) + B.Used, startOf(B) + BlockBytes);
+  BytesSpared += Tail - B.Spared;
+  B.Spared = Tail;
+}
+
+void reclaimTail(Block &B) {
+  BytesSpared -= B.Spared;
+  B.Spared = 0;
 }
 
 void discardFillers(const Block &B) {

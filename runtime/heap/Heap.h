@@ -18,6 +18,10 @@ inline pthread_mutex_t HeapLock = PTHREAD_MUTEX_INITIALIZER;
 /// collector depends on an address, so protection changes nothing else.
 inline Vector<Block *> YoungBlocks, OldBlocks;
 inline size_t BlocksInUse = 0;
+/// The ends of blocks that pins kept from being emptied or filled.
+inline size_t BytesSpared = 0;
+/// What counts against the heap's limit.
+inline size_t bytesInUse() { return BlocksInUse * BlockBytes - BytesSpared; }
 
 /// Calls Visit(uintptr_t Object) for every object. Dead ones are whole too:
 /// their slots are as valid as a live object's. Buffers must be sealed.
@@ -54,8 +58,10 @@ void releaseCells(uintptr_t Begin, uintptr_t End);
 /// Gives back the whole pages in a block's fillers, for one that pins will keep
 /// from being emptied.
 void discardFillers(const Block &B);
-/// The same for the pages past its last cell.
-void discardTail(const Block &B);
+/// The same for the pages past its last cell, which cease to count as in use.
+void discardTail(Block &B);
+/// Counts all of a block again, when it is filled anew.
+void reclaimTail(Block &B);
 /// Ends a collection's releases.
 void finishReleases();
 

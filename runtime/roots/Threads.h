@@ -41,7 +41,9 @@ struct MutatorThread {
 
   uint32_t Number = 0;
   pid_t SystemId = 0;
-  uint64_t HashesMade = 0;
+  /// When finalizers run depends on the schedule, so they count apart.
+  uint64_t HashesMade = 0, HashesInFinalizers = 0;
+  bool Finalizing = false;
   MutatorThread *Next = nullptr;
   uintptr_t SlotStorage[SlotBuffer::Capacity];
 
