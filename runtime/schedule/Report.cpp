@@ -115,6 +115,7 @@ void printFinding(const wire::Finding &Found, const char *Note) {
 void publish(wire::Finding &Found) {
   Found.Thread = Current ? Current->Number : 0;
   Found.Safepoint = currentSafepoint();
+  shareFinding(Found);
   wire::Result &Result = results();
   sumThreads(Result.Totals);
   if (Result.Found.What != Fault::None)

@@ -1,9 +1,11 @@
 #include "schedule/Results.h"
 
+#include "platform/Bits.h"
 #include "platform/Process.h"
 #include "platform/UnwindTables.h"
 #include "schedule/Random.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,6 +17,8 @@ namespace {
 
 wire::Result Private;
 wire::Result *Published = nullptr;
+/// Set in a guest, whose own results are private.
+wire::Guests *Host = nullptr;
 
 /// Read once, because the program can write over the mapping.
 uint64_t SiteCapacity = 0, EntryCapacity = 0;
@@ -54,31 +58,48 @@ uint32_t imageIndex(const char *Name) {
   return wire::NoImage;
 }
 
+/// Null unless the file is big enough for a result. Else closes the descriptor.
+wire::Result *mapResult(int Descriptor, size_t &Bytes) {
+  struct stat File;
+  if (fstat(Descriptor, &File) != 0 || size_t(File.st_size) < sizeof Private)
+    return nullptr;
+  Bytes = File.st_size;
+  void *Mapping =
+      mmap(nullptr, Bytes, PROT_READ | PROT_WRITE, MAP_SHARED, Descriptor, 0);
+  if (Mapping == MAP_FAILED)
+    return nullptr;
+  close(Descriptor);
+  return static_cast<wire::Result *>(Mapping);
+}
+
+void becomeGuest(wire::Result &Shared, size_t Bytes) {
+  // A version of zero is yet to be written by the process that has just won.
+  if (Shared.Magic == wire::Magic &&
+      (!Shared.Version || Shared.Version == wire::Version))
+    Host = &Shared.Others;
+  else
+    munmap(&Shared, Bytes);
+}
+
 } // namespace
 
 wire::Result &results() { return Published ? *Published : Private; }
 bool isSupervised() { return Published; }
+bool isGuest() { return Host; }
 
 void openResults(int Descriptor) {
-  struct stat File;
-  void *Mapping = MAP_FAILED;
-  if (fstat(Descriptor, &File) == 0 && size_t(File.st_size) >= sizeof Private)
-    Mapping = mmap(nullptr, File.st_size, PROT_READ | PROT_WRITE, MAP_SHARED,
-                   Descriptor, 0);
-  if (Mapping == MAP_FAILED)
+  size_t Bytes = 0;
+  wire::Result *Shared = mapResult(Descriptor, Bytes);
+  if (!Shared)
     return print("warning: descriptor %d is not a result file", Descriptor);
-  close(Descriptor);
 
-  auto *Shared = static_cast<wire::Result *>(Mapping);
   uint64_t Sites = Shared->SiteCapacity, Entries = Shared->EntryCapacity;
   uint32_t Unclaimed = 0;
-  if ((Sites | Entries) >> 40 ||
-      wire::resultBytes(Sites, Entries) > size_t(File.st_size) ||
+  if ((Sites | Entries) >> 40 || wire::resultBytes(Sites, Entries) > Bytes ||
       !__atomic_compare_exchange_n(&Shared->Magic, &Unclaimed, wire::Magic,
-                                   false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-    munmap(Mapping, File.st_size);
-    return;
-  }
+                                   false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    return becomeGuest(*Shared, Bytes);
+  Host = nullptr;
   Shared->Version = wire::Version;
   SiteCapacity = Sites;
   EntryCapacity = Shared->Wishes & wire::WantEntries ? Entries : 0;
@@ -86,12 +107,51 @@ void openResults(int Descriptor) {
   memset(ImageNames, 0, sizeof ImageNames);
 }
 
+void joinResults(const char *Path) {
+  int Descriptor = open(Path, O_RDWR | O_CLOEXEC);
+  if (Descriptor < 0)
+    return;
+  size_t Bytes = 0;
+  if (wire::Result *Shared = mapResult(Descriptor, Bytes))
+    becomeGuest(*Shared, Bytes);
+  else
+    close(Descriptor);
+}
+
 void leaveResults() {
   if (!Published)
     return;
-  Private = *Published;
+  memcpy(&Private, Published, offsetof(wire::Result, Others));
+  Host = &Published->Others;
   Published = nullptr;
   SiteCapacity = EntryCapacity = 0;
+}
+
+void shareFinding(const wire::Finding &Found) {
+  if (!Host)
+    return;
+  wire::Fault What = Found.What;
+  if (What == wire::Fault::Signal || What == wire::Fault::RuntimeError) {
+    __atomic_fetch_add(&Host->Crashes, 1, __ATOMIC_RELAXED);
+    return;
+  }
+  if (__atomic_exchange_n(&Host->Claimed, 1, __ATOMIC_RELAXED))
+    return;
+  uint32_t Count = least(Private.ImageCount, wire::MaxImages);
+  memcpy(Host->Images, Private.Images, size_t(Count) * wire::MaxPath);
+  Host->ImageCount = Count;
+  wire::Finding Draft = Found;
+  Draft.What = wire::Fault::None;
+  Host->Found = Draft;
+  __atomic_store(&Host->Found.What, &What, __ATOMIC_RELEASE);
+}
+
+void shareWork(bool Scheduled, uint64_t Moved, bool Effective) {
+  if (!Host)
+    return;
+  __atomic_fetch_add(&Host->Scheduled, Scheduled, __ATOMIC_RELAXED);
+  __atomic_fetch_add(&Host->Moved, Moved, __ATOMIC_RELAXED);
+  __atomic_fetch_add(&Host->Effective, Effective, __ATOMIC_RELAXED);
 }
 
 void listEntry(const wire::Entry &Collection) {

@@ -9,12 +9,19 @@ namespace seedpoint::schedule {
 
 wire::Result &results();
 bool isSupervised();
+bool isGuest();
 
-/// Writes results to this file from now on, and closes the descriptor. Does
-/// nothing if another process has claimed the file.
+/// Writes results to this file from now on, and closes the descriptor. If
+/// another process has claimed the file, this one becomes a guest.
 void openResults(int Descriptor);
-/// For the child of the program's own fork, which is no part of the run.
+/// Becomes a guest of the run whose file this is, if it has begun.
+void joinResults(const char *Path);
+/// Makes a guest of the child of the program's own fork.
 void leaveResults();
+
+/// These do nothing unless the process is a guest. Async-signal-safe.
+void shareFinding(const wire::Finding &Found);
+void shareWork(bool Scheduled, uint64_t Moved, bool Effective);
 
 /// Both need SharedLock.
 void listEntry(const wire::Entry &Collection);

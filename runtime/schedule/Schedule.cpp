@@ -57,7 +57,7 @@ int takeResultFile() {
 bool isPlainRun() {
   return Wanted.Schedule == Policy::None && Wanted.Protect == Protection::Off &&
          Wanted.Verify == Verification::Off && !Wanted.Stats && !Wanted.Trace &&
-         !isSupervised();
+         !isSupervised() && !isGuest();
 }
 
 void afterProgramForks() {
@@ -96,6 +96,9 @@ void start() {
   }
   if (int File = takeResultFile(); File >= 0)
     openResults(File);
+  if (const char *Run = getenv(wire::RunPathVariable);
+      Run && !isSupervised() && !isGuest())
+    joinResults(Run);
 
   Wanted = readSettings(environ);
   Active.HeapLimit = Wanted.HeapLimit;

@@ -149,10 +149,12 @@ void countWork(const Collection &Done) {
   Totals.Moved += Done.Moved;
   if (Done.Moved > Totals.MostMoved)
     Totals.MostMoved = Done.Moved;
-  if (Done.Why == Cause::Schedule) {
-    Totals.Effective += Done.Moved || Done.Freed;
+  bool Scheduled = Done.Why == Cause::Schedule;
+  bool Effective = Scheduled && (Done.Moved || Done.Freed);
+  Totals.Effective += Effective;
+  if (Scheduled)
     Self.Spent += guidedCost(Done.What, Done.Moved);
-  }
+  shareWork(Scheduled, Done.Moved, Effective);
 }
 
 void record(const Collection &Done, const Frame &Caller) {

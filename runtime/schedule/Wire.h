@@ -27,8 +27,10 @@
 //   4. When the socket closes, the server kills every live group and exits. A
 //      run is also killed if the server dies.
 //
-// The runtime removes its three variables from the environment and closes the
-// descriptors in a run, so that the program's own children take no part.
+// The first process with a runtime claims the result file. It closes the
+// descriptors and removes the variables that name them. Any other process of
+// the run is a GUEST, and writes only to Result::Others: a child of fork, a
+// wrapper's later command, or a program that finds SEEDPOINT_RUN_PATH.
 //
 // A run with a result file always counts its safepoints, schedule or not. It
 // prints what it would print alone, but starts no symbolizer.
@@ -67,6 +69,8 @@ inline constexpr char ResultVariable[] = "SEEDPOINT_RESULT_FD";
 /// Optional: a path to the same file, such as /proc/PID/fd/N. It comes first,
 /// since a wrapper may close the descriptor or reuse its number.
 inline constexpr char ResultPathVariable[] = "SEEDPOINT_RESULT_PATH";
+/// Optional: the same path again. It is handed down, and makes only guests.
+inline constexpr char RunPathVariable[] = "SEEDPOINT_RUN_PATH";
 
 //--- Messages -----------------------------------------------------------------
 
@@ -216,6 +220,17 @@ enum Wish : uint32_t {
 inline constexpr unsigned MaxImages = 64;
 inline constexpr unsigned MaxPath = 1024;
 
+/// What all of a run's guests did. They update it atomically.
+struct Guests {
+  uint64_t Scheduled, Moved, Effective; ///< As in Counters.
+  /// Signals and runtime errors. A test may expect these of its children.
+  uint64_t Crashes;
+  uint32_t Claimed; ///< By the guest that writes the rest.
+  uint32_t ImageCount;
+  Finding Found; ///< A detector's, with places in the images below.
+  char Images[MaxImages][MaxPath];
+};
+
 /// The start of a result file, such as a memfd. The supervisor sizes a zeroed
 /// file with resultBytes, and sets the three fields marked "in". Untouched
 /// pages cost nothing. The program can scribble here: bound what you read.
@@ -234,6 +249,7 @@ struct Result {
   Finding Found;
   /// Absolute paths. Image 0 is the executable; other indices vary by run.
   char Images[MaxImages][MaxPath];
+  Guests Others;
 };
 
 constexpr size_t resultBytes(uint64_t SiteCapacity, uint64_t EntryCapacity) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 
 #include <poll.h>
 #include <sys/wait.h>
@@ -14,6 +15,9 @@
 namespace fs = std::filesystem;
 
 namespace seedpoint::tool {
+
+/// Linux allows one variable twice this.
+constexpr size_t MaxInlineBytes = 64 << 10;
 
 /// The executable that holds the runtime, and then its libraries. The program
 /// is stopped before main to look, so this sees through a wrapper.
@@ -36,7 +40,7 @@ static Words findImages(const Options &Opts) {
 
 static Outcome runInForeground(const Words &Command, const Settings &Changes) {
   const ResultFile Result(0);
-  Process Child(Command, Changes, {0, 1, 2},
+  Process Child(Command, Result.locatedIn(Changes), {0, 1, 2},
                 {wire::ResultVariable, Result.descriptor()}, false);
   pollfd Polled[] = {{Child.endDescriptor(), POLLIN, 0},
                      {stopDescriptor(), POLLIN, 0}};
@@ -53,20 +57,27 @@ static Outcome runInForeground(const Words &Command, const Settings &Changes) {
 static int run(const Options &Opts, const RunOptions &At) {
   Words Images = findImages(Opts);
   Images.insert(Images.end(), At.Images.begin(), At.Images.end());
-  std::string Ranges;
+  Words Ranges;
   for (const std::string &Line : At.Lines) {
     const Words Found = findCodeAt(Line, Images, At.Kind);
     if (Found.empty())
       fail("'{}' has no code at {}. Compile it with -g, and check the line; "
            "name a library that it loads later with --image.",
            Images.front(), Line);
-    Ranges += join(Found, "\n") + "\n";
+    Ranges.insert(Ranges.end(), Found.begin(), Found.end());
   }
-  const ScratchFolder Scratch;
-  const std::string Path = Scratch.path() + "/code";
-  writeFile(Path, Ranges);
+  // The runtime's replay repeats this value, and a file would be gone by then.
+  std::string Code = join(Ranges, ",");
+  std::optional<ScratchFolder> Scratch;
+  if (Code.size() > MaxInlineBytes) {
+    const std::string Path = Scratch.emplace().path() + "/code";
+    writeFile(Path, join(Ranges, "\n"));
+    Code = "@" + Path;
+    fmt::print(stderr, "seedpoint: note: the ranges are in a temporary file, "
+                       "so to replay, repeat this command\n");
+  }
 
-  const Settings Changes = {{"SEEDPOINT_AT_CODE", "@" + Path},
+  const Settings Changes = {{"SEEDPOINT_AT_CODE", Code},
                             {"SEEDPOINT_AT", ""},
                             {"SEEDPOINT_SEED", ""},
                             {"SEEDPOINT_PROTECT", Opts.Protect},

@@ -40,6 +40,40 @@ void bound(wire::Finding &F) {
     S->Depth = std::min<uint64_t>(S->Depth, wire::MaxFrames);
 }
 
+void readImages(const Descriptor &File, uint64_t Offset, uint32_t Count,
+                Words &Images) {
+  for (const auto &Path : readArray<std::array<char, wire::MaxPath>>(
+           File, Offset, std::min(Count, wire::MaxImages)))
+    Images.emplace_back(Path.data(), strnlen(Path.data(), Path.size()));
+}
+
+void addGuests(const Descriptor &File, Record &R) {
+  constexpr size_t Start = offsetof(wire::Result, Others);
+  constexpr size_t Bytes = offsetof(wire::Guests, Images);
+  wire::Guests Others;
+  if (readAt(File, Bytes, Start)
+          .copy(reinterpret_cast<char *>(&Others), Bytes) < Bytes)
+    return;
+  R.Totals.Scheduled += Others.Scheduled;
+  R.Totals.Moved += Others.Moved;
+  R.Totals.Effective += Others.Effective;
+  R.OtherCrashes = Others.Crashes;
+  // A bare signal in the first process may only be its answer to the guest's.
+  if (Others.Found.What == wire::Fault::None ||
+      (R.Found.What != wire::Fault::None &&
+       R.Found.What != wire::Fault::Signal))
+    return;
+  R.Found = Others.Found;
+  bound(R.Found);
+  wire::Finding &F = R.Found;
+  for (wire::Stack *S :
+       {&F.Used, &F.Moved, &F.Allocated, &F.Stored, &F.Noticed})
+    for (wire::Place &Where : S->Frames)
+      if (Where.Image < wire::MaxImages)
+        Where.Image += R.Images.size();
+  readImages(File, Start + Bytes, Others.ImageCount, R.Images);
+}
+
 } // namespace
 
 const std::string &Record::imageOf(const wire::Place &Where) const {
@@ -61,9 +95,17 @@ ResultFile::ResultFile(uint32_t Wishes)
   writeAt(File, {reinterpret_cast<const char *>(&Header), HeaderBytes}, 0);
 }
 
+std::string ResultFile::path() const {
+  return fmt::format("/proc/{}/fd/{}", getpid(), File.get());
+}
+
 Settings ResultFile::locatedIn(Settings Changes) const {
-  Changes.emplace_back(wire::ResultPathVariable,
-                       fmt::format("/proc/{}/fd/{}", getpid(), File.get()));
+  Changes.emplace_back(wire::ResultPathVariable, path());
+  return sharedIn(std::move(Changes));
+}
+
+Settings ResultFile::sharedIn(Settings Changes) const {
+  Changes.emplace_back(wire::RunPathVariable, path());
   return Changes;
 }
 
@@ -81,9 +123,8 @@ Record ResultFile::read() const {
   R.Totals = Header.Totals;
   R.Found = Header.Found;
   bound(R.Found);
-  for (const auto &Path : readArray<std::array<char, wire::MaxPath>>(
-           File, HeaderBytes, std::min(Header.ImageCount, wire::MaxImages)))
-    R.Images.emplace_back(Path.data(), strnlen(Path.data(), Path.size()));
+  readImages(File, HeaderBytes, Header.ImageCount, R.Images);
+  addGuests(File, R);
   R.Sites = readArray<wire::Site>(File, wire::SitesOffset,
                                   std::min(Header.SiteCount, SiteCapacity));
   R.Entries =

@@ -14,7 +14,10 @@ struct Record {
   bool ForkPointReached = false;
   bool Exited = false;
   wire::Counters Totals{};
+  /// The first process's, or a detector's in another process of the run.
   wire::Finding Found{};
+  /// Of other processes, by a signal or a runtime error.
+  uint64_t OtherCrashes = 0;
   std::vector<wire::Site> Sites;
   std::vector<wire::Entry> Entries;
   bool EntriesLost = false;
@@ -32,9 +35,13 @@ public:
   int descriptor() const { return File.get(); }
   /// Adds the file's path, for a program whose wrapper closes descriptors.
   Settings locatedIn(Settings Changes) const;
+  /// Adds it for the other processes of the run.
+  Settings sharedIn(Settings Changes) const;
   Record read() const;
 
 private:
+  std::string path() const;
+
   Descriptor File;
   uint64_t EntryCapacity;
 };

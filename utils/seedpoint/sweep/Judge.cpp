@@ -168,4 +168,13 @@ std::optional<Ruling> judgeDifference(const Observed &O,
                     withoutNumbers(Difference) + lastErrorLine(O)};
 }
 
+std::optional<Ruling> judgeOtherProcesses(const Outcome &O,
+                                          const Outcome &Control) {
+  if (O.Recorded.OtherCrashes <= Control.Recorded.OtherCrashes)
+    return std::nullopt;
+  return Ruling{{Verdict::Fail, "another process of the run crashed", "",
+                 withErrors("", O)},
+                true};
+}
+
 } // namespace seedpoint::tool

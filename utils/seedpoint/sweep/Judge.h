@@ -29,6 +29,10 @@ std::optional<Ruling> judgeDifference(const Observed &O,
 /// "#0 cons list.c:31   #1 parse_tail parser.c:88".
 std::string describeStack(const SourceFrames &Frames);
 
+/// Fails a run in which more of the other processes crashed than the control's.
+std::optional<Ruling> judgeOtherProcesses(const Outcome &O,
+                                          const Outcome &Control);
+
 } // namespace seedpoint::tool
 
 #endif

@@ -22,7 +22,7 @@ void Options::adoptEnvironment() {
   for (const char *Suffix :
        {"SEED", "RATE", "POLICY", "AT", "AT_CODE", "PROTECT", "VERIFY",
         "EXPLAIN", "FORK_POINT", "INPUT", "SERVER_FD", "RESULT_FD",
-        "RESULT_PATH"}) {
+        "RESULT_PATH", "RUN_PATH"}) {
     const std::string Name = fmt::format("SEEDPOINT_{}", Suffix);
     if (const char *Value = std::getenv(Name.c_str()); Value && *Value)
       Inherited.emplace_back(Name, "");

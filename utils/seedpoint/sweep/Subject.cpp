@@ -253,6 +253,8 @@ Trial Subject::attempt(const Schedule &S, uint32_t Wishes,
   if (!Ruled)
     Ruled = judgeDifference(T.Result, Control, Input, comparesOutput());
   if (!Ruled)
+    Ruled = judgeOtherProcesses(T.Result, Control);
+  if (!Ruled)
     Ruled = judgeExpectation(T.Result, Input);
   if (Ruled)
     T.Ruled = *Ruled;
