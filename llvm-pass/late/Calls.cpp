@@ -80,22 +80,31 @@ static void separateLandingPads(BasicBlock &Shared) {
   replace(Pad, Merged);
 }
 
-void normaliseCalls(Function &F, Thunks &Wrappers) {
+void normaliseCalls(Function &F, ArrayRef<Function *> Cycle,
+                    const TargetLibraryInfo &Library, Thunks &Wrappers) {
   // A statepoint takes a block off the fast instruction selector, which would
   // slow -O0 builds of code that has no reference to report.
-  bool HasNoRoots = F.hasOptNone() && !mentionsManaged(F);
+  bool HoldsReferences = mentionsManaged(F);
+  bool HasNoRoots = F.hasOptNone() && !HoldsReferences;
+  bool Reentrant = HoldsReferences && isCalledByUnknown(F);
   for (Instruction *I : collectingCalls(F)) {
     auto &Call = *cast<CallBase>(I);
-    if (isInTailPosition(Call) || (HasNoRoots && !isSite(Call))) {
+    // A stack gets deep only by recursion, so only such calls need a mark.
+    Function *Callee = calleeOf(Call);
+    bool Recursive =
+        mayCallBack(Call, Library) &&
+        (!Callee ||
+         (Callee->isDeclaration() ? Reentrant : is_contained(Cycle, Callee)));
+    if (isInTailPosition(Call) || (HasNoRoots && !isSite(Call) && !Recursive)) {
       Call.addFnAttr(Attribute::get(F.getContext(), UnrecordedAttribute));
       F.addFnAttr(UnrecordedAttribute);
       continue;
     }
     copyParameterConventions(Call);
-    if (Thunks::isPlain(Call))
-      isolateCallee(Call);
-    else
-      Wrappers.wrap(Call, false);
+    CallBase &Plain = Thunks::isPlain(Call) ? Call : Wrappers.wrap(Call, false);
+    isolateCallee(Plain);
+    if (Recursive)
+      Plain.addFnAttr(Attribute::get(F.getContext(), MarkedAttribute));
   }
   for (InvokeInst *Invoke : collect<InvokeInst>(F))
     isolateNormalEdge(Invoke);

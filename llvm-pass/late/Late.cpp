@@ -90,14 +90,55 @@ static void verifyWellFormed(Function &F) {
            "please report this, with the source file");
 }
 
+namespace {
+
+/// The steps that take one function from polled IR to its final form.
+struct Lowering {
+  Lowering(Module &M, FunctionAnalysisManager &FAM, const Options &Opts)
+      : FAM(FAM), RT(M, Opts.MutatorOffset), Wrappers(M),
+        DropRoot(Opts.DropRoot), DropBarrier(Opts.DropBarrier) {}
+
+  void lower(Function &F, ArrayRef<Function *> Cycle) {
+    F.addFnAttr(LoweredAttribute);
+    if (!isInstrumented(F))
+      return lowerStandIns(F);
+    F.setGC(StrategyName.str());
+    checkFinalCode(F);
+    discardIfRefused(F);
+    dropAssumptions(F);
+    cooperateWithThreads(F, Wrappers);
+    if (any_of(instructions(F), mayCollect))
+      copyByValueParameters(F);
+    auto Writes = findBarriers(F, DropBarrier);
+    expandSafepoints(F, RT);
+    insertBarriers(Writes, RT);
+    lowerStandIns(F);
+    normaliseCalls(F, Cycle, FAM.getResult<TargetLibraryAnalysis>(F), Wrappers);
+    insertStatepoints(F, DropRoot);
+
+    FAM.clear(F, F.getName());
+    if (!isRefused(F))
+      verifyWellFormed(F);
+    if (!isRefused(F) && !DropRoot.active())
+      verifyLowered(F, FAM);
+    discardIfRefused(F);
+    FAM.clear(F, F.getName());
+  }
+
+  FunctionAnalysisManager &FAM;
+  Runtime RT;
+  Thunks Wrappers;
+  Mutation DropRoot, DropBarrier;
+};
+
+} // namespace
+
 void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
   // A module that had no early phase gets it now; for any other this is a
   // no-op.
   runEarlyPhase(M, FAM);
   Options Opts = loadOptions(M);
-  Runtime RT(M, Opts.MutatorOffset);
-  Thunks Wrappers(M);
-  Mutation DropRoot(Opts.DropRoot), DropBarrier(Opts.DropBarrier);
+  Lowering Steps(M, FAM, Opts);
 
   auto Pending =
       to_vector(make_pointer_range(make_filter_range(M, needsLowering)));
@@ -116,39 +157,10 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
   for (auto &Cycle : Cycles)
     if (all_of(Cycle, [](Function *F) { return needsLowering(*F); }))
       inferLeaves(Cycle);
-  for (auto &Cycle : Cycles) {
-    SmallPtrSet<Function *, 4> Members(Cycle.begin(), Cycle.end());
-    for (Function *F : Cycle) {
-      if (!needsLowering(*F))
-        continue;
-      F->addFnAttr(LoweredAttribute);
-      if (!isInstrumented(*F)) {
-        lowerStandIns(*F);
-        continue;
-      }
-      F->setGC(StrategyName.str());
-      checkFinalCode(*F);
-      discardIfRefused(*F);
-      dropAssumptions(*F);
-      cooperateWithThreads(*F, Wrappers);
-      if (any_of(instructions(*F), mayCollect))
-        copyByValueParameters(*F);
-      auto Writes = findBarriers(*F, DropBarrier);
-      expandSafepoints(*F, RT);
-      insertBarriers(Writes, RT);
-      lowerStandIns(*F);
-      normaliseCalls(*F, Wrappers);
-      insertStatepoints(*F, Members, FAM.getResult<TargetLibraryAnalysis>(*F),
-                        DropRoot);
-      FAM.clear(*F, F->getName());
-      if (!isRefused(*F))
-        verifyWellFormed(*F);
-      if (!isRefused(*F) && !DropRoot.active())
-        verifyLowered(*F, FAM);
-      discardIfRefused(*F);
-      FAM.clear(*F, F->getName());
-    }
-  }
+  for (auto &Cycle : Cycles)
+    for (Function *F : Cycle)
+      if (needsLowering(*F))
+        Steps.lower(*F, Cycle);
 
   for (Function &F : make_early_inc_range(M)) {
     // Nothing can be inlined any more, and these bodies were never lowered.
@@ -157,14 +169,14 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
       F.clearGC();
     }
   }
-  cooperateInIndirectJoins(M, Wrappers);
+  cooperateInIndirectJoins(M, Steps.Wrappers);
   eraseUnusedStandIns(M);
   if (!Pending.empty()) {
-    DropRoot.warnIfMissed(M, "root");
-    DropBarrier.warnIfMissed(M, "barrier");
+    Steps.DropRoot.warnIfMissed(M, "root");
+    Steps.DropBarrier.warnIfMissed(M, "barrier");
   }
   if (!Opts.MutatorOffset)
-    registerImage(M, RT);
+    registerImage(M, Steps.RT);
   setNonIntegral(M, false);
 }
 

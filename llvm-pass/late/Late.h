@@ -40,12 +40,14 @@ void expandSafepoints(Function &F, Runtime &RT);
 /// Replaces the opaque stand-ins, and the runtime functions that are inline.
 void lowerStandIns(Function &F);
 
-/// Leaves only calls that LLVM's statepoint lowering gets right.
-void normaliseCalls(Function &F, Thunks &Wrappers);
+/// Leaves only calls that LLVM's statepoint lowering gets right, and says which
+/// need no record and which need a mark. `Cycle` is the recursion that `F` is
+/// in.
+void normaliseCalls(Function &F, ArrayRef<Function *> Cycle,
+                    const TargetLibraryInfo &Library, Thunks &Wrappers);
 
 /// Turns each call that may collect into a statepoint that lists its roots.
-void insertStatepoints(Function &F, const SmallPtrSetImpl<Function *> &Cycle,
-                       const TargetLibraryInfo &Library, Mutation &Drop);
+void insertStatepoints(Function &F, Mutation &Drop);
 
 /// Adds the constructor and destructor that tell the runtime about the image.
 void registerImage(Module &M, Runtime &RT);

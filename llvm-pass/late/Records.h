@@ -41,6 +41,9 @@ inline StringRef regionMetadata(Tag Kind) {
 /// function.
 inline constexpr StringLiteral UnrecordedAttribute = "seedpoint-unrecorded";
 
+/// On a call before which the frame clears its mark.
+inline constexpr StringLiteral MarkedAttribute = "seedpoint-marked";
+
 /// The `deopt` operands of one statepoint.
 struct RootList : SmallVector<Value *, 8> {
   void add(Tag Kind, Value *V, uint32_t Offset = 0) {

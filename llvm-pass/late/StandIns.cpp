@@ -48,7 +48,9 @@ static Value *lowerInline(IRBuilder<> &B, CallInst &Call) {
   Value *Object = Call.getArgOperand(0);
   if (Name == "sp_raw")
     return createPlainCast(B, Object, Call.getType());
-  if (Name == "sp_length" && Call.getType()->isIntegerTy(64))
+  // The runtime finds the object of a pointer that is visibly interior.
+  if (Name == "sp_length" && Call.getType()->isIntegerTy(64) &&
+      !isa<GetElementPtrInst>(Object) && !Call.getFunction()->hasOptNone())
     return lowerLength(B, Object);
   if (Name == "sp_keep_alive")
     return B.CreateCall(

@@ -92,11 +92,11 @@ public:
       keepAllocasInPlace();
   }
 
-  void run(function_ref<bool(CallBase &)> NeedsMark) {
+  void run() {
     for (Instruction *Point : Points) {
       auto *Call = cast<CallBase>(Point);
       RootList Described = Frame;
-      if (NeedsMark(*Call))
+      if (Call->hasFnAttr(MarkedAttribute))
         Described.add(Tag::Mark, clearMark(Call));
       rewrite(Call, Roots.lookup(Point), Described);
     }
@@ -224,16 +224,6 @@ private:
 
 } // namespace
 
-void insertStatepoints(Function &F, const SmallPtrSetImpl<Function *> &Cycle,
-                       const TargetLibraryInfo &Library, Mutation &Drop) {
-  // A stack gets deep only by recursion, so only those calls need a mark.
-  bool HoldsReferences = mentionsManaged(F), Reentrant = isCalledByUnknown(F);
-  Rewriter(F, Drop).run([&](CallBase &Call) {
-    Function *Callee = calleeOf(Call);
-    return HoldsReferences && mayCallBack(Call, Library) &&
-           (!Callee || Cycle.contains(Callee) ||
-            (Callee->isDeclaration() && Reentrant));
-  });
-}
+void insertStatepoints(Function &F, Mutation &Drop) { Rewriter(F, Drop).run(); }
 
 } // namespace seedpoint

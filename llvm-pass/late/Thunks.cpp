@@ -93,7 +93,7 @@ Function *Thunks::create(CallBase &Call, FunctionType *Signature,
   return Thunk;
 }
 
-void Thunks::wrap(CallBase &Call, bool Blocking) {
+CallBase &Thunks::wrap(CallBase &Call, bool Blocking) {
   LLVMContext &Context = M.getContext();
   Function &Caller = *Call.getFunction();
   IRBuilder<> B(&Call);
@@ -141,6 +141,7 @@ void Thunks::wrap(CallBase &Call, bool Blocking) {
       Out ? cast<Value>(BuilderAfter(New).CreateLoad(Call.getType(), Out))
           : New);
   Call.eraseFromParent();
+  return *New;
 }
 
 } // namespace seedpoint

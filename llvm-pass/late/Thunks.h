@@ -18,7 +18,7 @@ public:
 
   /// Replaces `Call` with a plain call to a thunk. A blocking thunk lets other
   /// threads collect until the callee returns.
-  void wrap(CallBase &Call, bool Blocking);
+  CallBase &wrap(CallBase &Call, bool Blocking);
 
 private:
   Function *create(CallBase &Call, FunctionType *Signature,

@@ -16,7 +16,7 @@ void seedpointEnterBlocking(const Frame &Caller);
 
 namespace {
 
-constinit thread_local void (*PendingRoutine)() = nullptr;
+thread_local void (*PendingRoutine)() = nullptr;
 
 /// If the routine throws, the thread is rightly left running.
 void runPendingRoutine() {
