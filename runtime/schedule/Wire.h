@@ -61,7 +61,7 @@
 namespace seedpoint::wire {
 
 /// Raised when anything here changes. Magic and Version never move.
-inline constexpr uint32_t Version = 1;
+inline constexpr uint32_t Version = 2;
 inline constexpr uint32_t Magic = 0x53504e54;
 
 inline constexpr char ServerVariable[] = "SEEDPOINT_SERVER_FD";

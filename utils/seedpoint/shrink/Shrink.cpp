@@ -223,7 +223,7 @@ ExitStatus reportUnshrunk(const Run &Start, Shrunk &Result, Page &Out) {
   if (Failed && !Start.Independent)
     Out.item(
         "The same collections did not fail in the same way again. Threads, "
-        "the clock, addresses or files may decide it.");
+        "other processes, the clock, addresses or files may decide it.");
   Out.block(Start.Detail);
   Out.command("replay", Start.Replay);
   return Failed                           ? ExitFailure
