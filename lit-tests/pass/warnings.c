@@ -4,7 +4,7 @@
 #include "case.h"
 
 // CHECK: warnings.c:[[@LINE+1]]:{{.*}} warning: {{.*}} other files take 'cbrt'
-long cbrt(long x) { return cell(x)->v; }
+double cbrt(double x) { return (double)cell((long)x)->v; }
 
 NOINLINE static long late(void *context) {
   sp_collect(SP_MINOR);

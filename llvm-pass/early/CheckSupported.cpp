@@ -30,11 +30,12 @@ static void checkCall(CallBase &Call) {
   for (unsigned I = 0; I < Call.getNumOperandBundles(); ++I)
     if (OperandBundleUse Bundle = Call.getOperandBundleAt(I);
         Bundle.getTagID() != LLVMContext::OB_gc_transition)
-      return refuse(&Call,
-                    "a call that may collect has a \"" + Bundle.getTagName() +
-                        "\" bundle",
-                    "remove the bundle, or mark the callee "
-                    "\"gc-leaf-function\" if it never collects");
+      return refuse(
+          &Call,
+          "a call that may collect has a \"" + Bundle.getTagName() +
+              "\" bundle",
+          "remove the bundle (-fsanitize=kcfi adds one), or mark the callee "
+          "\"gc-leaf-function\" if it never collects");
   for (Attribute::AttrKind Kind :
        {Attribute::SwiftError, Attribute::InAlloca, Attribute::Preallocated})
     if (Call.getAttributes().hasAttrSomewhere(Kind))

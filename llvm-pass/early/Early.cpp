@@ -44,7 +44,7 @@ static void describeRuntime(Module &M) {
     F->addRetAttr(Attribute::NonNull);
   for (Function &F : M)
     if (F.isDeclaration() && F.getName().starts_with("sp_") &&
-        isLeafName(F.getName()))
+        isKnownLeaf(F.getName(), F.getFunctionType()))
       F.setDoesNotThrow();
 }
 

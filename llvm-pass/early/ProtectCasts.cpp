@@ -42,6 +42,40 @@ static bool isOnlyTagTested(Instruction *Source) {
   });
 }
 
+/// Whether whole bits leave the function's sight, or meet other whole bits.
+/// After inlining they may then be used as an address.
+static bool exposesBits(const Use &U, const AddressFlow &Flow) {
+  auto *User = cast<Instruction>(U.getUser());
+  if (Flow.level(U.get()) < AddressFlow::Adjusted)
+    return false;
+  if (isa<ICmpInst>(User))
+    return Flow.level(User->getOperand(1 - U.getOperandNo())) >=
+           AddressFlow::Adjusted;
+  return isa<ReturnInst, StoreInst, InsertValueInst>(User) ||
+         (isa<CallBase>(User) && !isa<IntrinsicInst>(User));
+}
+
+/// Whether the bits come unshifted from somewhere that may hold an address.
+static bool comesFromOutside(Value *Bits) {
+  SmallSetVector<Value *, 8> Seen;
+  Seen.insert(Bits);
+  for (size_t I = 0; I < Seen.size(); ++I) {
+    Value *V = Seen[I];
+    if (isa<Argument, LoadInst, ExtractValueInst>(V) ||
+        (isa<CallBase>(V) && !isa<IntrinsicInst>(V)))
+      return true;
+    auto *Step = dyn_cast<Instruction>(V);
+    if (Step &&
+        (isa<PHINode, SelectInst, FreezeInst>(Step) ||
+         Step->isBitwiseLogicOp() || Step->getOpcode() == Instruction::Add ||
+         Step->getOpcode() == Instruction::Sub))
+      for (Value *Operand : Step->operands())
+        if (Operand->getType() == Bits->getType())
+          Seen.insert(Operand);
+  }
+  return false;
+}
+
 static void hideCasts(Function &F) {
   auto Sources = addressSources(F);
   SmallSetVector<Instruction *, 16> Hidden;
@@ -52,14 +86,15 @@ static void hideCasts(Function &F) {
       References.push_back(Source);
   Hidden.insert(References.begin(), References.end());
 
-  // A tagged word's bits are an immediate, unless they end up as an address.
+  // A tagged word's bits are an immediate, unless they may become an address.
   AddressFlow All(Sources), FromReferences(References);
   SmallSetVector<Instruction *, 16> Addresses;
   for (Instruction *Value : All.values())
     for (const Use &U : Value->uses()) {
       auto *User = cast<Instruction>(U.getUser());
       bool Made = referenceMadeFrom(User);
-      if (All.usesAsAddress(U) || (Made && !isTagged(User->getType())))
+      if (All.usesAsAddress(U) || exposesBits(U, All) ||
+          (Made && !isTagged(User->getType())))
         Addresses.insert(Value);
       if (Made && (All.usesAsAddress(U) || FromReferences.level(Value)))
         Hidden.insert(User);
@@ -74,7 +109,9 @@ static void hideCasts(Function &F) {
 
   for (Instruction &I : instructions(F)) {
     Value *From = referenceMadeFrom(&I);
-    if (From && !isTagged(I.getType()) && !isa<Constant>(From))
+    if (From && (isTagged(I.getType())
+                     ? From->getType()->isPointerTy() || comesFromOutside(From)
+                     : !isa<Constant>(From)))
       Hidden.insert(&I);
   }
   for (Instruction *Cast : Hidden)

@@ -21,6 +21,8 @@ using namespace PatternMatch;
 struct Write {
   Value *Address;
   Value *Stored = nullptr, *Length = nullptr, *Mask = nullptr;
+  /// An atomic library call may write this as well.
+  Value *Output = nullptr;
 };
 
 std::optional<Write> describeWrite(Instruction &I) {
@@ -28,8 +30,11 @@ std::optional<Write> describeWrite(Instruction &I) {
     if (containsManaged(Stored->getType()))
       return Write{Address, Stored};
     // An atomic whose ends were all untyped may still have moved a reference.
-    if (!I.isAtomic() || !isManaged(Address->getType()) ||
-        !Stored->getType()->isIntegerTy() ||
+    auto *Part = dyn_cast<ExtractValueInst>(Stored);
+    auto *Source =
+        dyn_cast<Instruction>(Part ? Part->getAggregateOperand() : Stored);
+    if (!(I.isAtomic() || (Source && Source->isAtomic())) ||
+        !isManaged(Address->getType()) || !Stored->getType()->isIntegerTy() ||
         Stored->getType()->getIntegerBitWidth() < 64)
       return std::nullopt;
     return Write{Address, Stored,
@@ -55,7 +60,8 @@ std::optional<Write> describeWrite(Instruction &I) {
                : std::optional(Write{Call->getArgOperand(0), nullptr,
                                      Call->getArgOperand(2)});
   if (auto Copy = libraryCopy(*Call))
-    return Write{Copy->first, nullptr, Copy->second};
+    return Write{Copy->Destination, nullptr, Copy->Length, nullptr,
+                 Copy->Output};
   if (!isa<IntrinsicInst>(Call) || !Call->getType()->isVoidTy() ||
       Call->arg_empty() || !Call->getArgOperand(0)->getType()->isVectorTy() ||
       !isManaged(Call->getArgOperand(0)->getType()))
@@ -142,6 +148,9 @@ void insertBarrier(Instruction *I, Runtime &RT,
     Call->setTailCall(false);
   BuilderAfter B(I);
   StateTable Table = Loaded ? *Loaded : StateTable(B, RT);
+  if (W.Output)
+    callLeaf(B, "sp_barrier_range",
+             {B.CreateAddrSpaceCast(W.Output, B.getPtrTy()), W.Length});
   if (W.Length) {
     if (W.Stored && W.Stored->getType()->isIntegerTy(64))
       narrow(B, hasState(B, Table, W.Stored, SP_BLOCK_YOUNG), false);
@@ -200,7 +209,7 @@ SmallVector<Instruction *> findBarriers(Function &F, Mutation &Drop) {
   for (Instruction &I : instructions(F)) {
     auto W = describeWrite(I);
     if (!W || (W->Stored && isNeverYoung(W->Stored)) ||
-        isNeverOld(I, W->Address, Points))
+        (!W->Output && isNeverOld(I, W->Address, Points)))
       continue;
     if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isMustTailCall())
       refuse(Call,

@@ -16,8 +16,10 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM);
 /// Inserts a call to sp_safepoint wherever a loop or a recursion needs one.
 void placePolls(Module &M, FunctionAnalysisManager &FAM);
 
-/// Marks the latch of a loop that ends soon enough to need no poll.
-inline constexpr StringLiteral ShortLoopMark = "seedpoint.short";
+/// Marks a back edge of a loop that ends soon enough to need no poll. The mark
+/// names the edge, since an outer loop may share the latch.
+void markShort(BasicBlock *Latch, BasicBlock *Header);
+bool isMarkedShort(BasicBlock *Latch, BasicBlock *Header);
 inline constexpr uint64_t MaxShortTrips = 256;
 
 /// Whether a call can lead back into the program's own code.

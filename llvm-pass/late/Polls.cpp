@@ -12,6 +12,27 @@
 
 namespace seedpoint {
 
+static constexpr StringLiteral ShortLoopMark = "seedpoint.short";
+
+static MDNode *edgeNumber(BasicBlock *From, BasicBlock *To) {
+  IRBuilder<> B(From->getContext());
+  return MDNode::get(From->getContext(), ConstantAsMetadata::get(B.getInt32(
+                                             GetSuccessorNumber(From, To))));
+}
+
+void markShort(BasicBlock *Latch, BasicBlock *Header) {
+  Instruction *Branch = Latch->getTerminator();
+  Branch->setMetadata(ShortLoopMark,
+                      MDNode::concatenate(Branch->getMetadata(ShortLoopMark),
+                                          edgeNumber(Latch, Header)));
+}
+
+bool isMarkedShort(BasicBlock *Latch, BasicBlock *Header) {
+  MDNode *Edges = Latch->getTerminator()->getMetadata(ShortLoopMark);
+  return Edges && is_contained(Edges->operands(),
+                               edgeNumber(Latch, Header)->getOperand(0).get());
+}
+
 bool mayCallBack(const CallBase &Call, const TargetLibraryInfo &Library) {
   StringRef Name = externalName(Call);
   if (!mayCollect(Call) || isSafepointCall(Call) || Name == "sp_poll_slow" ||
@@ -182,7 +203,7 @@ private:
       return explainNoPoll(L, "each path round the loop has a safepoint");
 
     BasicBlock *OnlyLatch = L->getLoopLatch();
-    if (OnlyLatch && OnlyLatch->getTerminator()->getMetadata(ShortLoopMark))
+    if (OnlyLatch && isMarkedShort(OnlyLatch, L->getHeader()))
       return;
 
     // A function that is not optimised keeps its counters in memory.
@@ -194,8 +215,7 @@ private:
         SmallVector<BasicBlock *, 2> Latches;
         L->getLoopLatches(Latches);
         for (BasicBlock *Latch : Latches)
-          Latch->getTerminator()->setMetadata(ShortLoopMark,
-                                              MDNode::get(F.getContext(), {}));
+          markShort(Latch, L->getHeader());
         return explainNoPoll(L, "the loop is provably short");
       }
       if (auto Plan = planStripMining(L, Body, Evolution)) {
@@ -237,13 +257,23 @@ private:
   Summary placeForRecursion() {
     auto &Library = FAM.getResult<TargetLibraryAnalysis>(F);
     bool CalledByUnknown = isCalledByUnknown(F);
+    // If each return follows a safepoint, only the descent has none, and the
+    // stack's size bounds that. A handler could start a second descent.
+    bool Bounded = alwaysPolls() && !F.hasPersonalityFn() &&
+                   none_of(instructions(F), returnsTwice);
+    // A poll goes where the caller's raw arguments go stale anyway, just before
+    // the call; but never between taking an address and passing it.
+    bool TakesAddresses = any_of(instructions(F), [](Instruction &I) {
+      return opaqueKind(&I) == Opaque::Cast && addressTakenFrom(&I);
+    });
+    constexpr StringLiteral Why = "the function may recurse with no safepoint";
     Summary Result;
-    BasicBlock *Common = nullptr;
-    CallBase *First = nullptr;
-    forEachUncovered(&F.getEntryBlock(), nullptr, [&](BasicBlock *Block) {
+    BasicBlock *Entry = &F.getEntryBlock();
+    bool PolledAtEntry = false;
+    forEachUncovered(Entry, nullptr, [&](BasicBlock *Block) {
       for (Instruction &I : *Block) {
-        if (isSafepoint(I))
-          break;
+        if (PolledAtEntry || isSafepoint(I))
+          return;
         auto *Call = dyn_cast<CallBase>(&I);
         if (!Call || !mayCallBack(*Call, Library))
           continue;
@@ -255,28 +285,13 @@ private:
           continue;
         if (!Pending && !CalledByUnknown) {
           Result.Open = true;
-          continue;
+        } else if (!Bounded) {
+          PolledAtEntry = TakesAddresses;
+          return PolledAtEntry ? pollAtTop(Entry, Call->getDebugLoc(), Why)
+                               : insertPoll(Call, Call->getDebugLoc(), Why);
         }
-        Common =
-            Common ? Tree.findNearestCommonDominator(Common, Block) : Block;
-        First = First ? First : Call;
       }
     });
-
-    // If each return follows a safepoint, only the descent has none, and the
-    // stack's size bounds that. A handler could start a second descent.
-    if (Common && (!alwaysPolls() || F.hasPersonalityFn() ||
-                   any_of(instructions(F), returnsTwice))) {
-      // The paths that end the recursion stay free of the poll, unless an
-      // address might be in flight where they part.
-      if (any_of(instructions(F),
-                 [](Instruction &I) { return opaqueKind(&I) == Opaque::Cast; }))
-        Common = &F.getEntryBlock();
-      while (Loop *L = Loops.getLoopFor(Common))
-        Common = Tree[L->getHeader()]->getIDom()->getBlock();
-      pollAtTop(Common, First->getDebugLoc(),
-                "the function may recurse with no safepoint");
-    }
     Result.Polls = alwaysPolls();
     return Result;
   }

@@ -56,6 +56,10 @@ FunctionCallee Runtime::slowPath(StringRef Name, Type *Result,
   // The dynamic linker's lazy resolver does not preserve those registers.
   F->addFnAttr(Attribute::NonLazyBind);
 
+  // A jump would need a register for its target, and has none to spare.
+  if (M.getCodeModel() == CodeModel::Large)
+    return Callee;
+
   // Called through the GOT, the address would be hoisted out of each loop into
   // a register. A jump near the caller keeps the call direct.
   std::string NearName = (NearPrefix + Name).str();

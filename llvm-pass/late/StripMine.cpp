@@ -134,7 +134,7 @@ Instruction *stripMine(const CountedLoop &Plan) {
   auto *More = BasicBlock::Create(Header->getContext(), "batch.end",
                                   Header->getParent(), Latch->getNextNode());
   Branch->setSuccessor(Leaving, More);
-  Branch->setMetadata(ShortLoopMark, MDNode::get(Header->getContext(), {}));
+  markShort(Latch, Header);
   Exit->replacePhiUsesWith(Latch, More);
   Value *Bound = Plan.Test->getOperand(Plan.BoundOperand);
   IRBuilder<> B(More);

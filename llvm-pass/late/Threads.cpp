@@ -26,8 +26,9 @@ void cooperateWithThreads(Function &F, Thunks &Wrappers) {
             Name))
       Call->setCalledFunction(F.getParent()->getOrInsertFunction(
           ("sp_" + Name).str(), Call->getFunctionType()));
-    else if (isBlockingName(Name) && mayCollect(*Call) &&
-             !Call->isMustTailCall() && !F.hasFnAttribute(LeafAttribute))
+    else if (isKnownBlocking(Name, Call->getFunctionType()) &&
+             mayCollect(*Call) && !Call->isMustTailCall() &&
+             !F.hasFnAttribute(LeafAttribute))
       Wrappers.wrap(*Call, true);
   }
 }

@@ -1,5 +1,6 @@
 #include "late/Thunks.h"
 
+#include "late/Records.h"
 #include "late/Runtime.h"
 
 namespace seedpoint {
@@ -18,6 +19,13 @@ static bool fitsRegisters(Type *T) {
 }
 
 bool Thunks::isPlain(const CallBase &Call) {
+  // LLVM cannot lower a statepoint that calls through a hardened branch.
+  StringRef Features =
+      Call.getFunction()->getFnAttribute("target-features").getValueAsString();
+  Function *Callee = Call.getCalledFunction();
+  if ((Features.contains("+retpoline") || Features.contains("+lvi-cfi")) &&
+      !(Callee && Callee->isDSOLocal()) && !isSite(Call))
+    return false;
   // A variadic statepoint fails the verifier, or on x86-64 leaves %al unset.
   return !Call.getFunctionType()->isVarArg() && fitsRegisters(Call.getType());
 }

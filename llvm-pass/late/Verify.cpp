@@ -163,7 +163,7 @@ bool isShortLoop(BasicBlock *Latch, BasicBlock *Header,
   Function &F = *Latch->getParent();
   if (!FAM.getResult<DominatorTreeAnalysis>(F).dominates(Header, Latch))
     return false;
-  if (Latch->getTerminator()->getMetadata(ShortLoopMark))
+  if (isMarkedShort(Latch, Header))
     return true;
   unsigned Trips =
       FAM.getResult<ScalarEvolutionAnalysis>(F).getSmallConstantMaxTripCount(

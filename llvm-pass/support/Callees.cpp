@@ -32,7 +32,13 @@ StringRef externalName(const Function *F) {
                                                                        : "";
 }
 
-bool isLeafName(StringRef Name) {
+/// A program may have its own `exp` or `abs`. No function of the C library
+/// takes or returns a managed pointer.
+static bool couldBeLibrary(const FunctionType *Signature) {
+  return none_of(Signature->subtypes(), containsManaged);
+}
+
+bool isKnownLeaf(StringRef Name, const FunctionType *Signature) {
   static const StringSet<> Leaves = words(
       "sp_barrier_range sp_barrier_slow sp_ephemeron_key sp_ephemeron_value "
       "sp_finalize sp_handle_free sp_handle_get sp_handle_new sp_handle_set "
@@ -57,9 +63,14 @@ bool isLeafName(StringRef Name) {
             "fabs floor fma fmax fmin fmod frexp hypot ldexp log log10 log1p "
             "log2 lround modf nearbyint pow remainder rint round sin sinh sqrt "
             "tan tanh trunc");
-  return Leaves.contains(Name) || Maths.contains(Name) ||
-         ((Name.ends_with("f") || Name.ends_with("l")) &&
-          Maths.contains(Name.drop_back()));
+  if (Leaves.contains(Name))
+    return Name.starts_with("sp_") || couldBeLibrary(Signature);
+  return Signature->getNumParams() &&
+         Signature->getParamType(0)->isFloatingPointTy() &&
+         couldBeLibrary(Signature) &&
+         (Maths.contains(Name) ||
+          ((Name.ends_with("f") || Name.ends_with("l")) &&
+           Maths.contains(Name.drop_back())));
 }
 
 bool mayCollect(const Instruction &I) {
@@ -76,7 +87,7 @@ bool mayCollect(const Instruction &I) {
   if (Callee &&
       (Callee->isIntrinsic() || Callee->hasFnAttribute(LeafAttribute)))
     return false;
-  return !isLeafName(externalName(*Call));
+  return !isKnownLeaf(externalName(*Call), Call->getFunctionType());
 }
 
 bool isSafepointCall(const Instruction &I) {
@@ -86,7 +97,22 @@ bool isSafepointCall(const Instruction &I) {
                               externalName(*Call));
 }
 
-bool isBlockingName(StringRef Name) {
+bool isKnownBlocking(StringRef Name, const FunctionType *Signature) {
+  // The plainest names must have the library's parameters: integer or pointer.
+  static const StringMap<StringRef> Shapes = {
+      {"accept", "ipp"}, {"connect", "ipi"},  {"flock", "ii"},
+      {"getc", "p"},     {"getline", "ppp"},  {"open", "pi"},
+      {"pause", ""},     {"poll", "pii"},     {"read", "ipi"},
+      {"recv", "ipii"},  {"select", "ipppp"}, {"send", "ipii"},
+      {"sleep", "i"},    {"system", "p"},     {"wait", "p"},
+      {"write", "ipi"}};
+  if (auto Shape = Shapes.find(Name); Shape != Shapes.end()) {
+    std::string Actual;
+    for (Type *Parameter : Signature->params())
+      Actual += Parameter->isIntegerTy() ? 'i' : 'p';
+    if (Actual != Shape->second || !Signature->getReturnType()->isIntegerTy())
+      return false;
+  }
   // docs/rules.md lists these for users.
   static const StringSet<> Blocking = words(
       "pthread_join pthread_timedjoin_np pthread_clockjoin_np "
@@ -118,22 +144,26 @@ bool isBlockingName(StringRef Name) {
          Name.starts_with("_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait");
 }
 
-std::optional<std::pair<Value *, Value *>> libraryCopy(const CallBase &Call) {
+std::optional<LibraryCopy> libraryCopy(const CallBase &Call) {
   StringRef Name = externalName(Call);
+  auto Argument = [&](unsigned I) { return Call.getArgOperand(I); };
   if (Call.arg_size() < 3)
     return std::nullopt;
   if (is_contained(
           {"memcpy", "memmove", "mempcpy", "__memcpy_chk", "__memmove_chk"},
           Name))
-    return {{Call.getArgOperand(0), Call.getArgOperand(2)}};
-  if (is_contained(
-          {"__atomic_store", "__atomic_exchange", "__atomic_compare_exchange"},
-          Name))
-    return {{Call.getArgOperand(1), Call.getArgOperand(0)}};
+    return {{Argument(0), Argument(2)}};
+  if (Name == "__atomic_load" || Name == "__atomic_store")
+    return {{Argument(Name == "__atomic_load" ? 2 : 1), Argument(0)}};
+  if (Call.arg_size() > 3 &&
+      (Name == "__atomic_exchange" || Name == "__atomic_compare_exchange"))
+    return {{Argument(1), Argument(0),
+             Argument(Name == "__atomic_exchange" ? 3 : 2)}};
   return std::nullopt;
 }
 
 int inhibitChange(const Instruction &I, unsigned Depth) {
+  constexpr unsigned MaxWrapperSize = 32;
   auto *Call = dyn_cast<CallBase>(&I);
   Function *Callee = Call ? calleeOf(*Call) : nullptr;
   if (!Callee)
@@ -141,16 +171,15 @@ int inhibitChange(const Instruction &I, unsigned Depth) {
   if (Callee->isDeclaration())
     return (Callee->getName() == "sp_inhibit_begin") -
            (Callee->getName() == "sp_inhibit_end");
+  if (!Depth || !I.getModule()->getFunction("sp_inhibit_begin") ||
+      !hasNItemsOrLess(inst_begin(Callee), inst_end(Callee), MaxWrapperSize))
+    return 0;
+  // A region surely opens only in the first block, but may close in any.
   int Change = 0;
-  if (Depth)
-    for (const Instruction &Inner : Callee->getEntryBlock())
-      Change += inhibitChange(Inner, Depth - 1);
-  // A region that opens in the first block may close in any other.
-  if (Depth && Callee->size() > 1)
-    for (const BasicBlock &Block : drop_begin(*Callee))
-      Change -= count_if(Block, [](const Instruction &Inner) {
-        return isCallTo(&Inner, "sp_inhibit_end");
-      });
+  for (const Instruction &Inner : instructions(Callee)) {
+    int Own = inhibitChange(Inner, Depth - 1);
+    Change += Inner.getParent()->isEntryBlock() ? Own : std::min(Own, 0);
+  }
   return Change;
 }
 

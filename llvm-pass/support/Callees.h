@@ -25,7 +25,7 @@ inline bool isCallTo(const Value *V, StringRef Name) {
 
 /// Library functions that neither block nor call back. Leafness is never
 /// inferred from memory attributes: a pure function still polls.
-bool isLeafName(StringRef Name);
+bool isKnownLeaf(StringRef Name, const FunctionType *Signature);
 
 bool mayCollect(const Instruction &I);
 
@@ -40,10 +40,14 @@ inline bool returnsTwice(const Instruction &I) {
 bool isSafepointCall(const Instruction &I);
 
 /// The documented calls during which other threads may collect.
-bool isBlockingName(StringRef Name);
+bool isKnownBlocking(StringRef Name, const FunctionType *Signature);
 
-/// For a library call that copies bytes, its destination and its length.
-std::optional<std::pair<Value *, Value *>> libraryCopy(const CallBase &Call);
+/// What a library call that copies bytes writes.
+struct LibraryCopy {
+  Value *Destination, *Length;
+  Value *Output = nullptr;
+};
+std::optional<LibraryCopy> libraryCopy(const CallBase &Call);
 
 /// How a call changes the depth of inhibit regions. It looks a little way into
 /// callees, for wrappers such as a guard's constructor and destructor.
