@@ -1,6 +1,7 @@
 """Configures the lit suite. The build folder's lit.site.cfg.py loads this."""
 
 import os
+import platform
 import shlex
 import shutil
 from typing import Any
@@ -39,6 +40,7 @@ config.substitutions += [
     ),
 ]
 
+config.available_features.add(platform.machine())
 config.available_features.add(f"llvm-{config.llvm_major}")
 config.available_features.add(os.uname().machine)
 for program in ("gdb", "dpkg-shlibdeps", "duk", "rustc", "qemu-aarch64"):

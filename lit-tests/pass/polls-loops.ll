@@ -193,3 +193,18 @@ define void @native() "seedpoint-native" {
 loop:
   br label %loop
 }
+
+; A short loop's latch is also that of an endless one.
+; CHECK-LABEL: @shared_latch(
+; CHECK: outer:
+; CHECK-NEXT: call void @sp_safepoint
+define void @shared_latch() {
+  br label %outer
+outer:
+  br label %inner
+inner:
+  %i = phi i32 [ 0, %outer ], [ %next, %inner ]
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 101
+  br i1 %more, label %inner, label %outer
+}

@@ -46,11 +46,12 @@ static bool isOnlyTagTested(Instruction *Source) {
 /// After inlining they may then be used as an address.
 static bool exposesBits(const Use &U, const AddressFlow &Flow) {
   auto *User = cast<Instruction>(U.getUser());
+  if (auto *Compare = dyn_cast<ICmpInst>(User))
+    return Flow.level(User->getOperand(1 - U.getOperandNo())) >=
+           (Compare->isEquality() ? AddressFlow::Shifted
+                                  : AddressFlow::Adjusted);
   if (Flow.level(U.get()) < AddressFlow::Adjusted)
     return false;
-  if (isa<ICmpInst>(User))
-    return Flow.level(User->getOperand(1 - U.getOperandNo())) >=
-           AddressFlow::Adjusted;
   return isa<ReturnInst, StoreInst, InsertValueInst>(User) ||
          (isa<CallBase>(User) && !isa<IntrinsicInst>(User));
 }

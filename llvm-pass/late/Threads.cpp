@@ -10,17 +10,26 @@ namespace seedpoint {
 /// instrumented function on it is `std::thread::_State_impl<...>::_M_run()`.
 static bool isThreadBody(const Function &F) {
   return F.getName().starts_with("_ZNSt6thread11_State_implI") &&
-         F.getName().contains("E6_M_runEv");
+         F.getName().ends_with("E6_M_runEv") && F.arg_size() == 1;
 }
 
 void cooperateWithThreads(Function &F, Thunks &Wrappers) {
   if (isThreadBody(F)) {
     IRBuilder<> B(afterAllocas(F));
-    B.CreateCall(
-        F.getParent()->getOrInsertFunction("sp_thread_adopt", B.getVoidTy()));
+    B.CreateCall(F.getParent()->getOrInsertFunction(
+                     "sp_thread_adopt_announced", B.getVoidTy(), B.getPtrTy()),
+                 F.getArg(0));
   }
   for (CallBase *Call : collect<CallBase>(F)) {
     StringRef Name = externalName(*Call);
+    // The creator numbers the thread. It passes a unique_ptr to the state, by
+    // address, and that state is the `this` of _M_run.
+    if (Name.starts_with("_ZNSt6thread15_M_start_threadESt10unique_ptr") &&
+        Call->arg_size() > 1) {
+      IRBuilder<> B(Call);
+      callLeaf(B, "sp_thread_announce",
+               B.CreateLoad(B.getPtrTy(), Call->getArgOperand(1)));
+    }
     if (is_contained(
             {"pthread_create", "thrd_create", "pthread_once", "call_once"},
             Name))

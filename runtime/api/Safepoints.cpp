@@ -9,7 +9,7 @@ using namespace seedpoint;
 [[gnu::noinline]] static void pollSlowly(MutatorThread &Self,
                                          const Frame &Caller) {
   Kind Scheduled =
-      Self.Buffer.Counting ? schedule::safepoint(Caller, 0) : Kind::None;
+      Self.Buffer.Counting ? countSafepoint(Self, Caller, 0) : Kind::None;
   if (Scheduled != Kind::None || isAskedToStop())
     answerSafepoint(Self, Scheduled, Caller);
 }

@@ -171,7 +171,7 @@ uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
 
   Kind Scheduled = Counted ? *Counted : Kind::None;
   if (!Counted && Self.Buffer.Counting && Self.mayCollect())
-    Scheduled = schedule::safepoint(Caller, Wanted.bytes());
+    Scheduled = countSafepoint(Self, Caller, Wanted.bytes());
   uintptr_t Object = collectAndPlace(Self, Wanted, Scheduled, Caller);
   if (!Object)
     outOfMemory(Type, Length, Wanted);
@@ -185,7 +185,7 @@ uintptr_t allocateInBuffer(const sp_type *Type, size_t Length,
   if (Bytes > SP_INLINE_MAX_BYTES)
     return allocateSlowly(Type, Length, Caller, nullptr);
   if (ThisThread->Buffer.Counting && !schedule::dismiss(Caller, Bytes))
-    if (Kind Scheduled = schedule::safepoint(Caller, Bytes);
+    if (Kind Scheduled = countSafepoint(*ThisThread, Caller, Bytes);
         Scheduled != Kind::None)
       return allocateSlowly(Type, Length, Caller, &Scheduled);
   memset(wordAt(sp_mutator_v1.top), 0, Bytes);

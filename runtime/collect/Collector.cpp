@@ -125,7 +125,10 @@ void CollectionTurn::collectTightly() {
 
 void answerSafepoint(MutatorThread &Self, Kind Scheduled, const Frame &Caller) {
   // The code that a signal interrupted is not at a safepoint.
-  if (Self.Stack.isInSignalHandler(Caller))
+  ++Self.Busy;
+  bool InHandler = Self.Stack.isInSignalHandler(Caller);
+  --Self.Busy;
+  if (InHandler)
     return;
   if (Scheduled != Kind::None)
     return CollectionTurn(Self, Caller).collect(Scheduled, Cause::Schedule);

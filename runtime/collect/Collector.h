@@ -56,6 +56,16 @@ private:
 /// A poll's work: lets another thread collect, then does what was scheduled.
 void answerSafepoint(MutatorThread &Self, Kind Scheduled, const Frame &Caller);
 
+/// Counts a safepoint. The schedule may take a lock, so meanwhile the polls of
+/// a signal handler on this thread do nothing.
+inline Kind countSafepoint(MutatorThread &Self, const Frame &Caller,
+                           size_t Bytes) {
+  ++Self.Busy;
+  Kind Scheduled = schedule::safepoint(Caller, Bytes);
+  --Self.Busy;
+  return Scheduled;
+}
+
 } // namespace seedpoint
 
 #endif
