@@ -38,6 +38,7 @@ void callBack(void (*Body)(void), int Size) {
 #include <signal.h>
 #include <ucontext.h>
 
+// NOLINTNEXTLINE(bugprone-signal-handler): the misuse under test
 static void collect(void) { sp_collect(SP_FULL); }
 
 static void onSignal(int Number) {

@@ -5,7 +5,7 @@ static int got;
 static void note(int c) { got = c; }
 void (*volatile hook)(int) = note;
 NOINLINE void show(const char *s) {
-  int c = s[0];
+  int c = (unsigned char)s[0];
   hook(c);
 }
 int main() {

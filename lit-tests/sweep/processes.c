@@ -47,6 +47,7 @@ int main(int argc, char **argv) {
   }
   busy(300);
   if (!strcmp(argv[1], "spawn"))
+    // NOLINTNEXTLINE(bugprone-command-processor): spawning is under test
     return system(argv[2]) < 0;
   if (!fork())
     act(argv[2]);

@@ -135,7 +135,7 @@ void narrow(IRBuilder<> &B, Value *Condition, bool Rare) {
       Rare ? ifRarely(Condition, At)
            : SplitBlockAndInsertIfThen(
                  Condition, At->getIterator(), false,
-                 MDBuilder(At->getContext()).createBranchWeights(1, 3)));
+                 MDBuilder(At->getContext()).createBranchWeights(1, 12)));
   B.SetCurrentDebugLocation(Where);
 }
 

@@ -109,12 +109,18 @@ struct Lowering {
     cooperateWithThreads(F, Wrappers);
     if (any_of(instructions(F), mayCollect))
       copyByValueParameters(F);
+    size_t Blocks = F.size();
     auto Writes = findBarriers(F, DropBarrier);
     expandSafepoints(F, RT);
     insertBarriers(Writes, RT);
     lowerStandIns(F);
     normaliseCalls(F, Cycle, FAM.getResult<TargetLibraryAnalysis>(F), Wrappers);
     insertStatepoints(F, DropRoot);
+    // Block placement moves a cold block out of its loop only in a function
+    // that has a profile. Otherwise each exit from the loop jumps over it.
+    if (F.size() > Blocks && !F.hasOptNone() && !F.hasProfileData() &&
+        !F.getParent()->getProfileSummary(false))
+      F.setEntryCount(1);
 
     FAM.clear(F, F.getName());
     if (!isRefused(F))

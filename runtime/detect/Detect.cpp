@@ -14,8 +14,8 @@ namespace {
 using schedule::settings;
 
 /// A check costs the whole live heap, and a schedule may collect a million
-/// times. So repeats from one place are paid for in objects and slots: so many at the
-/// start, and more with each collection. A small heap is always checked.
+/// times. So repeats from one place are paid for in objects and slots: so many
+/// at the start, and more with each collection. A small heap is always checked.
 constexpr uint64_t FirstAllowance = 1 << 23;
 constexpr uint64_t AllowancePerCollection = 1 << 13;
 
