@@ -81,7 +81,7 @@ public:
 
   std::string head() const {
     bool Partial = F.hasFnAttribute(UnrecordedAttribute);
-    return numbers({Records.size() << 1 | (Partial ? SP_MAP_TAIL_CALLS : 0),
+    return numbers({Records.size() << 1 | (Partial ? SP_MAP_PARTIAL : 0),
                     Indices.size()}) +
            Table;
   }

@@ -75,7 +75,7 @@ SP_EXPORT int sp_thrd_create(thrd_t *Thread, thrd_start_t Body,
   return Status;
 }
 
-SP_EXPORT void sp_thread_adopt() {
+static void adoptThread() {
   startRuntime();
   if (!ThisThread)
     attachNumberedThread(schedule::takeThreadNumber());
@@ -110,7 +110,7 @@ SP_EXPORT void sp_thread_attach() {
   if (ThisThread)
     ++ThisThread->Attachments;
   else
-    sp_thread_adopt();
+    adoptThread();
 }
 
 SP_EXPORT void sp_thread_detach() { detachThread(); }

@@ -113,7 +113,7 @@ const CallSite &CallSiteTable::resolve(uintptr_t ReturnAddress) {
   CallSite &Site =
       Map || Life == Lifetime::Stable ? Sites.insert(ReturnAddress) : Uncached;
   if (Map && Site.Kind != CallSite::Recorded)
-    Site.Kind = Map->HasTailCalls ? CallSite::TailCall : CallSite::Unrecorded;
+    Site.Kind = Map->IsPartial ? CallSite::Rootless : CallSite::Unrecorded;
   Site.Rule = findUnwindRule(ReturnAddress);
   Site.HasRule = true;
   return Site;

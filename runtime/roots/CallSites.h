@@ -15,7 +15,7 @@ struct CallSite {
   enum KindType : uint8_t {
     Foreign,   ///< Its function has no map.
     Recorded,  ///< The map has a record for it.
-    TailCall,  ///< It has none, and may be one of the function's tail calls.
+    Rootless,  ///< It has none, and its function has calls that need none.
     Unrecorded ///< It has none, so the compiler held that it cannot collect.
   };
 

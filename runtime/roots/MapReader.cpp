@@ -12,9 +12,9 @@ public:
   FunctionParser(ByteReader &In, MapSink &Sink)
       : In(In), Sink(Sink), Unchecked(In.position()) {}
 
-  const char *parse(bool &HasTailCalls) {
+  const char *parse(bool &IsPartial) {
     uint64_t Header = In.readUnsigned();
-    HasTailCalls = Header & SP_MAP_TAIL_CALLS;
+    IsPartial = Header & SP_MAP_PARTIAL;
     RootCount = In.readUnsigned();
     for (uint64_t I = 0; I < RootCount && !In.failed(); ++I)
       parseRoot();
@@ -156,7 +156,7 @@ bool MapReader::nextOwn(MappedFunction &Function) {
   Function.Start = Address + Offset + In.read<int32_t>();
   Function.Bytes = In.position();
   LastRecordSink Sink;
-  Error = FunctionParser(In, Sink).parse(Function.HasTailCalls);
+  Error = FunctionParser(In, Sink).parse(Function.IsPartial);
   Function.Size = In.position() - Function.Bytes;
   Function.LastReturnOffset = Sink.Last;
   return !Error;

@@ -67,7 +67,7 @@ struct MappedFunction {
   size_t Size;
   uint32_t LastReturnOffset;
   MapFormat Format;
-  bool HasTailCalls;
+  bool IsPartial;
 
   void decode(MapSink &Sink) const;
 };

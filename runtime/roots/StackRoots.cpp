@@ -179,7 +179,7 @@ private:
     // references in registers; it cannot be told from a tail call.
     if (JustInterrupted)
       refuseSignal("instrumented code", F.PC);
-    SP_CHECK(Site.Kind == CallSite::TailCall,
+    SP_CHECK(Site.Kind == CallSite::Rootless,
              "the call that returns to %s has no stack-map record, yet it led "
              "to a collection. Its callee is wrongly marked as one that cannot "
              "collect (\"gc-leaf-function\"), or the map is corrupt",

@@ -180,7 +180,7 @@ bool MapReader::nextStock(MappedFunction &Function) {
     Error = readStockRecord(In, Sink, RootCount);
   Function.Size = In.position() - Function.Bytes;
   Function.LastReturnOffset = Sink.Last;
-  Function.HasTailCalls = false;
+  Function.IsPartial = false;
   return !Error;
 }
 

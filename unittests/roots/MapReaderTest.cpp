@@ -101,7 +101,7 @@ TEST(MapReader, ReadsBackWhatWasWritten) {
       Function.decode(Sink);
       EXPECT_EQ(Function.LastReturnOffset, Sink.Previous);
       Copy.addFunction(Function.Start - Address - Copy.Bytes.size(), Sink.Roots,
-                       Sink.Records, Function.HasTailCalls);
+                       Sink.Records, Function.IsPartial);
     }
     EXPECT_EQ(Copy.Bytes, Original.Bytes);
   }

@@ -26,11 +26,11 @@ struct MapWriter {
   std::vector<bool> Unchecked;
 
   void addFunction(int32_t Start, const std::vector<Numbers> &Roots,
-                   const std::vector<Record> &Records, bool TailCalls = false) {
+                   const std::vector<Record> &Records, bool Partial = false) {
     Check = SP_MAP_CHECK_START;
     for (unsigned Shift = 0; Shift < 32; Shift += 8)
       addByte(static_cast<uint32_t>(Start) >> Shift, false);
-    addNumber(Records.size() << 1 | TailCalls);
+    addNumber(Records.size() << 1 | Partial);
     addNumber(Roots.size());
     for (const Numbers &Root : Roots)
       for (uint64_t Number : Root)

@@ -29,7 +29,7 @@ protected:
 
   /// Gives a function of Frames.h one record, in which every root is live.
   void map(FrameFunction *Function, const std::vector<Numbers> &List,
-           int Skew = 0, bool TailCalls = false) {
+           int Skew = 0, bool Partial = false) {
     Numbers Live(List.size());
     std::iota(Live.begin(), Live.end(), 0);
     uint64_t Delta =
@@ -37,7 +37,7 @@ protected:
     Writer.addFunction(reinterpret_cast<intptr_t>(Function) -
                            reinterpret_cast<intptr_t>(Maps) -
                            Writer.Bytes.size(),
-                       List, {{Delta + Skew, Live}}, TailCalls);
+                       List, {{Delta + Skew, Live}}, Partial);
   }
 
   void add() {
@@ -268,7 +268,7 @@ TEST_F(Roots, FindsGlobalsAndEachThreadsLocalsUntilRemoved) {
 }
 
 TEST_F(Roots, PassesOverATailCall) {
-  map(plainFrame, {{place(0)}}, 1, /*TailCalls=*/true);
+  map(plainFrame, {{place(0)}}, 1, /*Partial=*/true);
   add();
   inFrame(plainFrame, [&](uintptr_t *Words) {
     Words[0] = 1;

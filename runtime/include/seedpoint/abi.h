@@ -115,9 +115,9 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *   void  sp_barrier_range(void *start, size_t n)    after a copy of n bytes
  *   void  sp_blocking_enter(void), sp_blocking_leave(void)
  *   int   sp_pthread_create(...), sp_thrd_create(...) as libc's, and attach
- *   void  sp_thread_adopt(void)                      attaches until thread exit
+ *   int   sp_pthread_once(...), sp_call_once(...)    as libc's, and blocking
  *   void  sp_thread_announce(void *state)            numbers a thread to come
- *   void  sp_thread_adopt_announced(void *state)     adopts, with that number
+ *   void  sp_thread_adopt_announced(void *state)     attaches it until it exits
  *
  * Compiled code omits the barrier for a store into an object allocated since
  * the last safepoint, so a new object is young unless no object is.
@@ -157,7 +157,7 @@ void sp_image_remove(const sp_image *image);
  * Numbers are ULEB128 unless a width is given.
  *
  *   function := i32 start            its address, less this field's
- *               record_count << 1 | SP_MAP_TAIL_CALLS
+ *               record_count << 1 | SP_MAP_PARTIAL
  *               root_count  root*  record*  u8 check
  *   record   := delta  live          delta: return address, less the previous
  *                                    one (or the start); above 0
@@ -200,7 +200,7 @@ enum {
 /* Some of the function's calls have no roots and no record: those in tail
  * position, or at -O0 any in a function that never holds a reference. Without
  * this flag a return address that has no record is fatal. */
-#define SP_MAP_TAIL_CALLS 1
+#define SP_MAP_PARTIAL 1
 #define SP_MAP_BITMAP_ROOTS 32
 #define SP_MAP_CHECK_START 0x5a
 

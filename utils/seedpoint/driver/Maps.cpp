@@ -42,7 +42,8 @@ public:
     const auto Name = Names.find(Start);
     fmt::print("function {} at {:#x}{}",
                Name == Names.end() ? "(no symbol)" : printable(Name->second),
-               Start, Function.HasTailCalls ? ", with tail calls" : "");
+               Start,
+               Function.IsPartial ? ", with rootless calls left out" : "");
     Function.decode(*this);
     finishLine();
   }
