@@ -117,10 +117,12 @@ struct Lowering {
     normaliseCalls(F, Cycle, FAM.getResult<TargetLibraryAnalysis>(F), Wrappers);
     insertStatepoints(F, DropRoot);
     // Block placement moves a cold block out of its loop only in a function
-    // that has a profile. Otherwise each exit from the loop jumps over it.
+    // that has a profile. Otherwise each exit from the loop jumps over it. A
+    // count of zero means nothing without a summary, and adds no call-graph
+    // section, which the JIT linker would refuse.
     if (F.size() > Blocks && !F.hasOptNone() && !F.hasProfileData() &&
         !F.getParent()->getProfileSummary(false))
-      F.setEntryCount(1);
+      F.setEntryCount(0);
 
     FAM.clear(F, F.getName());
     if (!isRefused(F))
