@@ -27,7 +27,7 @@ struct Frame {
 };
 
 /// Frames hold AddressSanitizer's red zones and other threads' saved words.
-[[gnu::no_sanitize("address", "thread")]] inline uintptr_t
+__attribute__((no_sanitize("address", "thread"))) inline uintptr_t
 loadStackWord(uintptr_t Address) {
   return *reinterpret_cast<const uintptr_t *>(Address);
 }
