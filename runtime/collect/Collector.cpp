@@ -23,6 +23,7 @@ Promotion promotionFor(Kind What) {
 }
 
 Outcome runMinor(Promotion Rule, Cause Why) {
+  expectYoungToDie();
   Outcome Done = collectMinor(Rule);
   ThePacer.afterMinor(Done, Why == Cause::Pressure);
   return Done;

@@ -30,27 +30,56 @@ bool FreshBlocks::isDead(uintptr_t Chunk) const {
   for (const Stream &S : Streams)
     if (S.End - ChunkBytes == Chunk)
       return false;
+  for (size_t I = 0; I < SpareCount; ++I)
+    if (Spares[I] == Chunk)
+      return false;
   return allZero(&stateByte(Chunk), ChunkBlocks);
 }
 
-void FreshBlocks::closeIfDead(uintptr_t Chunk) {
+bool FreshBlocks::closeIfDead(uintptr_t Chunk) {
   if (!isDead(Chunk))
-    return;
-  Space.Range.close(Chunk, ChunkBytes);
+    return false;
+  if (Chunk + ChunkBytes == Abandoned.End)
+    Abandoned = {};
+  if (!recycle(Chunk))
+    Space.Range.close(Chunk, ChunkBytes);
   discardIfZero(&blockOf(Chunk));
   discardIfZero(&stateByte(Chunk));
+  return true;
 }
 
-bool FreshBlocks::openRun(Stream &Into, size_t Bytes) {
-  flush();
-  Bytes = alignUp(Bytes, ChunkBytes);
+/// Whether any chunk in the range was whole until now.
+bool FreshBlocks::forgetWhole(uintptr_t Begin, uintptr_t End) {
+  bool Found = false;
+  for (uintptr_t &Chunk : Whole)
+    if (Chunk && Chunk < End && Begin < Chunk + ChunkBytes) {
+      Chunk = 0;
+      Found = true;
+    }
+  return Found;
+}
+
+/// Later addresses do not depend on whether the pages could be moved, so the
+/// offset that a report gives for SEEDPOINT_EXPLAIN holds in the replay.
+bool FreshBlocks::recycle(uintptr_t Chunk) {
+  if (!forgetWhole(Chunk, Chunk + ChunkBytes) || SpareCount == MostSpares ||
+      Wrapped || Space.Extent + ChunkBytes > Space.Span)
+    return false;
+  uintptr_t Spare = openRun(ChunkBytes);
+  if (!Spare)
+    return false;
+  Spares[SpareCount++] = Spare;
+  return Space.Range.move(Chunk, Spare, ChunkBytes);
+}
+
+uintptr_t FreshBlocks::openRun(size_t Bytes) {
   if (!Wrapped)
     Frontier = Space.Extent;
   bool Restarted = false;
   for (size_t Found = 0; Found < Bytes;) {
     if (Frontier + Bytes > Space.Span) {
       if (Restarted || Bytes > Space.Span)
-        return false;
+        return 0;
       if (!Wrapped)
         print("warning: SEEDPOINT_PROTECT=1 has used all %zu MiB of its "
               "addresses, and now reuses the oldest",
@@ -67,20 +96,43 @@ bool FreshBlocks::openRun(Stream &Into, size_t Bytes) {
   if (Wrapped)
     Space.Range.close(Space.Base + Frontier, Bytes);
   if (!openChunks(Frontier, Bytes, /*SmallChunks=*/2))
-    return false;
-  uintptr_t Left = Into.End;
-  Into = {Space.Base + Frontier, Space.Base + Frontier + Bytes};
+    return 0;
   Frontier += Bytes;
+  return Space.Base + Frontier - Bytes;
+}
+
+void FreshBlocks::redirect(Stream &Into, Stream To) {
+  uintptr_t Left = Into.End;
+  Into = To;
   if (Left)
     closeIfDead(Left - ChunkBytes);
-  return true;
+}
+
+void FreshBlocks::leaveYoungChunk() {
+  Abandoned = Streams[0];
+  redirect(Streams[0], {});
+}
+
+void FreshBlocks::finishCollection() {
+  flush();
+  closePages(Abandoned.Next, Abandoned.End);
+  Abandoned = {};
 }
 
 Block *FreshBlocks::take(size_t Count, bool LongLived) {
   Stream &From = Streams[LongLived];
   size_t Bytes = runBytes(Count);
-  if (From.End - From.Next < Bytes && !openRun(From, Bytes))
-    return nullptr;
+  if (From.End - From.Next < Bytes) {
+    flush();
+    size_t Opened = alignUp(Bytes, ChunkBytes);
+    uintptr_t Start =
+        !LongLived && SpareCount ? Spares[--SpareCount] : openRun(Opened);
+    if (!Start)
+      return nullptr;
+    redirect(From, {Start, Start + Opened});
+    if (!LongLived)
+      Whole[YoungChunks++ % (2 * MostSpares)] = Start;
+  }
   From.Next += Bytes;
   return &blockOf(From.Next - Bytes);
 }
@@ -100,10 +152,11 @@ void FreshBlocks::release(const Block &First, size_t Count) {
 void FreshBlocks::flush() {
   if (PendingBegin == PendingEnd)
     return;
-  closePages(PendingBegin, PendingEnd);
   for (uintptr_t Chunk = alignDown(PendingBegin, ChunkBytes);
        Chunk < PendingEnd; Chunk += ChunkBytes)
-    closeIfDead(Chunk);
+    if (!closeIfDead(Chunk))
+      closePages(greatest(PendingBegin, Chunk),
+                 least(PendingEnd, Chunk + ChunkBytes));
   PendingBegin = PendingEnd = 0;
 }
 
@@ -112,6 +165,7 @@ void FreshBlocks::closePages(uintptr_t Begin, uintptr_t End) {
   End = alignDown(End, pageSize());
   if (Begin >= End)
     return;
+  forgetWhole(Begin, End);
   // Counting is slow, so it waits until the budget could have been spent.
   if (!SplitsLeft--) {
     Crowded = countMappings() >= MappingBudget;

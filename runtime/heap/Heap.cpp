@@ -155,7 +155,13 @@ void discardFillers(const Block &B) {
   }
 }
 
-void finishReleases() { Fresh.flush(); }
+void expectYoungToDie() {
+  // Small collections would use up the addresses too fast.
+  if (Protect == Protection::Fault && YoungBlocks.size() >= ChunkBlocks / 2)
+    Fresh.leaveYoungChunk();
+}
+
+void finishReleases() { Fresh.finishCollection(); }
 
 void trimFreeBlocks(size_t Keep) { Reused.trim(Keep); }
 

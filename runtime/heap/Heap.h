@@ -62,6 +62,8 @@ void discardFillers(const Block &B);
 void discardTail(Block &B);
 /// Counts all of a block again, when it is filled anew.
 void reclaimTail(Block &B);
+/// Call before a collection that empties the young blocks.
+void expectYoungToDie();
 /// Ends a collection's releases.
 void finishReleases();
 

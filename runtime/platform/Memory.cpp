@@ -163,6 +163,20 @@ bool AddressRange::close(uintptr_t Begin, size_t Bytes) const {
       mmap(pointer(Begin), Bytes, PROT_NONE, Anonymous | MAP_FIXED, -1, 0));
 }
 
+bool AddressRange::move(uintptr_t From, uintptr_t To, size_t Bytes) const {
+  // The hole that it leaves would not be reserved.
+  if (Reserved)
+    return false;
+  KeepErrno Kept;
+  if (orNull(mremap(pointer(From), Bytes, Bytes, MREMAP_MAYMOVE | MREMAP_FIXED,
+                    pointer(To))))
+    return true;
+  // The system may have unmapped the target before it failed.
+  SP_CHECK(msync(pointer(To), Bytes, MS_ASYNC) == 0 || open(To, Bytes),
+           "out of memory: the system took back part of the heap");
+  return false;
+}
+
 void discardPages(uintptr_t Start, size_t Bytes) {
   KeepErrno Kept;
   // The system refuses to discard locked pages. Closed ones give ENOMEM.

@@ -37,6 +37,9 @@ public:
   bool open(uintptr_t Begin, size_t Bytes) const;
   /// Makes pages inaccessible, and frees them and their page tables.
   bool close(uintptr_t Begin, size_t Bytes) const;
+  /// Gives the pages of one open range to another, and closes the first. If it
+  /// cannot, both stay open.
+  bool move(uintptr_t From, uintptr_t To, size_t Bytes) const;
 
 private:
   uintptr_t Start = 0;
