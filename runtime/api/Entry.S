@@ -4,7 +4,6 @@
 // Safepoints.cpp, so that a safepoint is known by the program's own call, and a
 // stack walk starts there. The three that compiled code calls on its cold paths
 // also keep the registers of LLVM's preserve_most convention.
-
 .macro BEGIN name
   .text
   .globl \name
@@ -166,6 +165,13 @@
   CALL_PLAIN \target, \frame
   END \name
 .endm
+
+#if defined(__x86_64__)
+// QuietEntries.S has the public names, and jumps here with all else.
+#define sp_poll_slow seedpointPollEntry
+#define sp_alloc_slow seedpointAllocateEntry
+.hidden sp_poll_slow, sp_alloc_slow
+#endif
 
 BEGIN sp_poll_slow
   CALL_PRESERVING seedpointPoll, ARGUMENT_0, 0

@@ -176,20 +176,8 @@ uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
   if (!Object)
     outOfMemory(Type, Length, Wanted);
   if (detect::recording())
-    detect::allocated(Object, Wanted.bytes(), Type, Caller);
+    detect::allocated(Object, Caller);
   return Object;
-}
-
-uintptr_t allocateInBuffer(const sp_type *Type, size_t Length,
-                           const Frame &Caller, size_t Bytes) {
-  if (Bytes > SP_INLINE_MAX_BYTES)
-    return allocateSlowly(Type, Length, Caller, nullptr);
-  if (ThisThread->Buffer.Counting && !schedule::dismiss(Caller, Bytes))
-    if (Kind Scheduled = countSafepoint(*ThisThread, Caller, Bytes);
-        Scheduled != Kind::None)
-      return allocateSlowly(Type, Length, Caller, &Scheduled);
-  memset(wordAt(sp_mutator_v1.top), 0, Bytes);
-  return bump(Type, Length, Caller, Bytes);
 }
 
 } // namespace seedpoint

@@ -27,24 +27,35 @@ inline uintptr_t writeHeaders(uintptr_t Begin, const sp_type *Type,
 uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
                          const Frame &Caller, const Kind *Counted);
 
-/// The buffer has room, and the safepoint has been counted. It clears no more
-/// than BlockSlack bytes of payload.
-[[gnu::always_inline]] inline uintptr_t
-bump(const sp_type *Type, size_t Length, const Frame &Caller, size_t Bytes) {
-  uintptr_t Top = sp_mutator_v1.top;
-  sp_mutator_v1.top = Top + Bytes;
-  memset(wordAt(Top + WordBytes), 0, BlockSlack);
-  uintptr_t Object = writeHeaders(Top, Type, Length);
-  return detect::recording() ? detect::allocated(Object, Bytes, Type, Caller)
-                             : Object;
+/// The size of an object with its headers, if that cannot overflow.
+inline size_t smallObjectBytes(const sp_type *Type, size_t Length) {
+  size_t Element = Type->element.size;
+  return (Element ? 2 : 1) * WordBytes +
+         alignUp(Type->head.size + Length * Element, WordBytes);
 }
 
-/// The buffer has room, but there is more to clear, or more to decide.
-uintptr_t allocateInBuffer(const sp_type *Type, size_t Length,
-                           const Frame &Caller, size_t Bytes);
+inline bool fitsBuffer(const MutatorThread &Self, size_t Bytes) {
+  return Bytes <= SP_INLINE_MAX_BYTES &&
+         sp_mutator_v1.top + Bytes <= Self.Buffer.Limit;
+}
 
-/// A safepoint. Under a schedule every allocation comes here, so the usual case
-/// is kept short: it takes no lock, and every call is a tail call.
+/// The object fits the buffer, and the safepoint has been counted. It makes no
+/// call, and may clear a little past the object: blocks have slack for that.
+[[gnu::always_inline]] inline uintptr_t bump(const sp_type *Type, size_t Length,
+                                             size_t Bytes) {
+  uintptr_t Top = sp_mutator_v1.top, End = Top + Bytes, Next = Top + WordBytes;
+  sp_mutator_v1.top = End;
+  do {
+    memset(wordAt(Next), 0, BlockSlack);
+    Next += BlockSlack;
+    // Hides the loop's shape, or it would become a call to memset.
+    __asm__("" : "+r"(Next));
+  } while (Next < End);
+  return writeHeaders(Top, Type, Length);
+}
+
+/// A safepoint. Under a schedule any allocation may come here, so the usual
+/// case takes no lock.
 [[gnu::always_inline]] inline uintptr_t
 allocate(const sp_type *Type, size_t Length, const Frame &Caller) {
   MutatorThread *Self = ThisThread;
@@ -53,15 +64,17 @@ allocate(const sp_type *Type, size_t Length, const Frame &Caller) {
       (Type->head.size | Type->element.size | Length) >> 24) [[unlikely]]
     return allocateSlowly(Type, Length, Caller, nullptr);
 
-  size_t Element = Type->element.size;
-  size_t Bytes = (Element ? 2 : 1) * WordBytes +
-                 alignUp(Type->head.size + Length * Element, WordBytes);
-  if (sp_mutator_v1.top + Bytes > Self->Buffer.Limit) [[unlikely]]
+  size_t Bytes = smallObjectBytes(Type, Length);
+  if (!fitsBuffer(*Self, Bytes)) [[unlikely]]
     return allocateSlowly(Type, Length, Caller, nullptr);
-  if (Bytes > WordBytes + BlockSlack ||
-      (Self->Buffer.Counting && !schedule::dismiss(Caller, Bytes)))
-    return allocateInBuffer(Type, Length, Caller, Bytes);
-  return bump(Type, Length, Caller, Bytes);
+  if (Self->Buffer.Counting && !schedule::dismiss(Caller, Bytes)) [[unlikely]]
+    if (Kind Scheduled = countSafepoint(*Self, Caller, Bytes);
+        Scheduled != Kind::None)
+      return allocateSlowly(Type, Length, Caller, &Scheduled);
+  uintptr_t Object = bump(Type, Length, Bytes);
+  if (detect::recording())
+    detect::allocated(Object, Caller);
+  return Object;
 }
 
 } // namespace seedpoint

@@ -13,23 +13,38 @@
 namespace seedpoint::detect {
 namespace {
 
+size_t headOf(const sp_type *Type) {
+  return Type->element.size ? 2 * WordBytes : WordBytes;
+}
+
 /// Objects of one type and size, side by side: allocated, or moved together.
 struct Run {
   uintptr_t First;
-  uintptr_t To; ///< Where a move put First.
   size_t Extent;
   size_t Bytes;
   const sp_type *Type;
   /// The collections begun before it. A move is part of the last of them.
   uint64_t Epoch;
-  uint32_t Stack; ///< From 1, in Stacks.
-  uint32_t Head;
+
+  bool continues(uintptr_t Object, size_t Size, const sp_type *Of,
+                 uint64_t Now) const {
+    return First + Extent == Object && Type == Of && Bytes == Size &&
+           Epoch == Now;
+  }
 
   /// The reference of the object at Address, if the run started at Start.
   uintptr_t objectAt(uintptr_t Address, uintptr_t Start) const {
-    uintptr_t Offset = Address - (Start - Head);
+    uintptr_t Offset = Address - (Start - headOf(Type));
     return Offset < Extent ? Start + Offset / Bytes * Bytes : 0;
   }
+};
+
+struct Allocation : Run {
+  uint32_t Stack; ///< From 1, in Stacks.
+};
+
+struct Move : Run {
+  uintptr_t To; ///< Where it put First.
 };
 
 struct Retirement {
@@ -37,50 +52,56 @@ struct Retirement {
   uint64_t Epoch;
 };
 
-Ring<Run> Allocations, Moves;
+struct BatchingRecorder : Recorder {
+  /// The sites from here up are in the log.
+  size_t Logged;
+};
+
+Ring<Allocation> Allocations;
+Ring<Move> Moves;
 Ring<Retirement> Retirements;
 Ring<PastCollection> Collections;
 uint64_t Epoch = 0;
 
 // These are guarded by the schedule's lock.
 /// Keyed by schedule::Thread, so that both are reused when a thread exits.
-AddressMap<Recorder *> Recorders;
+AddressMap<BatchingRecorder *> Recorders;
 AddressMap<uint32_t> StackIds;
 Vector<CallStack> Stacks;
 
 bool KeepsStacks = false;
 constexpr size_t MostStacks = 1 << 20;
 
-uint32_t headOf(const sp_type *Type) {
-  return Type->element.size ? 2 * WordBytes : WordBytes;
+void logSites(BatchingRecorder &R) {
+  for (size_t Index = R.Logged, Last = R.Room; Index > Last;) {
+    uintptr_t First = R.Sites[--Index].Object, Header = headerOf(First);
+    size_t Bytes = headerBytes(Header) + payloadBytes(First);
+    size_t Length = lengthOf(First);
+    uintptr_t Next = First + Bytes;
+    for (; Index > Last && R.Sites[Index - 1].Object == Next &&
+           headerOf(Next) == Header && lengthOf(Next) == Length;
+         --Index)
+      Next += Bytes;
+    Allocations.push() = {{First, Next - First, Bytes, typeIn(Header), Epoch},
+                          0};
+  }
+  R.Logged = R.Room;
 }
 
-void logAllocations(uintptr_t First, size_t Extent, size_t Bytes,
-                    const sp_type *Type, uint32_t Stack) {
-  Allocations.push() = {First, 0,     Extent, Bytes,
-                        Type,  Epoch, Stack,  headOf(Type)};
+void logAllSites() {
+  Recorders.forEach([](uintptr_t, BatchingRecorder *R) { logSites(*R); });
 }
 
-void closeRun(Recorder &R) {
-  if (R.Next)
-    logAllocations(R.First, R.Next - R.First, R.Bytes, R.Type, 0);
-  R.Next = 0;
-}
-
-void closeRuns() {
-  Recorders.forEach([](uintptr_t, Recorder *R) { closeRun(*R); });
-}
-
-Recorder &thisRecorder() {
+BatchingRecorder &thisRecorder() {
   if (!ThisRecorder) {
     schedule::Thread &Self = schedule::attachedThread();
     schedule::Shared Hold(Self);
-    Recorder *&Kept = Recorders.insert(addressOf(&Self));
+    BatchingRecorder *&Kept = Recorders.insert(addressOf(&Self));
     if (!Kept)
-      Kept = static_cast<Recorder *>(mapTable(sizeof(Recorder)));
+      Kept = static_cast<BatchingRecorder *>(mapTable(sizeof *Kept));
     ThisRecorder = Kept;
   }
-  return *ThisRecorder;
+  return static_cast<BatchingRecorder &>(*ThisRecorder);
 }
 
 uint32_t internStack(const Frame &Caller) {
@@ -96,26 +117,26 @@ uint32_t internStack(const Frame &Caller) {
   return StackIds.insert(Key) = Stacks.size();
 }
 
-void logWithStack(uintptr_t Object, size_t Bytes, const sp_type *Type,
-                  const Frame &Caller) {
+void logWithStack(uintptr_t Object, const Frame &Caller) {
+  const sp_type *Type = typeOf(Object);
+  size_t Bytes = headOf(Type) + payloadBytes(Object);
   uint32_t Stack = internStack(Caller);
   schedule::Shared Hold(schedule::attachedThread());
-  Run *Last = Allocations.back();
-  if (Last && Last->First + Last->Extent == Object && Last->Type == Type &&
-      Last->Bytes == Bytes && Last->Stack == Stack && Last->Epoch == Epoch)
+  Allocation *Last = Allocations.back();
+  if (Last && Last->continues(Object, Bytes, Type, Epoch) &&
+      Last->Stack == Stack)
     Last->Extent += Bytes;
   else
-    logAllocations(Object, Bytes, Bytes, Type, Stack);
+    Allocations.push() = {{Object, Bytes, Bytes, Type, Epoch}, Stack};
 }
 
 void logMove(uintptr_t From, uintptr_t To, size_t Bytes, const sp_type *Type) {
-  Run *Last = Moves.back();
-  if (Last && Last->First + Last->Extent == From &&
-      Last->To + Last->Extent == To && Last->Type == Type &&
-      Last->Bytes == Bytes && Last->Epoch == Epoch)
+  Move *Last = Moves.back();
+  if (Last && Last->continues(From, Bytes, Type, Epoch) &&
+      Last->To + Last->Extent == To)
     Last->Extent += Bytes;
   else
-    Moves.pushAlone() = {From, To, Bytes, Bytes, Type, Epoch, 0, headOf(Type)};
+    Moves.pushAlone() = {{From, Bytes, Bytes, Type, Epoch}, To};
 }
 
 void logRetirement(uintptr_t Begin, size_t Bytes) {
@@ -139,8 +160,8 @@ void recallSite(uintptr_t Object, uint32_t Stack, CallStack &Out) {
     return;
   }
   const Recorder *R = ThisRecorder;
-  for (size_t Age = 0; R && Age < least(R->Count, Recorder::Capacity); ++Age) {
-    auto Site = R->Sites[(R->Count - 1 - Age) % Recorder::Capacity];
+  for (size_t Age = 0; R && Age < Recorder::Capacity; ++Age) {
+    auto Site = R->Sites[(R->Room + Age) % Recorder::Capacity];
     if (Site.Object == Object) {
       Out.Calls[Out.Depth++] = Site.PC - 1;
       return;
@@ -159,9 +180,9 @@ void recallObject(uintptr_t Address, Past &Known) {
     Known.Moved = Leaving;
   };
   for (size_t MoveAge = 0, AllocationAge = 0;;) {
-    const Run *Move = Moves.back(MoveAge),
-              *New = Allocations.back(AllocationAge);
-    if (New && (!Move || New->Epoch >= Move->Epoch)) {
+    const Move *Step = Moves.back(MoveAge);
+    const Allocation *New = Allocations.back(AllocationAge);
+    if (New && (!Step || New->Epoch >= Step->Epoch)) {
       ++AllocationAge;
       if (uintptr_t Object = New->objectAt(Address, New->First)) {
         Meet(*New, Object, false);
@@ -169,14 +190,14 @@ void recallObject(uintptr_t Address, Past &Known) {
       }
       continue;
     }
-    if (!Move)
+    if (!Step)
       return;
     ++MoveAge;
-    if (uintptr_t Object = Move->objectAt(Address, Move->To)) {
-      Meet(*Move, Object, false);
-      Address -= Move->To - Move->First;
-    } else if (uintptr_t Left = Move->objectAt(Address, Move->First)) {
-      Meet(*Move, Left, true);
+    if (uintptr_t Object = Step->objectAt(Address, Step->To)) {
+      Meet(*Step, Object, false);
+      Address -= Step->To - Step->First;
+    } else if (uintptr_t Left = Step->objectAt(Address, Step->First)) {
+      Meet(*Step, Left, true);
     }
   }
 }
@@ -210,27 +231,23 @@ void startHistory(bool Thorough) {
   Recording = true;
 }
 
-uintptr_t openRun(uintptr_t Object, size_t Bytes, const sp_type *Type,
-                  const Frame &Caller) {
-  Recorder &R = thisRecorder();
-  R.noteSite(Object, Caller);
+void allocated(uintptr_t Object, const Frame &Caller) {
   if (KeepsStacks) {
-    // No run is left open, so that every allocation comes here.
+    // No thread gets a recorder, so every allocation comes here.
     KeepErrno Errno;
-    logWithStack(Object, Bytes, Type, Caller);
-    renewStoreWatch();
-    return Object;
+    logWithStack(Object, Caller);
+    return renewStoreWatch();
   }
-  closeRun(R);
-  R.First = Object;
-  R.Next = Object + Bytes;
-  R.Bytes = Bytes;
-  R.Type = Type;
-  return Object;
+  BatchingRecorder &R = thisRecorder();
+  if (!R.Room) {
+    logSites(R);
+    R.Room = R.Logged = Recorder::Capacity;
+  }
+  R.Sites[--R.Room] = {Object, Caller.PC};
 }
 
 const PastCollection &noteCollection(schedule::Kind What, const Frame &Caller) {
-  closeRuns();
+  logAllSites();
   ++Epoch;
   const schedule::Thread &Self = schedule::attachedThread();
   PastCollection &Now = Collections.pushAlone();
@@ -243,10 +260,13 @@ uint64_t collectionCount() { return Epoch; }
 
 void replaceTypes(const sp_type *(*Replace)(const sp_type *, void *Context),
                   void *Context) {
-  closeRuns();
-  for (const Ring<Run> *Log : {&Allocations, &Moves})
-    for (size_t Age = 0; Run *Event = Log->back(Age); ++Age)
+  logAllSites();
+  auto ReplaceIn = [&](const auto &Log) {
+    for (size_t Age = 0; Run *Event = Log.back(Age); ++Age)
       Event->Type = Replace(Event->Type, Context);
+  };
+  ReplaceIn(Allocations);
+  ReplaceIn(Moves);
 }
 
 Past recall(uintptr_t Address) {

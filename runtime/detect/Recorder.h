@@ -1,57 +1,34 @@
-// The part of the history that every allocation writes, inline for speed.
+// The part of the history that every allocation writes.
 #ifndef SEEDPOINT_DETECT_RECORDER_H
 #define SEEDPOINT_DETECT_RECORDER_H
 
 #include "platform/Unwind.h"
 
-#include <seedpoint/abi.h>
+#include <stddef.h>
 
 namespace seedpoint::detect {
 
-inline bool Recording = false;
+inline bool Recording __asm__("SeedpointRecording") = false;
 
 /// Whether allocated wants calling. It changes only in detect::start.
 inline bool recording() { return Recording; }
 
-/// One thread's latest allocations.
+/// One thread's latest allocations. They reach the history in batches, and all
+/// of them before anything moves.
 struct Recorder {
-  /// Objects of one type and size, side by side, that are not logged yet.
-  uintptr_t First;
-  uintptr_t Next;
-  size_t Bytes;
-  const sp_type *Type;
-
   static constexpr size_t Capacity = 1024;
-  size_t Count;
+  /// The sites fill downwards. Those below this are from the lap before.
+  size_t Room;
   struct {
     uintptr_t Object, PC;
   } Sites[Capacity];
-
-  void noteSite(uintptr_t Object, const Frame &Caller) {
-    Sites[Count++ % Capacity] = {Object, Caller.PC};
-  }
 };
 
-[[gnu::tls_model(
-    "initial-exec")]] inline constinit thread_local Recorder *ThisRecorder =
-    nullptr;
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Recorder *
+    ThisRecorder __asm__("SeedpointThisRecorder") = nullptr;
 
-/// Logs the thread's open run of objects, and starts another with this one.
-uintptr_t openRun(uintptr_t Object, size_t Bytes, const sp_type *Type,
-                  const Frame &Caller);
-
-/// Bytes includes the headers. Returns Object, so that it can be a tail call.
-[[gnu::always_inline]] inline uintptr_t allocated(uintptr_t Object,
-                                                  size_t Bytes,
-                                                  const sp_type *Type,
-                                                  const Frame &Caller) {
-  Recorder *R = ThisRecorder;
-  if (!R || R->Next != Object || R->Type != Type || R->Bytes != Bytes)
-    return openRun(Object, Bytes, Type, Caller);
-  R->Next += Bytes;
-  R->noteSite(Object, Caller);
-  return Object;
-}
+/// Call once the object's headers are written.
+void allocated(uintptr_t Object, const Frame &Caller);
 
 } // namespace seedpoint::detect
 

@@ -51,7 +51,8 @@ struct MutatorThread {
 };
 
 /// Null unless attached.
-inline constinit thread_local MutatorThread *ThisThread = nullptr;
+inline constinit thread_local MutatorThread *
+    ThisThread __asm__("SeedpointThisThread") = nullptr;
 
 /// In the order attached. The list is fixed while the world is stopped.
 inline MutatorThread *FirstThread = nullptr;

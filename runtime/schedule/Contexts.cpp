@@ -17,11 +17,11 @@ constexpr size_t SlotsPerContext = 8;
 void ContextTable::reset(unsigned NewDepth) {
   if (Slots) {
     discardPages(uintptr_t(Slots), capacity() * sizeof(Context));
+    discardPages(uintptr_t(Cached), sizeof *Cached);
   } else {
     resize(FirstShift);
-    Shapes = static_cast<uint64_t *>(mapTable(ShapeCount * sizeof *Shapes));
+    Cached = static_cast<Caches *>(mapTable(sizeof *Cached));
   }
-  Unsettled = &Nowhere;
   Depth = NewDepth;
   Count = 0;
   Expired = false;
@@ -57,7 +57,7 @@ void ContextTable::noteShape(uintptr_t PC, const UnwindRule &Rule) {
   if (Rule.Kind == UnwindRule::Simple && Rule.CFARegister == 0 &&
       !Rule.Realigned && Rule.PCOffset == -int(sizeof PC) &&
       Rule.CFAOffset == uint16_t(Rule.CFAOffset))
-    Shapes[PC % ShapeCount] = PC << 16 | Rule.CFAOffset;
+    Cached->Shapes[PC % ShapeCount] = PC << 16 | Rule.CFAOffset;
 }
 
 ContextTable::Name ContextTable::nameOf(Frame Top) {
@@ -89,9 +89,9 @@ Context &ContextTable::add(const Name &New) {
 }
 
 void ContextTable::expire() {
-  // With no frame's size known, the owner's quick path finds nothing.
+  // With empty caches, the owner's quick paths find nothing.
   __atomic_store_n(&Expired, true, __ATOMIC_RELAXED);
-  discardPages(uintptr_t(Shapes), ShapeCount * sizeof *Shapes);
+  discardPages(uintptr_t(Cached), sizeof *Cached);
 }
 
 } // namespace seedpoint::schedule

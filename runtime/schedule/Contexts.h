@@ -20,6 +20,10 @@ struct alignas(32) Context {
   uint64_t Countdown;
   /// The number of the visit that ends the countdown.
   uint64_t Visit;
+  /// Whether the policy has stopped counting each visit. A visit then writes
+  /// nothing here: a store to an address that takes so many loads to find holds
+  /// up the next safepoint's loads.
+  bool Quiet;
 };
 
 class ContextTable {
@@ -30,26 +34,18 @@ public:
   /// Counts a visit, if the context is known, its countdown is far from over,
   /// and its frames have fixed sizes. Otherwise it does nothing, and says so.
   [[gnu::always_inline]] bool visitQuickly(const Frame &Top) {
-    uintptr_t PC = Top.PC, SP = Top.SP;
-    uint64_t Key = extend(0, PC);
-    if (Depth != 1) {
-#pragma GCC unroll 4
-      for (unsigned Level = 1; Level < ContextFrames; ++Level) {
-        uint64_t Shape = Shapes[PC % ShapeCount];
-        if (Shape >> 16 != PC) [[unlikely]]
-          return false;
-        SP += uint16_t(Shape);
-        PC = loadStackWord(SP - sizeof PC);
-        Key = extend(Key, PC);
-      }
-    }
-    Context *Here = find(Key);
-    if (!Here || Here->Countdown <= 2) [[unlikely]]
+    uint64_t Key;
+    if (!findKey(Top, Key)) [[unlikely]]
       return false;
-    // Each visit is subtracted during the next. Later loads wait until a
-    // store's address is known, and this one's takes five loads to find.
-    --Unsettled->Countdown;
-    Unsettled = Here;
+    if (quietSlot(Key) == Key)
+      return true;
+    Context *Here = Expired ? nullptr : find(Key);
+    if (!Here || (!Here->Quiet && Here->Countdown <= 1)) [[unlikely]]
+      return false;
+    if (Here->Quiet)
+      quietSlot(Key) = Key;
+    else
+      --Here->Countdown;
     return true;
   }
 
@@ -62,10 +58,8 @@ public:
   Name nameOf(Frame Top);
   static Name nameOfSite(uint64_t Site);
 
-  /// Null if it is new. Its countdown is exact until the next visitQuickly.
-  Context *lookUp(const Name &Wanted) {
-    --Unsettled->Countdown;
-    Unsettled = &Nowhere;
+  /// Null if it is new.
+  Context *lookUp(const Name &Wanted) const {
     return Expired ? nullptr : find(Wanted.Key);
   }
 
@@ -75,8 +69,31 @@ public:
   void expire();
 
 private:
-  static uint64_t extend(uint64_t Key, uintptr_t PC) {
+  friend struct QuietLayout;
+
+  static constexpr uint64_t extend(uint64_t Key, uintptr_t PC) {
     return (Key + PC) * 0x9e3779b97f4a7c15;
+  }
+
+  [[gnu::always_inline]] bool findKey(const Frame &Top, uint64_t &Key) const {
+    uintptr_t PC = Top.PC, Return = Top.SP - sizeof PC;
+    Key = extend(0, PC);
+    if (Depth == 1)
+      return true;
+#pragma GCC unroll 4
+    for (unsigned Level = 1; Level < ContextFrames; ++Level) {
+      uint64_t Size = Cached->Shapes[PC % ShapeCount] ^ PC << 16;
+      if (Size > UINT16_MAX) [[unlikely]]
+        return false;
+      Return += Size;
+      PC = loadStackWord(Return);
+      Key = extend(Key, PC);
+    }
+    return true;
+  }
+
+  uint64_t &quietSlot(uint64_t Key) const {
+    return Cached->Quiet[Key >> (64 - QuietBits)];
   }
 
   Context *find(uint64_t Key) const {
@@ -94,19 +111,22 @@ private:
   void resize(unsigned NewShift);
   size_t capacity() const { return size_t(1) << (64 - Shift); }
 
-  Context *Slots = nullptr;
-  unsigned Shift = 0;
+  static constexpr size_t ShapeCount = 4096;
+  static constexpr unsigned QuietBits = 14;
+  /// A miss in either only takes a slower way to the same decision.
+  struct Caches {
+    /// Frame sizes: a return address, above 16 bits of size.
+    uint64_t Shapes[ShapeCount];
+    /// The keys of quiet contexts.
+    uint64_t Quiet[size_t(1) << QuietBits];
+  };
+
+  Caches *Cached = nullptr;
   unsigned Depth = 1;
+  unsigned Shift = 0;
+  Context *Slots = nullptr;
   size_t Count = 0;
   bool Expired = false;
-
-  /// The context of the last quick visit, which its countdown still lacks.
-  Context *Unsettled = nullptr;
-  Context Nowhere = {};
-
-  /// A cache of frame sizes: a return address, above 16 bits of size.
-  static constexpr size_t ShapeCount = 4096;
-  uint64_t *Shapes = nullptr;
 };
 
 } // namespace seedpoint::schedule

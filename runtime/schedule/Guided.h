@@ -13,6 +13,17 @@ inline constexpr uint64_t CertainVisits = 4;
 /// The first visit after this one that collects.
 uint64_t nextGuidedVisit(uint64_t Visit, uint64_t Draw);
 
+/// Counting every visit would cost a hot context more than its collections do.
+/// So once a context's countdown ends past ExactVisits, only sampled safepoints
+/// count for it, each as SampleWeight visits.
+inline constexpr uint64_t ExactVisits = 4096, SampleWeight = 512;
+
+/// How far off the next sampled safepoint is: SampleWeight on average, and
+/// irregular, so that no loop keeps step with it.
+inline uint64_t nextSampleGap(uint64_t Draw) {
+  return 1 + Draw % (2 * SampleWeight - 1);
+}
+
 struct GuidedMoment {
   uint64_t Seed;
   uint64_t Safepoint;

@@ -49,23 +49,27 @@ Context &enter(Thread &Self, const Safepoint &Now) {
                     : Active.AtCode && kindForCode(Now.Where) != Kind::None;
   New.Visit = 1;
   New.Countdown = Wanted ? 1 : Never;
+  New.Quiet = !Wanted;
   return New;
 }
 
-Kind byContext(Thread &Self, const Safepoint &Now) {
+Kind byContext(Thread &Self, const Safepoint &Now, bool Sampled) {
   Context &Here = enter(Self, Now);
-  if (Here.Countdown > 1) {
-    --Here.Countdown;
+  uint64_t Weight = !Here.Quiet ? 1 : Sampled ? SampleWeight : 0;
+  if (Here.Countdown > Weight) {
+    Here.Countdown -= Weight;
     return Kind::None;
   }
   if (Active.Schedule != Policy::Guided)
     return kindForCode(Now.Where);
 
-  uint64_t Number = Self.Safepoints.get(), Visit = Here.Visit;
+  uint64_t Number = Self.Safepoints.get();
+  uint64_t Visit = Here.Visit + Weight - Here.Countdown;
   Here.Visit = Active.Rate.Always
                    ? Visit + 1
                    : nextGuidedVisit(Visit, drawFor(Active.Seed, Number));
   Here.Countdown = Here.Visit - Visit;
+  Here.Quiet = Visit > ExactVisits && !Active.Rate.Always;
   Kind What = guidedKind({Active.Seed, Number, Visit, Self.Spent});
   return CollectorAges || What == Kind::Full ? What : Kind::Minor;
 }
@@ -109,7 +113,10 @@ Kind choose(Thread &Self, const Safepoint &Now) {
     return Kind::None;
   }
   KeepErrno Errno;
-  Kind What = byContext(Self, Now);
+  bool Sampled = Due && Active.Schedule == Policy::Guided;
+  if (Sampled)
+    Self.NextChosen = Number + nextSampleGap(drawFor(~Active.Seed, Number));
+  Kind What = byContext(Self, Now, Sampled);
   if (Due && Active.Schedule == Policy::Uniform)
     What = byRate(Self);
   // The allocation at this safepoint comes after its collection.
@@ -134,9 +141,7 @@ Kind choose(Thread &Self, const Safepoint &Now) {
 void startPolicy(Thread &Self) {
   bool Deep = Active.Schedule == Policy::Guided || Active.AtCode;
   Self.Contexts.reset(Deep ? ContextFrames : 1);
-  bool ByNumber = Active.Schedule == Policy::Uniform ? !Active.Rate.never()
-                                                     : Active.At != nullptr;
-  Self.NextChosen = ByNumber;
+  Self.NextChosen = Active.isSeeded() ? !Active.Rate.never() : !!Active.At;
   Self.Bytes = Self.Spent = 0;
 }
 

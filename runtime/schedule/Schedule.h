@@ -48,9 +48,8 @@ void attachThread(uint32_t Number);
 /// collecting is inhibited. Caller is the program's frame.
 Kind safepoint(const Frame &Caller, size_t Bytes);
 
-/// Does the same inline and with no call, if the answer is
-/// plainly None. Otherwise it counts nothing and returns false: call
-/// safepoint().
+/// Does the same inline and with no call, if the answer is plainly None.
+/// Otherwise it counts nothing and returns false: call safepoint().
 [[gnu::always_inline]] inline bool dismiss(const Frame &Caller, size_t Bytes) {
   Thread *Self = Current;
   if (!Self || Self->Safepoints.get() + 1 == Self->NextChosen ||

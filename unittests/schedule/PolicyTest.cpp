@@ -113,6 +113,23 @@ TEST(Guided, CollectsOnVisitNWithProbabilityFourOverN) {
   }
 }
 
+TEST(Guided, SampledContextsCollectAsOftenAsCountedOnes) {
+  constexpr int Seeds = 40;
+  constexpr uint64_t From = 4 * ExactVisits, To = 32 * From;
+  int Hits[2] = {};
+  for (int Seed = 1; Seed <= Seeds; ++Seed)
+    under({"SEED=" + std::to_string(Seed), "POLICY=guided"}, [&] {
+      // One loop, so a regular gap between samples would miss one of them.
+      for (uint64_t Visit = 1; Visit < To; ++Visit) {
+        Hits[0] += sp_schedule_poll_at(0) && Visit >= From;
+        Hits[1] += sp_schedule_poll_at(1) && Visit >= From;
+      }
+    });
+  double Mean = Seeds * CertainVisits * std::log(double(To) / From);
+  for (int Count : Hits)
+    EXPECT_NEAR(Count, Mean, 4 * std::sqrt(Mean));
+}
+
 TEST(Guided, GapsNeverOverflow) {
   for (uint64_t Visit : {4ULL, 1ULL << 40, 1ULL << 61})
     for (uint64_t Draw : {0ULL, 1ULL, ~0ULL})

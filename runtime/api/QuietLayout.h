@@ -1,0 +1,34 @@
+// Where QuietEntries.S finds things. QuietLayout.cpp checks each number.
+#ifndef SEEDPOINT_API_QUIETLAYOUT_H
+#define SEEDPOINT_API_QUIETLAYOUT_H
+
+#define MUTATOR_TOP 0
+#define MUTATOR_POLL 16
+#define POLL_TO_COUNT 1
+
+#define TYPE_HEAD_SIZE 16
+#define TYPE_ELEMENT_SIZE 56
+#define INLINE_MAX_BYTES 2048
+#define HEADER_ARRAY 1
+#define LENGTH_TAG 2
+
+#define THREAD_BUFFER_LIMIT 8
+#define THREAD_INHIBITED_AND_BLOCKED 32
+#define THREAD_BUSY 40
+
+#define SCHEDULE_SAFEPOINTS 0
+#define SCHEDULE_POLLS 8
+#define SCHEDULE_BYTES 16
+#define SCHEDULE_NEXT_CHOSEN 24
+#define SCHEDULE_CACHES 32
+#define SCHEDULE_DEPTH 40
+
+#define KEY_MULTIPLIER 0x9e3779b97f4a7c15
+#define SHAPE_COUNT 4096
+#define QUIET_BITS 14
+#define CALLER_FRAMES 3
+
+#define RECORDER_ROOM 0
+#define RECORDER_SITES 8
+
+#endif
