@@ -80,6 +80,23 @@ static void separateLandingPads(BasicBlock &Shared) {
   replace(Pad, Merged);
 }
 
+/// A statepoint sends its whole block to the slow instruction selector, which
+/// takes twice as long over thousands of calls as over the same in short
+/// blocks.
+static void splitLongBlocks(Function &F) {
+  constexpr unsigned CallsPerBlock = 128;
+  BasicBlock *Block = nullptr;
+  unsigned Calls = 0;
+  // Last first: splitting a block moves its tail, and this keeps tails short.
+  auto Points = collectingCalls(F);
+  for (Instruction *Point : reverse(Points)) {
+    if (std::exchange(Block, Point->getParent()) != Point->getParent())
+      Calls = 0;
+    if (++Calls % CallsPerBlock == 0)
+      Block->splitBasicBlock(Point);
+  }
+}
+
 void normaliseCalls(Function &F, ArrayRef<Function *> Cycle,
                     const TargetLibraryInfo &Library, Thunks &Wrappers) {
   // A statepoint takes a block off the fast instruction selector, which would
@@ -106,6 +123,8 @@ void normaliseCalls(Function &F, ArrayRef<Function *> Cycle,
     if (Recursive)
       Plain.addFnAttr(Attribute::get(F.getContext(), MarkedAttribute));
   }
+  if (F.hasOptNone() && HoldsReferences)
+    splitLongBlocks(F);
   for (InvokeInst *Invoke : collect<InvokeInst>(F))
     isolateNormalEdge(Invoke);
   for (LandingPadInst *Pad : collect<LandingPadInst>(F))

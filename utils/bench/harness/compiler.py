@@ -56,7 +56,9 @@ def compile_time(bench: Bench) -> list[str]:
         for count in (1000, 4000):
             source = bench.scratch / f"{count} {shape}.c"
             source.write_text(many_references(count, guarded))
-            extreme[f"{count:,} references and calls, {shape}"] = [[source]]
+            name = f"{count:,} references and calls, {shape}"
+            extreme[name] = [[source]]
+        extreme[f"{name}, at -O0"] = [[source, "-O0"]]
 
     rows, ratios = [], {}
     output: Command = ["-O2", "-c", "-o", bench.scratch / "timed.o"]
@@ -64,12 +66,12 @@ def compile_time(bench: Bench) -> list[str]:
         plain = ours = 0.0
         for arguments in files:
             jobs = {
-                i: Job([*cc, *arguments, *output])
+                i: Job([*cc, *output, *arguments])
                 for i, cc in enumerate((bench.clang, bench.cc))
             }
             # Without the plugin SP_NEW is an error, so here it is an opaque call.
             jobs[0] = Job([*jobs[0].command, "-D__error__(message)="])
-            results = bench.medians(jobs, 3 if len(files) > 1 else 1)
+            results = bench.medians(jobs, 1 if "GoogleTest" in name else 3)
             plain += results[0]["cpu_ns"] / 1e9
             ours += results[1]["cpu_ns"] / 1e9
         ratios[name] = ours / plain
