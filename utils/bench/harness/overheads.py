@@ -1,6 +1,6 @@
 """What Seedpoint costs apart from allocation: polls, one collection, start-up."""
 
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from .report import table, target
 from .tools import BENCH, MIB, Bench, Job, execute
@@ -20,13 +20,18 @@ def polls(bench: Bench) -> list[str]:
     for kernel in execute([programs["plain"]]).stdout.split():
         checksum = int(execute([programs["plain"], kernel]).stdout)
         jobs = {name: Job([path, kernel], checksum) for name, path in programs.items()}
-        results = bench.medians(jobs, 2 * bench.runs - 1)
-        plain, ours = (results[name]["kernel_ns"] / 1e6 for name in programs)
-        ratios.append(ours / plain)
-        rows.append([kernel, f"{plain:.1f}", f"{ours:.1f}", f"{ours / plain - 1:+.1%}"])
+        # The machine's speed changes by more than the cost, but seldom within
+        # one pair of short runs.
+        pairs = [
+            [bench.measure(job)["kernel_ns"] / 1e6 for job in jobs.values()]
+            for _ in range(5 * bench.runs)
+        ]
+        ratios.append(median(ours / plain for plain, ours in pairs))
+        plain = median(pair[0] for pair in pairs)
+        rows.append([kernel, f"{plain:.1f}", f"{ratios[-1] - 1:+.1%}"])
     cost = geometric_mean(ratios) - 1
     return [
-        table(["Kernel", "No plugin, ms", "Plugin, ms", "Cost"], rows),
+        table(["Kernel", "No plugin, ms", "Cost"], rows),
         target("At most 2%, by geometric mean", cost <= 0.02, f"{cost:+.1%}"),
     ]
 
