@@ -119,12 +119,20 @@ void FreshBlocks::finishCollection() {
   Abandoned = {};
 }
 
+void FreshBlocks::trim(size_t Keep) {
+  while (resident() > alignUp(Keep, ChunkBlocks))
+    Space.Range.close(Spares[--SpareCount], ChunkBytes);
+}
+
 Block *FreshBlocks::take(size_t Count, bool LongLived) {
   Stream &From = Streams[LongLived];
   size_t Bytes = runBytes(Count);
   if (From.End - From.Next < Bytes) {
     flush();
     size_t Opened = alignUp(Bytes, ChunkBytes);
+    // Spares are memory that the heap's limit leaves for blocks, of any kind.
+    if (LongLived)
+      trim(resident() - least(resident(), Opened / BlockBytes));
     uintptr_t Start =
         !LongLived && SpareCount ? Spares[--SpareCount] : openRun(Opened);
     if (!Start)

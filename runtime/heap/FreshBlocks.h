@@ -23,6 +23,11 @@ public:
   void release(const Block &First, size_t Count);
   void finishCollection();
 
+  /// Blocks that have pages but are not in use yet.
+  size_t resident() const { return SpareCount * ChunkBlocks; }
+  /// Gives back such blocks, except for the chunks that Keep of them need.
+  void trim(size_t Keep);
+
   /// Closes the whole pages in a range. Splitting a mapping adds one, and the
   /// system allows some 65,000; past a budget such pages only read as zero.
   void closePages(uintptr_t Begin, uintptr_t End);

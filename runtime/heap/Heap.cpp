@@ -163,10 +163,14 @@ void expectYoungToDie() {
 
 void finishReleases() { Fresh.finishCollection(); }
 
-void trimFreeBlocks(size_t Keep) { Reused.trim(Keep); }
+void trimFreeBlocks(size_t Keep) {
+  Reused.trim(Keep);
+  Fresh.trim(Keep);
+}
 
 size_t committedBytes() {
-  return (BlocksInUse + Reused.resident() + Poisoned.size() + Delayed.size()) *
+  return (BlocksInUse + Reused.resident() + Fresh.resident() + Poisoned.size() +
+          Delayed.size()) *
          BlockBytes;
 }
 
