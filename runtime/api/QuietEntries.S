@@ -119,10 +119,20 @@ sp_alloc_slow:
   ja .Lallocation_declined
   LOAD_THREAD_LOCAL SeedpointThisRecorder, %rdx
   jz .Lno_recorder
-  cmpq $0, RECORDER_ROOM(%rdx)
-  je .Lallocation_declined
+  movq RECORDER_ROOM(%rdx), %r8
+  subq $1, %r8
+  jb .Lallocation_declined
+  movq %r8, RECORDER_ROOM(%rdx)
+  shlq $SITE_SHIFT, %r8
+  leaq RECORDER_SITES(%rdx, %r8), %rdx
+  movq (%rsp), %r8
+  movq %rax, SITE_BEGIN(%rdx)
+  movq %rcx, SITE_BYTES(%rdx)
+  movq %rdi, SITE_TYPE(%rdx)
+  movq %r8, SITE_PC(%rdx)
 
 .Lgranted:
+  movq sp_mutator_v1@gottpoff(%rip), %r8
   movq %r9, %fs:MUTATOR_TOP(%r8)
   incq SCHEDULE_SAFEPOINTS(%r11)
   addq %rcx, SCHEDULE_BYTES(%r11)
@@ -139,16 +149,6 @@ sp_alloc_slow:
   jne .Larray_headers
   movq %rdi, -8(%rax)
 .Lwritten:
-  testq %rdx, %rdx
-  jz 1f
-  movq RECORDER_ROOM(%rdx), %r8
-  decq %r8
-  movq %r8, RECORDER_ROOM(%rdx)
-  shlq $4, %r8
-  movq (%rsp), %rcx
-  movq %rax, RECORDER_SITES(%rdx, %r8)
-  movq %rcx, RECORDER_SITES + 8(%rdx, %r8)
-1:
   RESTORE
   ret
 

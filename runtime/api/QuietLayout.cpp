@@ -47,5 +47,10 @@ struct QuietLayout {
 
 static_assert(RECORDER_ROOM == offsetof(detect::Recorder, Room));
 static_assert(RECORDER_SITES == offsetof(detect::Recorder, Sites));
+static_assert(1 << SITE_SHIFT == sizeof(detect::Site));
+static_assert(SITE_BEGIN == offsetof(detect::Site, Begin));
+static_assert(SITE_BYTES == offsetof(detect::Site, Bytes));
+static_assert(SITE_TYPE == offsetof(detect::Site, Type));
+static_assert(SITE_PC == offsetof(detect::Site, PC));
 
 } // namespace seedpoint

@@ -29,6 +29,11 @@
 #define CALLER_FRAMES 3
 
 #define RECORDER_ROOM 0
-#define RECORDER_SITES 8
+#define RECORDER_SITES 32
+#define SITE_SHIFT 5
+#define SITE_BEGIN 0
+#define SITE_BYTES 8
+#define SITE_TYPE 16
+#define SITE_PC 24
 
 #endif

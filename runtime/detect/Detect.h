@@ -7,8 +7,6 @@
 #include "detect/Recorder.h"
 #include "schedule/Schedule.h"
 
-#include <seedpoint/abi.h>
-
 namespace seedpoint::detect {
 
 /// Call once the heap exists, and again from schedule::OnForkPoint.

@@ -74,16 +74,14 @@ constexpr size_t MostStacks = 1 << 20;
 
 void logSites(BatchingRecorder &R) {
   for (size_t Index = R.Logged, Last = R.Room; Index > Last;) {
-    uintptr_t First = R.Sites[--Index].Object, Header = headerOf(First);
-    size_t Bytes = headerBytes(Header) + payloadBytes(First);
-    size_t Length = lengthOf(First);
-    uintptr_t Next = First + Bytes;
-    for (; Index > Last && R.Sites[Index - 1].Object == Next &&
-           headerOf(Next) == Header && lengthOf(Next) == Length;
-         --Index)
-      Next += Bytes;
-    Allocations.push() = {{First, Next - First, Bytes, typeIn(Header), Epoch},
-                          0};
+    auto [Begin, Bytes, Type, PC] = R.Sites[--Index];
+    uintptr_t End = Begin + Bytes;
+    for (; Index > Last; --Index, End += Bytes)
+      if (const Site &Next = R.Sites[Index - 1];
+          Next.Begin != End || Next.Type != Type || Next.Bytes != Bytes)
+        break;
+    Allocations.push() = {
+        {Begin + headOf(Type), End - Begin, Bytes, Type, Epoch}, 0};
   }
   R.Logged = R.Room;
 }
@@ -117,9 +115,8 @@ uint32_t internStack(const Frame &Caller) {
   return StackIds.insert(Key) = Stacks.size();
 }
 
-void logWithStack(uintptr_t Object, const Frame &Caller) {
-  const sp_type *Type = typeOf(Object);
-  size_t Bytes = headOf(Type) + payloadBytes(Object);
+void logWithStack(uintptr_t Object, size_t Bytes, const sp_type *Type,
+                  const Frame &Caller) {
   uint32_t Stack = internStack(Caller);
   schedule::Shared Hold(schedule::attachedThread());
   Allocation *Last = Allocations.back();
@@ -154,16 +151,16 @@ void recallRetirement(uintptr_t Address, Past &Known) {
   Known.Certain = !Retirements.hasForgotten();
 }
 
-void recallSite(uintptr_t Object, uint32_t Stack, CallStack &Out) {
+void recallSite(uintptr_t Begin, uint32_t Stack, CallStack &Out) {
   if (Stack) {
     Out = Stacks[Stack - 1];
     return;
   }
   const Recorder *R = ThisRecorder;
   for (size_t Age = 0; R && Age < Recorder::Capacity; ++Age) {
-    auto Site = R->Sites[(R->Room + Age) % Recorder::Capacity];
-    if (Site.Object == Object) {
-      Out.Calls[Out.Depth++] = Site.PC - 1;
+    const Site &Made = R->Sites[(R->Room + Age) % Recorder::Capacity];
+    if (Made.Begin == Begin) {
+      Out.Calls[Out.Depth++] = Made.PC - 1;
       return;
     }
   }
@@ -186,7 +183,8 @@ void recallObject(uintptr_t Address, Past &Known) {
       ++AllocationAge;
       if (uintptr_t Object = New->objectAt(Address, New->First)) {
         Meet(*New, Object, false);
-        return recallSite(Object, New->Stack, Known.Allocated);
+        return recallSite(Object - headOf(New->Type), New->Stack,
+                          Known.Allocated);
       }
       continue;
     }
@@ -232,10 +230,12 @@ void startHistory(bool Thorough) {
 }
 
 void allocated(uintptr_t Object, const Frame &Caller) {
+  const sp_type *Type = typeOf(Object);
+  size_t Bytes = headOf(Type) + payloadBytes(Object);
   if (KeepsStacks) {
     // No thread gets a recorder, so every allocation comes here.
     KeepErrno Errno;
-    logWithStack(Object, Caller);
+    logWithStack(Object, Bytes, Type, Caller);
     return renewStoreWatch();
   }
   BatchingRecorder &R = thisRecorder();
@@ -243,7 +243,7 @@ void allocated(uintptr_t Object, const Frame &Caller) {
     logSites(R);
     R.Room = R.Logged = Recorder::Capacity;
   }
-  R.Sites[--R.Room] = {Object, Caller.PC};
+  R.Sites[--R.Room] = {Object - headOf(Type), Bytes, Type, Caller.PC};
 }
 
 const PastCollection &noteCollection(schedule::Kind What, const Frame &Caller) {

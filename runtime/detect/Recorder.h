@@ -4,7 +4,7 @@
 
 #include "platform/Unwind.h"
 
-#include <stddef.h>
+#include <seedpoint/abi.h>
 
 namespace seedpoint::detect {
 
@@ -13,15 +13,22 @@ inline bool Recording __asm__("SeedpointRecording") = false;
 /// Whether allocated wants calling. It changes only in detect::start.
 inline bool recording() { return Recording; }
 
+/// One allocation. It repeats the headers, which a faulty program may
+/// overwrite.
+struct alignas(32) Site {
+  uintptr_t Begin; ///< Of the headers.
+  size_t Bytes;
+  const sp_type *Type;
+  uintptr_t PC;
+};
+
 /// One thread's latest allocations. They reach the history in batches, and all
 /// of them before anything moves.
 struct Recorder {
   static constexpr size_t Capacity = 1024;
   /// The sites fill downwards. Those below this are from the lap before.
   size_t Room;
-  struct {
-    uintptr_t Object, PC;
-  } Sites[Capacity];
+  Site Sites[Capacity];
 };
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Recorder *
