@@ -52,6 +52,24 @@ std::optional<Ranges> measure(ArrayRef<Value *> Values,
   return Found;
 }
 
+Constant *withNullForUndefined(Constant *Value) {
+  Type *T = Value->getType();
+  if (!containsManaged(T))
+    return Value;
+  if (isa<UndefValue>(Value))
+    return Constant::getNullValue(T);
+  if (!isa<ConstantAggregate>(Value))
+    return Value;
+  SmallVector<Constant *> Parts;
+  for (Use &Part : Value->operands())
+    Parts.push_back(withNullForUndefined(cast<Constant>(Part)));
+  if (auto *Struct = dyn_cast<StructType>(T))
+    return ConstantStruct::get(Struct, Parts);
+  if (auto *Array = dyn_cast<ArrayType>(T))
+    return ConstantArray::get(Array, Parts);
+  return ConstantVector::get(Parts);
+}
+
 /// A register that holds no pointer at all must not be reported as one.
 void replaceUndefined(Function &F) {
   for (ShuffleVectorInst *Shuffle : collect<ShuffleVectorInst>(F))
@@ -61,16 +79,10 @@ void replaceUndefined(Function &F) {
       Shuffle->setShuffleMask(Lanes);
     }
   for (Instruction &I : instructions(F))
-    for (Use &U : I.operands()) {
-      auto *Fixed = dyn_cast<Constant>(U.get());
-      if (!Fixed || !containsManaged(U->getType()))
-        continue;
-      if (isa<UndefValue>(Fixed))
-        U.set(Constant::getNullValue(U->getType()));
-      else if (Fixed->containsUndefOrPoisonElement())
-        U.set(Constant::replaceUndefsWith(
-            Fixed, Constant::getNullValue(U->getType()->getScalarType())));
-    }
+    for (Use &U : I.operands())
+      if (auto *Fixed = dyn_cast<Constant>(U.get()))
+        if (Constant *Defined = withNullForUndefined(Fixed); Defined != Fixed)
+          U.set(Defined);
 }
 
 /// Rewrites each use of `Derived` as `Base` plus an integer, which no
