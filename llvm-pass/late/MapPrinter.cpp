@@ -115,6 +115,10 @@ private:
     if (Found == std::end(Registers[IsAArch64]) || Offset % 8 ||
         Where.Size != 8)
       Problem = "a root is not an aligned word of the frame";
+    // LLVM may misplace these: see keepOutOfCallersFrame.
+    if (!IsAArch64 && Where.Reg == Registers[0][SP_MAP_FRAME_POINTER] &&
+        Offset >= 0)
+      Problem = "a root is in the caller's frame";
     uint64_t Zigzag = Offset < 0 ? -Offset / 8 * 2 - 1 : Offset / 8 * 2;
     return Zigzag << 3 | (Found - Registers[IsAArch64]);
   }

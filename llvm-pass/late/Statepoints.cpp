@@ -76,6 +76,8 @@ public:
         ListedWhereLive.insert(Alloca);
       if (Kept == Home::Register)
         Promotable.push_back(Alloca);
+      else if (isa<Argument>(V))
+        keepOutOfCallersFrame(Alloca);
     }
     // From here on values go by their allocas, since calls are replaced.
     for (Instruction *Point : Points)
@@ -131,6 +133,14 @@ private:
     for (auto Kind : {Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
                       Attribute::SanitizeMemTag, Attribute::SafeStack})
       F.removeFnAttr(Kind);
+  }
+
+  /// An alloca that first receives a stack argument is given that argument's
+  /// own slot. In a realigned frame the stack map then has the wrong offset for
+  /// it, at each call that pushes arguments. Any earlier store prevents that.
+  static void keepOutOfCallersFrame(AllocaInst *Home) {
+    BuilderAfter(Home).CreateStore(
+        Constant::getNullValue(Home->getAllocatedType()), Home, true);
   }
 
   AllocaInst *clearMark(CallBase *Call) {
