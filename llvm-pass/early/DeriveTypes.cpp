@@ -22,8 +22,14 @@ struct Part {
 };
 
 Type *probedType(Value *Probe) {
-  if (auto *Offset = dyn_cast<GEPOperator>(Probe))
-    return Offset->getSourceElementType();
+  if (auto *Offset = dyn_cast<GEPOperator>(Probe)) {
+    // A step over a variable-length array is many steps over its element.
+    auto *Steps = Offset->hasIndices()
+                      ? dyn_cast<ConstantInt>(*Offset->idx_begin())
+                      : nullptr;
+    return Steps && Steps->getValue().ule(1) ? Offset->getSourceElementType()
+                                             : nullptr;
+  }
   if (auto *Global = dyn_cast<GlobalVariable>(Probe))
     return Global->getValueType();
   return nullptr;
