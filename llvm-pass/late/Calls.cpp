@@ -5,6 +5,7 @@
 #include "support/Callees.h"
 #include "support/Crossings.h"
 #include "support/Managed.h"
+#include "support/Slots.h"
 
 namespace seedpoint {
 
@@ -97,6 +98,18 @@ static void splitLongBlocks(Function &F) {
   }
 }
 
+/// The runtime's versions keep every element where the collector can see it.
+static void redirectSort(CallBase &Call) {
+  StringRef Name = externalName(Call);
+  FunctionType *Signature = Call.getFunctionType();
+  if (Call.arg_size() == (Name == "qsort" ? 4U : 5U) &&
+      is_contained({"qsort", "qsort_r"}, Name) &&
+      none_of(Signature->subtypes(), containsManaged) &&
+      !isReferenceFree(Call.getArgOperand(0)))
+    Call.setCalledFunction(
+        Call.getModule()->getOrInsertFunction(("sp_" + Name).str(), Signature));
+}
+
 void normaliseCalls(Function &F, ArrayRef<Function *> Cycle,
                     const TargetLibraryInfo &Library, Thunks &Wrappers) {
   // A statepoint takes a block off the fast instruction selector, which would
@@ -106,6 +119,7 @@ void normaliseCalls(Function &F, ArrayRef<Function *> Cycle,
   bool Reentrant = HoldsReferences && isCalledByUnknown(F);
   for (Instruction *I : collectingCalls(F)) {
     auto &Call = *cast<CallBase>(I);
+    redirectSort(Call);
     // A stack gets deep only by recursion, so only such calls need a mark.
     Function *Callee = calleeOf(Call);
     bool Recursive =

@@ -116,6 +116,7 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *   void  sp_blocking_enter(void), sp_blocking_leave(void)
  *   int   sp_pthread_create(...), sp_thrd_create(...) as libc's, and attach
  *   int   sp_pthread_once(...), sp_call_once(...)    as libc's, and blocking
+ *   void  sp_qsort(...), sp_qsort_r(...)             as libc's, and keep roots
  *   void  sp_thread_announce(void *state)            numbers a thread to come
  *   void  sp_thread_adopt_announced(void *state)     attaches it until it exits
  *
