@@ -71,7 +71,8 @@ void addMover(Text &Out, const wire::Entry &Mover) {
 
 void printStacks(const wire::Finding &Found) {
   // A supervisor symbolises for itself, once for all its runs.
-  Symbolizer Symbols(isSupervised() ? "0" : Replay->Symbolizer);
+  bool Later = isSupervised() && !(results().Wishes & wire::WantSymbols);
+  Symbolizer Symbols(Later ? "0" : Replay->Symbolizer);
   bool Crash = Found.What == Fault::Signal || Found.What == Fault::PoisonUsed;
   const struct {
     const char *Label;

@@ -213,8 +213,9 @@ struct Counters {
 };
 
 enum Wish : uint32_t {
-  WantEntries = 1,      ///< List the scheduled collections.
-  WantCompiledSites = 2 ///< At exit, list the sites never reached too.
+  WantEntries = 1,       ///< List the scheduled collections.
+  WantCompiledSites = 2, ///< At exit, list the sites never reached too.
+  WantSymbols = 4        ///< A person reads the run's own report.
 };
 
 inline constexpr unsigned MaxImages = 64;

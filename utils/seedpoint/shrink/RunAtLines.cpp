@@ -39,7 +39,7 @@ static Words findImages(const Options &Opts) {
 }
 
 static Outcome runInForeground(const Words &Command, const Settings &Changes) {
-  const ResultFile Result(0);
+  const ResultFile Result(wire::WantSymbols);
   Process Child(Command, Result.locatedIn(Changes), {0, 1, 2},
                 {wire::ResultVariable, Result.descriptor()}, false);
   pollfd Polled[] = {{Child.endDescriptor(), POLLIN, 0},
@@ -85,15 +85,17 @@ static int run(const Options &Opts, const RunOptions &At) {
   const Outcome O = runInForeground(Opts.Command, Changes);
 
   Symbolizer Symbols;
-  if (const auto Ruled = judgeEnding(O, Opts.Bounds, Symbols))
-    fmt::print(stderr, "seedpoint: {}\n",
-               printable(Ruled->Detail.empty() ? Ruled->Cause : Ruled->Detail));
+  const auto Ruled = judgeEnding(O, Opts.Bounds, Symbols);
+  if (Ruled)
+    fmt::print(stderr, "seedpoint: FAIL: {}{}{}\n", printable(Ruled->Cause),
+               Ruled->Place.empty() ? "" : " at ", printable(Ruled->Place));
   if (WIFSIGNALED(O.Status))
     return 128 + WTERMSIG(O.Status);
-  if (O.Status != 0)
+  // A wrapper may have dropped the status of the process that failed.
+  if (Ruled && O.Status == 0)
+    return ExitFailure;
+  if (Ruled || O.Recorded.Totals.Effective)
     return WEXITSTATUS(O.Status);
-  if (O.Recorded.Totals.Effective)
-    return ExitClean;
   // A test that no longer collects must not go on passing.
   fmt::print(stderr, "seedpoint: nothing shown: {} at {}\n",
              O.Recorded.Totals.Scheduled ? "no collection moved anything"
