@@ -69,16 +69,23 @@ std::string describeDifference(const std::vector<std::string_view> &Expected,
                      Show(Got, Actual.end()));
 }
 
-static bool containsWord(std::string_view Text, std::string_view Word) {
-  const auto InWord = [&](size_t At) {
-    return At < Text.size() &&
-           std::isalnum(static_cast<unsigned char>(Text[At]));
-  };
-  for (size_t At = 0; (At = Text.find(Word, At)) != std::string_view::npos;
-       ++At)
-    if (!InWord(At - 1) && !InWord(At + Word.size()))
-      return true;
-  return false;
+/// The first word that labels a message as engines do, such as "TypeError:", or
+/// "". A type that a message or a file's name only mentions is no label.
+static std::string_view firstErrorLabel(std::string_view Text,
+                                        std::string_view Wanted) {
+  const auto InWord = [](unsigned char C) { return std::isalnum(C); };
+  for (const std::string_view Line : splitLines(Text)) {
+    for (auto End = Line.begin(); End != Line.end();) {
+      const auto Begin = std::find_if(End, Line.end(), InWord);
+      End = std::find_if_not(Begin, Line.end(), InWord);
+      const std::string_view Word(Begin, End);
+      const std::string_view Rest = trim({End, Line.end()});
+      if ((Word == Wanted || Word.ends_with("Error")) &&
+          (Rest.empty() || contains(":{]", Rest.substr(0, 1))))
+        return Word;
+    }
+  }
+  return "";
 }
 
 std::string Expectation::check(int Code, std::string_view Out,
@@ -91,8 +98,12 @@ std::string Expectation::check(int Code, std::string_view Out,
     if (ThrownEarly && (contains(Err, Ran) || contains(Out, Ran)))
       return fmt::format("expected {} before evaluation, but the file ran",
                          Thrown);
-    if (!containsWord(Err, Thrown) && !containsWord(Out, Thrown))
-      return fmt::format("expected an uncaught {}, got another error", Thrown);
+    std::string_view Label = firstErrorLabel(Err, Thrown);
+    if (Label.empty())
+      Label = firstErrorLabel(Out, Thrown);
+    if (Label != Thrown)
+      return fmt::format("expected an uncaught {}, got {}", Thrown,
+                         Label.empty() ? "another error" : Label);
   }
   if (MustFail && Code == 0)
     return "expected an error, got exit status 0";
