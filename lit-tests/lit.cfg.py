@@ -47,6 +47,10 @@ for program in ("gdb", "dpkg-shlibdeps", "duk", "rustc", "qemu-aarch64"):
     if shutil.which(program):
         config.available_features.add(program)
 
+with open("/proc/sys/kernel/randomize_va_space", encoding="ascii") as setting:
+    if int(setting.read()):
+        config.available_features.add("random-addresses")
+
 # Tests that take minutes run only with `lit --param long`.
 if "long" in globals()["lit_config"].params:
     config.available_features.add("long")

@@ -255,7 +255,8 @@ ExitStatus shrinkRun(Session &Shared, Subject &Program, Trial Start,
                   Result.Schedule.size(), counted(Result.Trials, "run"),
                   Result.Minimal ? "" : "; --max-trials stopped it early"));
   if (Result.Schedule.empty())
-    Out.item("the detectors find it with no scheduled collection");
+    Out.item(
+        "it needs no scheduled collection: the detectors alone make it fail");
   Out.block(Result.Explanation);
   Out.command("replay", Result.Replay);
   Out.command("after a rebuild", Work.findRegressionCommand());

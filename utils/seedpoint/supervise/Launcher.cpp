@@ -6,7 +6,7 @@ namespace seedpoint::tool {
 
 std::shared_ptr<ForkServer> Launcher::findServer(const Launch &L) {
   const std::lock_guard Lock(Mutex);
-  if (!MayFork || !Obstacle.empty())
+  if (!MayFork || L.Afresh || !Obstacle.empty())
     return nullptr;
   if (Failure.empty() && (!Server || !Server->isAlive())) {
     try {

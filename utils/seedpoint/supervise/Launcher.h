@@ -18,6 +18,8 @@ struct Launch {
   Settings Changes;
   Limits Bounds;
   uint32_t Wishes = 0;
+  /// Start the program anew, even if it could be forked.
+  bool Afresh = false;
 };
 
 struct Outcome : Observed {

@@ -11,6 +11,7 @@
 namespace seedpoint::tool {
 
 static constexpr const char *ScratchVariable = "scratch";
+static constexpr const char *SettingWarning = "[seedpoint] warning: SEEDPOINT_";
 static constexpr const char *ScratchWord = "\"$scratch\"";
 
 Session::Session(const Options &Opts) : Opts(Opts) {
@@ -182,6 +183,12 @@ void Subject::runControl() {
     failNoRuntime(Control);
   if (const std::string Obstacle = Runner->obstacle(); !Obstacle.empty())
     Shared.note("each run was an exec, because " + Obstacle);
+  // A mistyped setting would otherwise go unseen in a sweep that passes.
+  const std::string Errors = Control.Err.text();
+  for (const std::string_view Line : splitLines(Errors))
+    if (Line.starts_with(SettingWarning) &&
+        !contains(Line, "does nothing without"))
+      Shared.note(printable(Line.substr(Line.find("SEEDPOINT_"))));
   if (!Opts.ControlOnly)
     Shared.Sites.add(Control.Recorded, label(), Scratch ? Scratch->path() : "");
 
@@ -199,25 +206,46 @@ void Subject::runControl() {
   else if (Opts.ControlOnly)
     Settled.emplace();
   else if (comparesOutput() && !Input.Expected.Output)
-    Settled = recheckControl();
+    Settled = compareControls(Control, /*Afresh=*/false);
 }
 
-std::optional<Judgement> Subject::recheckControl() {
-  const Outcome Again = Runner->run(describeLaunch({}));
+std::optional<Judgement> Subject::compareControls(const Outcome &First,
+                                                  bool Afresh) {
+  Launch L = describeLaunch({});
+  L.Afresh = Afresh;
+  const Outcome Again = Runner->run(L);
   if (const auto Ruled = judgeEnding(Again, Opts.Bounds, Shared.Symbols))
     return blameControl(*Ruled);
-  const auto Ruled = judgeDifference(Again, Control, Input, comparesOutput());
+  const auto Ruled = judgeDifference(Again, First, Input, comparesOutput());
   if (!Ruled)
     return std::nullopt;
   return Judgement{
       Verdict::Infra, "the program is nondeterministic", Input.Name,
       fmt::format("Two control runs, with no schedule, differ: {}.\n{}\n{}",
                   Ruled->Cause,
-                  Again.Status == Control.Status
+                  Again.Status == First.Status
                       ? "Pass --no-compare to judge runs without their output."
                       : "--no-compare drops the output, but the exit status "
                         "must be the same in every run.",
                   Ruled->Detail)};
+}
+
+/// Two controls can agree by chance, within one tick of a clock, or because
+/// both were forked with the same addresses.
+std::optional<Judgement> Subject::doubtDifference(const Outcome &Differing) {
+  if (auto Found = compareControls(Control, /*Afresh=*/false))
+    return Found;
+  if (Differing.Status != Control.Status || Differing.Out == Control.Out)
+    return std::nullopt;
+  std::call_once(TriedAfresh, [&] {
+    Launch L = describeLaunch({});
+    L.Afresh = true;
+    AfreshVerdict = compareControls(Runner->run(L), /*Afresh=*/true);
+    // A slow warm-up says nothing against the difference.
+    if (AfreshVerdict && AfreshVerdict->Result != Verdict::Infra)
+      AfreshVerdict.reset();
+  });
+  return AfreshVerdict;
 }
 
 Schedule Subject::scheduleWith(Settings Variables) const {
@@ -278,9 +306,8 @@ Run Subject::run(std::optional<uint64_t> Seed, uint32_t Wishes, Trial *Made) {
   try {
     if (!Settled)
       T = attempt(S, Wishes);
-    // Two controls can agree by chance, or within one tick of a clock.
     Judged = Settled            ? *Settled
-             : T.Ruled.Compared ? recheckControl().value_or(T.Ruled)
+             : T.Ruled.Compared ? doubtDifference(T.Result).value_or(T.Ruled)
                                 : Judgement(T.Ruled);
   } catch (const std::runtime_error &E) {
     Judged = blameTool(E.what());

@@ -70,7 +70,8 @@ private:
   void prepare();
   void build();
   void runControl();
-  std::optional<Judgement> recheckControl();
+  std::optional<Judgement> compareControls(const Outcome &First, bool Afresh);
+  std::optional<Judgement> doubtDifference(const Outcome &Differing);
   Schedule scheduleFor(uint64_t Seed, Run &Described) const;
   Launch describeLaunch(const Schedule &S) const;
   bool comparesOutput() const;
@@ -87,6 +88,8 @@ private:
   std::shared_ptr<Launcher> Runner;
   Outcome Control;
   std::optional<Judgement> Settled;
+  std::once_flag TriedAfresh;
+  std::optional<Judgement> AfreshVerdict;
 };
 
 } // namespace seedpoint::tool
