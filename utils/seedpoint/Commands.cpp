@@ -22,10 +22,25 @@ namespace {
 constexpr unsigned MaxJobs = 4096;
 constexpr const char *DefaultSeeds = "1-32";
 
+/// The library's usage line would leave out the words that are not options.
+class HelpWithUsage : public CLI::Formatter {
+public:
+  explicit HelpWithUsage(const char *Usage) : Usage(Usage) {}
+
+  std::string make_usage(const CLI::App *, std::string Name) const override {
+    return fmt::format("Usage: {} {}\n", Name, Usage);
+  }
+
+private:
+  const char *Usage;
+};
+
 class Parser {
 public:
-  Parser(const char *Name, const char *Description)
-      : App(Description, fmt::format("seedpoint {}", Name)) {}
+  Parser(const char *Name, const char *Usage, const char *Description)
+      : App(Description, fmt::format("seedpoint {}", Name)) {
+    App.formatter(std::make_shared<HelpWithUsage>(Usage));
+  }
 
   void group(const char *Name) { App.option_defaults()->group(Name); }
 
@@ -155,8 +170,13 @@ void addDetectors(Parser &P, Options &O) {
 void addOutputs(Parser &P, Options &O) {
   P.group("Reports");
   const auto Add = [&](const char *Name, std::string &Into, const char *Help) {
-    P.value(Name, "FILE", Help, [&Into](const std::string &V) {
+    P.value(Name, "FILE", Help, [&Into, &O](const std::string &V) {
+      if (V == "-")
+        fail("give a file's name, since the text report goes to standard "
+             "output");
       AtomicFile::checkWritable(Into = V);
+      if (O.JsonPath == O.JUnitPath)
+        fail("--json and --junit need different files");
     });
   };
   Add("--json", O.JsonPath, "Write the report as JSON");
@@ -270,8 +290,8 @@ bool parseSweep(Parser &P, Options &O, int Argc, char **Argv) {
 } // namespace
 
 int sweepCommand(int Argc, char **Argv) {
-  Parser P("sweep", "seedpoint sweep [OPTIONS] -- PROGRAM ARGS\n"
-                    "Runs a program under many seeded collection schedules.");
+  Parser P("sweep", "[OPTIONS] -- PROGRAM ARGS",
+           "Runs a program under many seeded collection schedules.");
   Options O;
   P.flag("--control-only", O.ControlOnly,
          "Run each input once, with no schedule, against its expectations");
@@ -279,9 +299,9 @@ int sweepCommand(int Argc, char **Argv) {
 }
 
 int shrinkCommand(int Argc, char **Argv) {
-  Parser P("shrink", "seedpoint shrink --seed S [OPTIONS] -- PROGRAM ARGS\n"
-                     "Reduces a failing run to the collections that it needs, "
-                     "and explains it.\nGive the options that the sweep had.");
+  Parser P("shrink", "--seed S [OPTIONS] -- PROGRAM ARGS",
+           "Reduces a failing run to the collections that it needs, "
+           "and explains it.\nGive the options that the sweep had.");
   Options O;
   uint64_t Seed = 0;
   uint64_t MaxTrials = 2000;
@@ -296,8 +316,8 @@ int shrinkCommand(int Argc, char **Argv) {
 }
 
 int runCommand(int Argc, char **Argv) {
-  Parser P("run", "seedpoint run --at FILE:LINE [OPTIONS] -- PROGRAM ARGS\n"
-                  "Runs a program once, collecting at a source line.");
+  Parser P("run", "--at FILE:LINE [OPTIONS] -- PROGRAM ARGS",
+           "Runs a program once, collecting at a source line.");
   Options O;
   RunOptions At;
   P.list("--at", "FILE:LINE", At.Lines,
@@ -315,8 +335,8 @@ int runCommand(int Argc, char **Argv) {
 }
 
 int mergeCommand(int Argc, char **Argv) {
-  Parser P("merge", "seedpoint merge SHARD.json... --json FILE\n"
-                    "Joins the reports of all of a sweep's shards.");
+  Parser P("merge", "SHARD.json... --json FILE",
+           "Joins the reports of all of a sweep's shards.");
   Options O;
   addOutputs(P, O);
   Words Paths;
@@ -330,8 +350,8 @@ int mergeCommand(int Argc, char **Argv) {
 }
 
 int reportCommand(int Argc, char **Argv) {
-  Parser P("report", "seedpoint report FILE.json [OPTIONS]\n"
-                     "Shows a sweep's report, with its profile.");
+  Parser P("report", "FILE.json [OPTIONS]",
+           "Shows a sweep's report, with its profile.");
   std::string BaselinePath;
   std::string JUnitPath;
   bool Markdown = false;

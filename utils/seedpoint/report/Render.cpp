@@ -54,7 +54,7 @@ static void renderProfile(const Report &R, const Digest &D, Page &Out) {
       if (!S.Collected && S.Reached == Reached)
         Missed.push_back(Out.code(S.Place.empty() ? Name : S.Place) +
                          (Reached ? " (reached)" : " (never reached)"));
-  // Inlining and unrolling make several sites of one line.
+  // Unrolling makes several sites of one line.
   std::set<std::string> Seen;
   std::erase_if(Missed, [&](const std::string &Line) {
     return !Seen.insert(Line).second;
@@ -117,7 +117,7 @@ void renderReport(const Report &R, Page &Out, bool Profile) {
         !R.Summary[Verdict::Pass])
       Out.item(
           "nothing shown: no scheduled collection moved or freed anything");
-    else if (Status == ExitNothingShown &&
+    else if (Status == ExitNothingShown && R.Complete &&
              R.Summary.total() == R.Summary[Verdict::Skip])
       Out.item("nothing shown: there were no runs to make");
     renderEvidence(R, D, Out);

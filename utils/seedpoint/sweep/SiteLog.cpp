@@ -69,8 +69,13 @@ void SiteLog::close(const std::string &Owner) {
       Offsets.push_back(Missed[I].second);
     try {
       const std::vector<SourceFrames> Places = symbolize(Path, Offsets);
-      for (size_t I = 0; I < Offsets.size(); ++I)
-        SiteAt(Offsets[I]).Place = printable(Places[I].front().str());
+      for (size_t I = 0; I < Offsets.size(); ++I) {
+        // Other inlined copies of the line may well have been collected at.
+        const SourceFrames &Frames = Places[I];
+        SiteAt(Offsets[I]).Place = printable(
+            Frames.front().str() +
+            (Frames.size() > 1 ? ", inlined in " + Frames.back().str() : ""));
+      }
     } catch (const Interrupted &) {
       // The report is wanted now, and names these sites by address.
       continue;
