@@ -75,9 +75,9 @@ def reduce(checker: Checker, batch: Batch, failure: Failure) -> Failure:
 def main() -> int:
     options = parse_options()
     seeds = range(options.seed, options.seed + options.count)
-    avx2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
+    features = set(Path("/proc/cpuinfo").read_text().split())
     batches = (
-        make_batch(list(group), options.aarch64, avx2)
+        make_batch(list(group), options.aarch64, features)
         for _, group in groupby(seeds, lambda seed: seed // SIZE)
     )
     if options.print:

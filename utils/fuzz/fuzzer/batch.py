@@ -25,6 +25,19 @@ OPTIONS = [
     ("-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"),
 ]
 LINKING = [("-flto",), ("-flto=thin",), ("-static",), ("-fno-pie", "-no-pie"), ("-s",)]
+# Each changes how frames or calls are laid out. Half of all batches get two.
+UNUSUAL = [
+    "-Oz",
+    "-fno-inline",
+    "-fno-plt",
+    "-fstack-clash-protection",
+    "-ftrivial-auto-var-init=pattern",
+    "-fzero-call-used-regs=all",
+    "-mavx512f",
+    "-mstackrealign",
+]
+# These need an x86-64 processor with that feature.
+FEATURES = {"-mavx2": "avx2", "-mavx512f": "avx512f"}
 AARCH64 = "--target=aarch64-linux-gnu"
 
 
@@ -51,7 +64,7 @@ class Batch:
         return "\n".join([*head, *body, table, ""])
 
 
-def make_batch(seeds: list[int], cross: bool, avx2: bool) -> Batch:
+def make_batch(seeds: list[int], cross: bool, features: set[str]) -> Batch:
     """All of `seeds` have the same quotient by SIZE."""
     random = Random(f"batch {seeds[0] // SIZE}")
     suffix = random.choice([".c", ".c", ".c", ".cpp", ".cpp", ".ll"])
@@ -60,10 +73,12 @@ def make_batch(seeds: list[int], cross: bool, avx2: bool) -> Batch:
     if random.random() < 0.3:
         flags += random.choice(LINKING)
     tagging = random.choice(TAGGINGS)
+    if random.random() < 0.5:
+        flags += random.sample(UNUSUAL, 2)
     if cross:
         flags.append(AARCH64)
-    if cross or not avx2:
-        flags = [flag for flag in flags if flag != "-mavx2"]
+    lacking = {f for f, name in FEATURES.items() if cross or name not in features}
+    flags = [flag for flag in flags if flag not in lacking]
     programs = {
         seed: ir.generate(seed)
         if suffix == ".ll"
