@@ -63,6 +63,9 @@ bool isKnownLeaf(StringRef Name, const FunctionType *Signature) {
             "fabs floor fma fmax fmin fmod frexp hypot ldexp log log10 log1p "
             "log2 lround modf nearbyint pow remainder rint round sin sinh sqrt "
             "tan tanh trunc");
+  // These print a report, and neither keep nor call what they are given.
+  if (Name.starts_with("__ubsan_handle_"))
+    return true;
   if (Leaves.contains(Name))
     return Name.starts_with("sp_") || couldBeLibrary(Signature);
   return Signature->getNumParams() &&
