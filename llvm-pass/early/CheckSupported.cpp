@@ -1,9 +1,21 @@
 #include "early/Early.h"
 #include "support/Callees.h"
+#include "support/Conventions.h"
 #include "support/Managed.h"
 #include "support/Refusal.h"
 
 namespace seedpoint {
+
+/// `Subject` is a function or a call.
+template <class T> static bool movesReturnAddress(const T &Subject) {
+  return is_contained({CallingConv::Tail, CallingConv::SwiftTail},
+                      Subject.getCallingConv()) &&
+         mayUseStackArguments(Subject.getFunctionType(),
+                              Subject.getAttributes(), Subject.getDataLayout());
+}
+constexpr StringLiteral FewerArguments =
+    "pass at most 6 words and 8 floating-point values, with no 'byval'; or use "
+    "'musttail' with the C convention";
 
 static void checkCall(CallBase &Call) {
   if (isa<GCStatepointInst>(Call) ||
@@ -27,6 +39,9 @@ static void checkCall(CallBase &Call) {
                   "remove its \"gc-leaf-function\" attribute");
   if (!mayCollect(Call))
     return;
+  if (movesReturnAddress(Call))
+    return refuse(&Call, "a 'tailcc' call may pass arguments on the stack",
+                  FewerArguments);
   for (unsigned I = 0; I < Call.getNumOperandBundles(); ++I)
     if (OperandBundleUse Bundle = Call.getOperandBundleAt(I);
         Bundle.getTagID() != LLVMContext::OB_gc_transition)
@@ -56,13 +71,23 @@ void checkSupported(Function &F) {
                   "see into a coroutine's frame",
                   "keep them in handles, and use them in ordinary functions "
                   "that the coroutine calls");
-  // Such a callee moves its return address when it takes stack arguments, and
-  // the unwind tables do not say so.
-  if (is_contained({CallingConv::Tail, CallingConv::SwiftTail},
-                   F.getCallingConv()) &&
-      F.arg_size() > 6)
-    return refuse(F, "a 'tailcc' function has more than 6 parameters",
-                  "pass fewer, or use 'musttail' with the C convention");
+  bool IsX86 = Triple(F.getParent()->getTargetTriple()).isX86();
+  if (IsX86 && F.hasFnAttribute(Attribute::SpeculativeLoadHardening))
+    return refuse(F, "LLVM cannot harden the loads of a call that may collect",
+                  "compile without -mspeculative-load-hardening; -mretpoline "
+                  "and -mlvi-hardening work");
+  // These pass an argument in the frame pointer, or get no prologue at all.
+  if (is_contained({CallingConv::GHC, CallingConv::HiPE}, F.getCallingConv()))
+    return refuse(F, "a 'ghccc' or HiPE function has no frame to keep roots in",
+                  "use 'preserve_nonecc' with 'musttail', or mark it "
+                  "\"seedpoint-native\"");
+  // Once it makes any call, even a poll, its saves overflow their offsets.
+  if (!IsX86 && F.getCallingConv() == CallingConv::PreserveAll)
+    return refuse(F, "LLVM miscompiles a 'preserve_all' function on AArch64",
+                  "use 'preserve_most'");
+  if (movesReturnAddress(F))
+    return refuse(F, "a 'tailcc' function may take arguments on the stack",
+                  FewerArguments);
 
   for (Instruction &I : instructions(F)) {
     if (auto *Call = dyn_cast<CallBase>(&I))

@@ -83,6 +83,10 @@ Error adoptTarget(Module &M, const TargetMachine &Machine) {
                              ", but the machine is for " + Wanted.str());
   if (M.getDataLayoutStr().empty())
     M.setDataLayout(Machine.createDataLayout());
+  // Lowering reads the code model from the module. LLVM's default for a JIT is
+  // the large one.
+  if (!M.getCodeModel())
+    M.setCodeModel(Machine.getCodeModel());
   return Error::success();
 }
 

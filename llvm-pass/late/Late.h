@@ -5,6 +5,10 @@
 
 #include "support/LLVM.h"
 
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
 namespace seedpoint {
 
 class Mutation;
@@ -56,6 +60,9 @@ void registerImage(Module &M, Runtime &RT);
 
 /// Refuses a lowered function that could lose a root or never stop.
 void verifyLowered(Function &F, FunctionAnalysisManager &FAM);
+
+/// Why `Machine` cannot compile a lowered module, with the cure; or null.
+const char *machineProblem(const Module &M, const TargetMachine &Machine);
 
 } // namespace seedpoint
 

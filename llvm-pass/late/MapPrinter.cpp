@@ -3,6 +3,7 @@
 // Each function's entry is PC-relative, and sits in a section that is linked to
 // the function's own and shares its COMDAT group. So the maps need no dynamic
 // relocation, and the linker keeps or discards them with their code.
+#include "late/Late.h"
 #include "late/Records.h"
 #include "support/Managed.h"
 #include "support/Refusal.h"
@@ -178,6 +179,8 @@ class Printer : public GCMetadataPrinter {
 public:
   void beginAssembly(Module &M, GCModuleInfo &, AsmPrinter &AP) override {
     Compiled = &M;
+    if (const char *Problem = machineProblem(M, AP.TM))
+      return AP.OutContext.reportError({}, Problem);
     for (Function &F : M)
       if (!F.isDeclarationForLinker() && F.hasGC() &&
           F.getGC() == StrategyName && !F.hasFnAttribute(LoweredAttribute))

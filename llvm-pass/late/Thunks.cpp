@@ -2,6 +2,7 @@
 
 #include "late/Records.h"
 #include "late/Runtime.h"
+#include "support/Conventions.h"
 
 namespace seedpoint {
 
@@ -19,6 +20,9 @@ static bool fitsRegisters(Type *T) {
 }
 
 bool Thunks::isPlain(const CallBase &Call) {
+  // A thunk has the C convention, so it saves them where the walk finds them.
+  if (!keepsFrameRegisters(Call.getCallingConv()))
+    return false;
   // LLVM cannot lower a statepoint that calls through a hardened branch.
   StringRef Features =
       Call.getFunction()->getFnAttribute("target-features").getValueAsString();
@@ -49,6 +53,8 @@ Function *Thunks::create(CallBase &Call, FunctionType *Signature,
        {"target-cpu", "target-features", "min-legal-vector-width"})
     if (Caller.hasFnAttribute(Name))
       Thunk->addFnAttr(Caller.getFnAttribute(Name));
+  if (!keepsFrameRegisters(Call.getCallingConv()))
+    Thunk->addFnAttr("frame-pointer", "none");
 
   IRBuilder<> B(&Thunk->getEntryBlock());
   SmallVector<Value *> Arguments(make_pointer_range(Thunk->args()));

@@ -12,6 +12,7 @@ from .model import Statement, statement
 
 REF = "ptr addrspace(1)"
 FIRST_SLOT = 24  # of struct Node's `pair`
+CONVENTIONS = ["ccc", "fastcc"] * 2 + ["swiftcc", "preserve_nonecc"]
 
 PRELUDE = f"""\
 declare {REF} @fresh_apart(i64, {REF})
@@ -269,7 +270,7 @@ def generate(seed: int) -> Statement:
     for index in range(2):
         b = Builder(random, types, list(functions))
         parameters = tuple(random.choices(types, k=random.randint(0, 4)))
-        convention = random.choice(["ccc", "fastcc"])
+        convention = random.choice(CONVENTIONS)
         f = Function(f"@p{seed}_f{index}", convention, random.choice(types), parameters)
         b.values = [Value(b.name(), t) for t in parameters]
         head = f"{convention} {f.result.text} {f.name}({', '.join(map(str, b.values))})"

@@ -26,6 +26,7 @@ from .model import (
 from .writer import Writer
 
 FUEL = 12
+CONVENTIONS = [""] * 6 + ["CONVENTION(preserve_none) ", "CONVENTION(swiftcall) "]
 
 
 def make_struct(random: Random, tag: str, earlier: list[Struct]) -> Struct:
@@ -164,7 +165,9 @@ def generate(seed: int, cxx: bool) -> Statement:
         "",
         "inline " if cxx else "static inline ",
     ]
-    prefixes = {f: random.choice(linkage) for f in functions}
+    prefixes = {
+        f: random.choice(CONVENTIONS) + random.choice(linkage) for f in functions
+    }
     pieces += [statement(f"{prefixes[f]}{signature(f)};") for f in functions]
     pieces += [
         define_function(replace(w, function=f, spent=set()), prefixes[f])

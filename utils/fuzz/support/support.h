@@ -16,6 +16,11 @@ extern "C" {
 #endif
 
 #define NOINLINE __attribute__((noinline))
+#ifdef REFERENCE
+#define CONVENTION(name)
+#else
+#define CONVENTION(name) __attribute__((name))
+#endif
 
 typedef uint64_t u64;
 typedef struct Node SP_GC *Ref;
