@@ -25,6 +25,11 @@ struct Write {
   Value *Output = nullptr;
 };
 
+void refuseIntrinsic(CallBase *Call) {
+  refuse(Call, "this intrinsic stores references in a way that has no barrier",
+         "use a plain, masked or scatter store");
+}
+
 std::optional<Write> describeWrite(Instruction &I) {
   auto Store = [&](Value *Address, Value *Stored) -> std::optional<Write> {
     if (containsManaged(Stored->getType()))
@@ -62,6 +67,10 @@ std::optional<Write> describeWrite(Instruction &I) {
   if (auto Copy = libraryCopy(*Call))
     return Write{Copy->Destination, nullptr, Copy->Length, nullptr,
                  Copy->Output};
+  if (externalName(*Call).starts_with("llvm.experimental.memset.pattern") &&
+      containsManaged(Call->getArgOperand(1)->getType()) &&
+      !isa<Constant>(Call->getArgOperand(1)))
+    refuseIntrinsic(Call);
   if (!isa<IntrinsicInst>(Call) || !Call->getType()->isVoidTy() ||
       Call->arg_empty() || !Call->getArgOperand(0)->getType()->isVectorTy() ||
       !isManaged(Call->getArgOperand(0)->getType()))
@@ -72,9 +81,7 @@ std::optional<Write> describeWrite(Instruction &I) {
                  Call->getArgOperand(Call->arg_size() - 1)};
   if (Call->getCalledFunction()->getName().contains("store") ||
       Call->getCalledFunction()->getName().contains("scatter"))
-    refuse(Call,
-           "this intrinsic stores references in a way that has no barrier",
-           "use a plain, masked or scatter store");
+    refuseIntrinsic(Call);
   return std::nullopt;
 }
 
@@ -202,6 +209,34 @@ void insertBarrier(Instruction *I, Runtime &RT,
 }
 
 } // namespace
+
+void rememberAssemblyOutputs(Function &F) {
+  for (CallBase *Call : collect<CallBase>(F)) {
+    auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand());
+    if (!Assembly)
+      continue;
+    unsigned Next = 0;
+    for (const auto &Constraint : Assembly->ParseConstraints()) {
+      if (!Constraint.hasArg())
+        continue;
+      Value *Address = Call->getArgOperand(Next);
+      Type *Written = Call->getParamElementType(Next++);
+      if (Constraint.Type != InlineAsm::isOutput || !containsManaged(Written) ||
+          isa<AllocaInst, GlobalVariable>(getUnderlyingObject(Address)))
+        continue;
+      auto *Plain = dyn_cast<CallInst>(Call);
+      if (!Plain)
+        return refuse(Call,
+                      "assembly that may jump stores a reference, so no "
+                      "barrier can follow it",
+                      "store it in a local, or use a plain asm statement");
+      BuilderAfter B(Plain);
+      callLeaf(B, "sp_barrier_range",
+               {B.CreateAddrSpaceCast(Address, B.getPtrTy()),
+                B.getInt64(F.getDataLayout().getTypeStoreSize(Written))});
+    }
+  }
+}
 
 SmallVector<Instruction *> findBarriers(Function &F, Mutation &Drop) {
   Crossings Points(collectingCalls(F));

@@ -113,6 +113,7 @@ struct Lowering {
     auto Writes = findBarriers(F, DropBarrier);
     expandSafepoints(F, RT);
     insertBarriers(Writes, RT);
+    rememberAssemblyOutputs(F);
     lowerStandIns(F);
     normaliseCalls(F, Cycle, FAM.getResult<TargetLibraryAnalysis>(F), Wrappers);
     insertStatepoints(F, DropRoot);

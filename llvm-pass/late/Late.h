@@ -40,6 +40,10 @@ void cooperateInIndirectJoins(Module &M, Thunks &Wrappers);
 SmallVector<Instruction *> findBarriers(Function &F, Mutation &Drop);
 void insertBarriers(ArrayRef<Instruction *> Writes, Runtime &RT);
 
+/// Gives a barrier to each memory output of inline assembly that holds a
+/// reference.
+void rememberAssemblyOutputs(Function &F);
+
 /// Expands polls and allocations into a fast path and a cold call.
 void expandSafepoints(Function &F, Runtime &RT);
 
