@@ -37,7 +37,7 @@ void listGlobalRoots(Module &M);
 /// Gives accesses that move references as integers their true types.
 void retypeWords(Function &F);
 
-/// Makes each copy that may hold references typed or opaque.
+/// Makes each copy or fill that may hold references typed or opaque.
 void protectCopies(Function &F);
 
 /// Refuses an address that outlives a safepoint. May promote locals to see it.

@@ -1,6 +1,8 @@
 // The optimiser turns a memcpy into integer loads and stores, and splits the
-// locals that it touches into untyped bytes. Both hide references. So after
-// this step, references move only by typed accesses and opaque copies.
+// locals that it touches into untyped bytes. It turns a memset into an integer
+// store, and may then keep that slot in an integer throughout a loop. All of
+// these hide references. So after this step, references are read and written
+// only by typed accesses and opaque calls.
 #include "early/Early.h"
 #include "support/Callees.h"
 #include "support/Locals.h"
@@ -35,17 +37,35 @@ static bool copiesOnlyScalars(const MemTransferInst &Copy) {
   return true;
 }
 
+/// The type in which to access what lies `Offset` into `Size` bytes of `Side`.
+/// `Start` is where those bytes begin in a type that has slots.
+static Type *partAt(IRBuilder<> &B, const KnownMemory &Side, uint64_t Start,
+                    uint64_t Offset, uint64_t Size) {
+  if (auto Kind = Offset + 8 <= Size ? Side.kindAt(Offset) : std::nullopt)
+    return slotType(B.getContext(), *Kind);
+  uint64_t Bytes = bit_floor(std::min<uint64_t>(8, Size - Offset));
+  // The next slot starts at a multiple of 8 in that type.
+  return B.getIntNTy(8 * MinAlign(Bytes, Start + Offset));
+}
+
+static void hide(MemIntrinsic &Call, Opaque Kind) {
+  IRBuilder<> B(&Call);
+  CallInst *Hidden = createOpaque(
+      B, Kind, B.getVoidTy(),
+      {Call.getRawDest(), Call.getArgOperand(1), Call.getLength()});
+  for (unsigned I : {0, 1})
+    if (MaybeAlign Aligned = Call.getParamAlign(I))
+      Hidden->addParamAttr(
+          I, Attribute::getWithAlignment(B.getContext(), *Aligned));
+  Call.eraseFromParent();
+}
+
 static void expand(MemTransferInst &Copy, uint64_t Size,
                    const std::optional<KnownMemory> &From,
                    const std::optional<KnownMemory> &To) {
   IRBuilder<> B(&Copy);
-  auto TypeAt = [&](const KnownMemory &Side, uint64_t Offset) -> Type * {
-    if (auto Kind = Offset + 8 <= Size ? Side.kindAt(Offset) : std::nullopt)
-      return slotType(B.getContext(), *Kind);
-    uint64_t Bytes = bit_floor(std::min<uint64_t>(8, Size - Offset));
-    // The next slot starts at a multiple of 8 in the typed side.
-    uint64_t Position = (From ? From : To)->Offset + Offset;
-    return B.getIntNTy(8 * MinAlign(Bytes, Position));
+  auto TypeAt = [&](const KnownMemory &Side, uint64_t Offset) {
+    return partAt(B, Side, (From ? From : To)->Offset, Offset, Size);
   };
   auto At = [&](Value *Base, uint64_t Offset) {
     return B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Base, Offset);
@@ -99,17 +119,31 @@ static void protect(MemTransferInst &Copy) {
   if (isReferenceFree(Copy.getRawSource()) &&
       isa<Constant>(Copy.getRawSource()))
     return;
-  IRBuilder<> B(&Copy);
-  CallInst *Hidden = createOpaque(
-      B, isa<MemMoveInst>(Copy) ? Opaque::Move : Opaque::Copy, B.getVoidTy(),
-      {Copy.getRawDest(), Copy.getRawSource(), Copy.getLength()});
-  Hidden->addParamAttr(
-      0, Attribute::getWithAlignment(B.getContext(),
-                                     Copy.getDestAlign().valueOrOne()));
-  Hidden->addParamAttr(
-      1, Attribute::getWithAlignment(B.getContext(),
-                                     Copy.getSourceAlign().valueOrOne()));
-  Copy.eraseFromParent();
+  hide(Copy, isa<MemMoveInst>(Copy) ? Opaque::Move : Opaque::Copy);
+}
+
+static void protect(MemSetInst &Fill) {
+  const DataLayout &DL = Fill.getDataLayout();
+  if (Fill.isVolatile() || isReferenceFree(Fill.getRawDest()))
+    return;
+  auto *Length = dyn_cast<ConstantInt>(Fill.getLength());
+  uint64_t Size = Length ? Length->getZExtValue() : 0;
+  auto To = Length ? knownMemory(Fill.getRawDest(), Size, DL) : std::nullopt;
+  if ((Length && Size < 8) || (To && To->Layout.empty()))
+    return;
+  if (!To || Size > MaxExpandedBytes ||
+      !PatternMatch::match(Fill.getValue(), PatternMatch::m_Zero()))
+    return hide(Fill, Opaque::Fill);
+  IRBuilder<> B(&Fill);
+  for (uint64_t Offset = 0; Offset < Size;) {
+    Type *Part = partAt(B, *To, To->Offset, Offset, Size);
+    B.CreateAlignedStore(
+        Constant::getNullValue(Part),
+        B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Fill.getRawDest(), Offset),
+        commonAlignment(Fill.getDestAlign().valueOrOne(), Offset));
+    Offset += DL.getTypeStoreSize(Part);
+  }
+  Fill.eraseFromParent();
 }
 
 void protectCopies(Function &F) {
@@ -117,10 +151,13 @@ void protectCopies(Function &F) {
   // would make one of a call to the library's.
   copyByValueParameters(F);
   for (CallInst *Call : collect<CallInst>(F))
-    if (libraryCopy(*Call))
+    if (libraryCopy(*Call) ||
+        is_contained({"memset", "__memset_chk", "bzero"}, externalName(*Call)))
       Call->addFnAttr(Attribute::NoBuiltin);
   for (MemTransferInst *Copy : collect<MemTransferInst>(F))
     protect(*Copy);
+  for (MemSetInst *Fill : collect<MemSetInst>(F))
+    protect(*Fill);
 }
 
 } // namespace seedpoint

@@ -21,6 +21,9 @@ static Value *lowerOpaque(IRBuilder<> &B, CallInst &Call) {
   case Opaque::Move:
     return B.CreateMemMove(Operand(0), Call.getParamAlign(0), Operand(1),
                            Call.getParamAlign(1), Operand(2));
+  case Opaque::Fill:
+    return B.CreateMemSet(Operand(0), Operand(1), Operand(2),
+                          Call.getParamAlign(0));
   case Opaque::Callee:
   case Opaque::None:
     break;

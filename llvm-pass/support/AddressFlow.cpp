@@ -94,8 +94,8 @@ bool isAccessThrough(const Use &U) {
     return U.getOperandNo() == 0;
   Opaque Kind = opaqueKind(I);
   return U->getType()->isPointerTy() &&
-         (isa<MemIntrinsic>(I) || Kind == Opaque::Copy ||
-          Kind == Opaque::Move) &&
+         (isa<MemIntrinsic>(I) ||
+          is_contained({Opaque::Copy, Opaque::Move, Opaque::Fill}, Kind)) &&
          U.getOperandNo() < 2;
 }
 

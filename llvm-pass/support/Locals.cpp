@@ -96,6 +96,25 @@ bool addSlotsShownBy(const Access &A, AllocaInst &Alloca, ArrayRef<Access> All,
   return true;
 }
 
+/// A loop that only sometimes stores to a local has it loaded before and
+/// stored back after, in the type of that store.
+bool isWrittenBack(Value *Stored, AllocaInst &Alloca) {
+  if (!isa<PHINode, SelectInst>(Stored))
+    return false;
+  SmallSetVector<Value *, 8> Sources;
+  Sources.insert(Stored);
+  for (size_t I = 0; I < Sources.size(); ++I) {
+    auto *Source = dyn_cast<Instruction>(Sources[I]);
+    if (auto *Load = dyn_cast_or_null<LoadInst>(Source);
+        Load && getUnderlyingObject(Load->getPointerOperand()) == &Alloca)
+      return true;
+    if (isa_and_nonnull<PHINode, SelectInst>(Source))
+      for (Value *Operand : Source->operands())
+        Sources.insert(Operand);
+  }
+  return false;
+}
+
 } // namespace
 
 Local analyseLocal(AllocaInst &Alloca) {
@@ -115,6 +134,16 @@ Local analyseLocal(AllocaInst &Alloca) {
       if (A.Offset.has_value() == Known && containsManaged(A.type()) &&
           !addSlotsShownBy(A, Alloca, Accesses, Result.Layout))
         return {};
+  for (const Access &A : Accesses)
+    if (A.Offset && !containsManaged(A.type()) &&
+        Result.Layout.kindAt(*A.Offset) &&
+        isWrittenBack(A.I->getOperand(0), Alloca)) {
+      refuse(A.I,
+             "a reference is also written as an integer, and the optimiser "
+             "has kept it in one",
+             "write it only through its own type, or with memset or memcpy");
+      return {};
+    }
   if (Result.Layout.problem()) {
     refuse(&Alloca, Twine("a local variable ") + Result.Layout.problem(),
            LayoutCure);

@@ -6,8 +6,8 @@
 namespace seedpoint {
 
 static constexpr StringLiteral Prefix = "seedpoint.opaque.";
-static constexpr StringLiteral Names[] = {"",     "cast", "difference",
-                                          "copy", "move", "callee"};
+static constexpr StringLiteral Names[] = {"",     "cast", "difference", "copy",
+                                          "move", "fill", "callee"};
 
 Opaque opaqueKind(const Value *V) {
   auto *Call = dyn_cast<CallInst>(V);
@@ -38,10 +38,9 @@ static void setEffects(Function &F, Opaque Kind) {
     // Loop rotation would otherwise copy a cast to the end of the iteration
     // before, and so carry the address across the loop's poll.
     F.setConvergent();
-  } else if (Kind == Opaque::Copy || Kind == Opaque::Move) {
+  } else if (is_contained({Opaque::Copy, Opaque::Move, Opaque::Fill}, Kind)) {
     F.setOnlyAccessesArgMemory();
     F.addParamAttr(0, Attribute::WriteOnly);
-    F.addParamAttr(1, Attribute::ReadOnly);
 #if LLVM_VERSION_MAJOR >= 21
     auto Kept =
         Attribute::getWithCaptureInfo(F.getContext(), CaptureInfo::none());
@@ -49,7 +48,10 @@ static void setEffects(Function &F, Opaque Kind) {
     auto Kept = Attribute::get(F.getContext(), Attribute::NoCapture);
 #endif
     F.addParamAttr(0, Kept);
-    F.addParamAttr(1, Kept);
+    if (Kind != Opaque::Fill) {
+      F.addParamAttr(1, Attribute::ReadOnly);
+      F.addParamAttr(1, Kept);
+    }
   } else {
     F.setDoesNotAccessMemory();
     F.addFnAttr(Attribute::Speculatable);

@@ -17,6 +17,8 @@ enum class Opaque {
   /// memcpy and memmove of bytes that may be references.
   Copy,
   Move,
+  /// memset of bytes that may be references.
+  Fill,
   /// The callee of a call from native code, hidden from the inliner.
   Callee,
 };
