@@ -64,7 +64,7 @@ static void dropAssumptions(Function &F) {
                       Attribute::NoCallback, Attribute::Speculatable})
       F.removeFnAttr(Kind);
   for (Argument &Parameter : F.args())
-    if (isManaged(Parameter.getType()))
+    if (containsManaged(Parameter.getType()))
       for (auto Kind : {Attribute::NoAlias, Attribute::Dereferenceable,
                         Attribute::DereferenceableOrNull, Attribute::Returned})
         Parameter.removeAttr(Kind);
@@ -100,6 +100,10 @@ struct Lowering {
 
   void lower(Function &F, ArrayRef<Function *> Cycle) {
     F.addFnAttr(LoweredAttribute);
+    // The outliner, which -Oz runs on AArch64, would move a call away from the
+    // frame that its record describes.
+    if (any_of(instructions(F), mayCollect))
+      F.addFnAttr("nooutline");
     if (!isInstrumented(F))
       return lowerStandIns(F);
     F.setGC(StrategyName.str());

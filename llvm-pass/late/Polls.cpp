@@ -135,26 +135,36 @@ private:
     });
   }
 
-  /// Addresses that arrive as integers become references before the poll.
-  void pollFrom(Instruction *First, const DebugLoc &Where, StringRef Why) {
-    Instruction *Before = First;
-    for (Instruction *I = First; !I->isTerminator() && !mayCollect(*I);
-         I = I->getNextNode())
-      if (opaqueKind(I) == Opaque::Cast) {
-        if (addressTakenFrom(I))
-          break;
-        Before = I->getNextNode();
-      }
-    insertPoll(Before, Where, Why);
+  /// Addresses that arrive as integers become references before a poll. This is
+  /// the first place from `First` on where they all have.
+  static Instruction *afterArrivals(Instruction *First) {
+    Instruction *Place = First;
+    for (Instruction *I = First; !mayCollect(*I); I = I->getNextNode()) {
+      if (addressTakenFrom(I) && opaqueKind(I) == Opaque::Cast)
+        break;
+      if (opaqueKind(I) == Opaque::Cast)
+        Place = I->getNextNode();
+      if (!I->isTerminator())
+        continue;
+      // Tail recursion, made a loop, takes the arguments' casts to its header.
+      BasicBlock *Next = I->getParent()->getSingleSuccessor();
+      if (!Next || !I->getParent()->isEntryBlock())
+        break;
+      Instruction *Top = &*Next->getFirstInsertionPt();
+      Instruction *Later = afterArrivals(Top);
+      return Later == Top ? Place : Later;
+    }
+    return Place;
   }
 
   void pollAtTop(BasicBlock *Block, DebugLoc Where, StringRef Why) {
     for (Instruction &I : *Block)
       if (!Where && I.getDebugLoc() && I.getDebugLoc().getLine())
         Where = I.getDebugLoc();
-    pollFrom(Block->isEntryBlock() ? afterAllocas(F)
-                                   : &*Block->getFirstInsertionPt(),
-             Where, Why);
+    insertPoll(afterArrivals(Block->isEntryBlock()
+                                 ? afterAllocas(F)
+                                 : &*Block->getFirstInsertionPt()),
+               Where, Why);
   }
 
   void pollAfterSetjmp(CallBase *Call) {

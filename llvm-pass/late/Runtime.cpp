@@ -106,6 +106,7 @@ Function *createHelper(Module &M, FunctionType *Signature, const Twine &Name) {
   for (StringRef Mark : {NativeAttribute, PreparedAttribute, LoweredAttribute})
     F->addFnAttr(Mark);
   F->addFnAttr(Attribute::NoInline);
+  F->addFnAttr("nooutline");
   F->setUWTableKind(UWTableKind::Async);
   BasicBlock::Create(M.getContext(), "entry", F);
   return F;

@@ -53,8 +53,15 @@ Function *Thunks::create(CallBase &Call, FunctionType *Signature,
        {"target-cpu", "target-features", "min-legal-vector-width"})
     if (Caller.hasFnAttribute(Name))
       Thunk->addFnAttr(Caller.getFnAttribute(Name));
-  if (!keepsFrameRegisters(Call.getCallingConv()))
+  if (!keepsFrameRegisters(Call.getCallingConv())) {
     Thunk->addFnAttr("frame-pointer", "none");
+    // AArch64 takes a callee that returns its first argument to preserve what
+    // a C function does.
+    Attributes =
+        Attributes.removeParamAttribute(M.getContext(), 0, Attribute::Returned);
+    if (Function *Known = Call.getCalledFunction())
+      Known->removeParamAttr(0, Attribute::Returned);
+  }
 
   IRBuilder<> B(&Thunk->getEntryBlock());
   SmallVector<Value *> Arguments(make_pointer_range(Thunk->args()));

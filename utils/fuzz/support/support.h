@@ -16,7 +16,8 @@ extern "C" {
 #endif
 
 #define NOINLINE __attribute__((noinline))
-#ifdef REFERENCE
+// LLVM 19 cannot give a preserve_none function a base pointer.
+#if defined(REFERENCE) || __clang_major__ < 20
 #define CONVENTION(name)
 #else
 #define CONVENTION(name) __attribute__((name))
