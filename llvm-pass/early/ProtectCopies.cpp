@@ -146,14 +146,29 @@ static void protect(MemSetInst &Fill) {
   Fill.eraseFromParent();
 }
 
+/// A memcmp of one word becomes two integer loads, which may then move apart.
+static bool mayCompareReferences(CallInst &Call) {
+  if (!is_contained({"memcmp", "bcmp"}, externalName(Call)) ||
+      Call.arg_size() != 3 || Call.isNoBuiltin())
+    return false;
+  auto *Length = dyn_cast<ConstantInt>(Call.getArgOperand(2));
+  return (!Length || Length->equalsInt(8)) &&
+         !isReferenceFree(Call.getArgOperand(0)) &&
+         !isReferenceFree(Call.getArgOperand(1));
+}
+
 void protectCopies(Function &F) {
   // Inlining would make a plain memcpy of a `byval` argument, and the optimiser
   // would make one of a call to the library's.
   copyByValueParameters(F);
-  for (CallInst *Call : collect<CallInst>(F))
-    if (libraryCopy(*Call) ||
+  for (CallInst *Call : collect<CallInst>(F)) {
+    bool Compares = mayCompareReferences(*Call);
+    if (Compares)
+      Call->addFnAttr(Attribute::get(F.getContext(), HeldAttribute));
+    if (Compares || libraryCopy(*Call) ||
         is_contained({"memset", "__memset_chk", "bzero"}, externalName(*Call)))
       Call->addFnAttr(Attribute::NoBuiltin);
+  }
   for (MemTransferInst *Copy : collect<MemTransferInst>(F))
     protect(*Copy);
   for (MemSetInst *Fill : collect<MemSetInst>(F))

@@ -75,6 +75,8 @@ static Value *lowerInline(IRBuilder<> &B, CallInst &Call) {
 void lowerStandIns(Function &F) {
   SmallVector<WeakTrackingVH> Results;
   for (CallInst *Call : collect<CallInst>(F)) {
+    if (Call->hasFnAttr(HeldAttribute))
+      Call->removeFnAttr(Attribute::NoBuiltin);
     IRBuilder<> B(Call);
     Value *Lowered = lowerOpaque(B, *Call);
     if (!Lowered)

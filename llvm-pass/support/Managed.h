@@ -12,6 +12,8 @@ inline constexpr StringLiteral LeafAttribute = "gc-leaf-function";
 /// Each phase marks what it has finished, so that running it again is harmless.
 inline constexpr StringLiteral PreparedAttribute = "seedpoint-prepared";
 inline constexpr StringLiteral LoweredAttribute = "seedpoint-lowered";
+/// On a library call that is `nobuiltin` only until the late phase.
+inline constexpr StringLiteral HeldAttribute = "seedpoint-held";
 
 inline bool isInSpace(const Type *T, unsigned Space) {
   return T->isPtrOrPtrVectorTy() && T->getPointerAddressSpace() == Space;

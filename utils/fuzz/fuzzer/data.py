@@ -81,6 +81,43 @@ def copy_through_temporary(w: Writer) -> Statement:
     )
 
 
+@rule(4)
+def private_locals(w: Writer) -> Statement:
+    """Locals that only one loop touches, so the optimiser has a free hand."""
+    random = w.scope.random
+    type_ = w.value_type()
+    kind, value = declare(type_), w.scope.value
+    sometimes = [
+        "__builtin_memset(&x, 0, sizeof x);",
+        "clear_bytes(&x, sizeof x);",
+        f"{{ {kind} zero = {{}}; x = zero; }}",
+        f"{{ static {kind} const zero = {{}}; copy_bytes(&x, &zero, sizeof x); }}",
+        "__builtin_memcpy(&x, &y, sizeof x);",
+        "copy_bytes(&y, &x, sizeof x);",
+        f"{{ {kind} held = x; x = y; y = held; }}",
+        "clear_bytes(&two[i & 1], sizeof x);",
+        "clear_bytes(two, sizeof two);",
+        "copy_bytes(&two[n & 1], &y, sizeof y);",
+        "y = two[i & 1];",
+    ]
+    # Other types have padding.
+    if type_ in (REF, WORD):
+        sometimes += ["mix(same_bytes(&x, &y, sizeof x));"] * 2
+    steps = [
+        statement(f"if (i == opaque({random.choice([1, 9])})) {step}")
+        for step in random.sample(sometimes, random.randint(1, 2))
+    ]
+    return statement(
+        f"{{ {kind} x = {value(type_)}, y = x, two[2] = {{x, {value(type_)}}};",
+        "  for (u64 i = 0, n = opaque(3); i < n; i++) {",
+        *steps,
+        collect(w),
+        "  }",
+        *(w.observe(name, type_) for name in ("x", "y", "two[0]", "two[1]")),
+        "}",
+    )
+
+
 @rule(3)
 def atomic(w: Writer) -> Statement:
     order = "__ATOMIC_SEQ_CST"

@@ -79,6 +79,12 @@ static inline void copy_bytes(void *to, const void *from, size_t size) {
 NOINLINE static void copy_bytes_apart(void *to, const void *from, size_t size) {
   __builtin_memmove(to, from, size);
 }
+static inline void clear_bytes(void *to, size_t size) {
+  __builtin_memset(to, 0, size);
+}
+static inline int same_bytes(const void *a, const void *b, size_t size) {
+  return !__builtin_memcmp(a, b, size);
+}
 static inline void copy_managed(void SP_GC *to, const void SP_GC *from,
                                 size_t size) {
   __builtin_memmove(to, from, size);
