@@ -63,15 +63,25 @@ static void dropAssumptions(Function &F) {
     for (auto Kind : {Attribute::Memory, Attribute::NoSync, Attribute::NoFree,
                       Attribute::NoCallback, Attribute::Speculatable})
       F.removeFnAttr(Kind);
-  for (Argument &Parameter : F.args())
+  for (Argument &Parameter : F.args()) {
+    // A plain pointer may be to a slot that the collector updates.
+    if (!F.hasFnAttribute(LeafAttribute))
+      Parameter.removeAttr(Attribute::NoAlias);
     if (containsManaged(Parameter.getType()))
       for (auto Kind : {Attribute::NoAlias, Attribute::Dereferenceable,
                         Attribute::DereferenceableOrNull, Attribute::Returned})
         Parameter.removeAttr(Kind);
-  for (LoadInst *Load : collect<LoadInst>(F))
-    if (containsManaged(Load->getType()) ||
-        isManaged(Load->getPointerOperandType()))
-      Load->setMetadata(LLVMContext::MD_invariant_load, nullptr);
+  }
+  for (LoadInst *Load : collect<LoadInst>(F)) {
+    if (!containsManaged(Load->getType()) &&
+        !isManaged(Load->getPointerOperandType()))
+      continue;
+    Load->setMetadata(LLVMContext::MD_invariant_load, nullptr);
+    // Only a tag with more than three operands can say "immutable".
+    if (MDNode *Tag = Load->getMetadata(LLVMContext::MD_tbaa);
+        Tag && Tag->getNumOperands() > 3)
+      Load->setMetadata(LLVMContext::MD_tbaa, nullptr);
+  }
 }
 
 static void revealCallees(Function &F) {
