@@ -131,6 +131,17 @@ void zeroPayload(IRBuilder<> &B, const Allocation &A, Value *Object,
   }
 }
 
+/// The nursery is larger than the nearest caches, so each new line would miss.
+/// A prefetch never faults, and so may pass the end of the buffer.
+void prefetchAfter(IRBuilder<> &B, Value *Top) {
+  constexpr uint64_t Distance = 2048;
+  constexpr unsigned ForWriting = 1, NearestCache = 3, Data = 1;
+  B.CreateIntrinsic(
+      Intrinsic::prefetch, B.getPtrTy(),
+      {B.CreateIntToPtr(B.CreateAdd(Top, B.getInt64(Distance)), B.getPtrTy()),
+       B.getInt32(ForWriting), B.getInt32(NearestCache), B.getInt32(Data)});
+}
+
 void expandAllocation(const Allocation &A, Runtime &RT) {
   CallBase *Call = A.Call;
   Function *F = Call->getFunction();
@@ -169,6 +180,7 @@ void expandAllocation(const Allocation &A, Runtime &RT) {
 
   B.SetInsertPoint(Fast);
   B.CreateAlignedStore(End, TopField, Align(8));
+  prefetchAfter(B, End);
   Value *Object = B.CreateIntToPtr(B.CreateAdd(Top, B.getInt64(A.headerSize())),
                                    Call->getType());
   B.CreateAlignedStore(
