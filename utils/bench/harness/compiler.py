@@ -71,7 +71,9 @@ def compile_time(bench: Bench) -> list[str]:
             }
             # Without the plugin SP_NEW is an error, so here it is an opaque call.
             jobs[0] = Job([*jobs[0].command, "-D__error__(message)="])
-            results = bench.medians(jobs, 1 if "GoogleTest" in name else 3)
+            # The shorter a compilation, the noisier it is.
+            runs = 1 if "GoogleTest" in name else 3 if name in extreme else 9
+            results = bench.medians(jobs, runs)
             plain += results[0]["cpu_ns"] / 1e9
             ours += results[1]["cpu_ns"] / 1e9
         ratios[name] = ours / plain

@@ -55,7 +55,10 @@ def main() -> None:
             [TOOL, "cc", "-O2", HERE / "program.c", "-o", folder / "program"],
             check=True,
         )
-        short = sweep(folder, 5000, [])
+        samples = [sweep(folder, 5000, []) for _ in range(5)]
+        samples.sort(key=lambda cost: cost.wall)
+        print("Runs/s by fork:", *(round(c.runs / c.wall) for c in samples))
+        short = samples[len(samples) // 2]
         compare("Trivial program", short, sweep(folder, 1000, ["--no-fork"]))
         compare(
             "One second of warm-up, 32 seeds",
