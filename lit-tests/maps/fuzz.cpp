@@ -12,11 +12,11 @@
 // RUN: clang++ -std=c++20 -O1 -fsanitize=fuzzer,address,undefined \
 // RUN:   -fno-sanitize-recover=all -I %root/runtime -I %root/runtime/include %s \
 // RUN:   %root/runtime/roots/{,Stock}MapReader.cpp \
-// RUN:   %root/runtime/platform/Unwind{Entry,Program}.cpp -o fuzz
+// RUN:   %root/runtime/unwind/Unwind{Entry,Program}.cpp -o fuzz
 // RUN: ./fuzz -seed=1 -runs=50000 -max_len=1024 corpus 2>&1 | FileCheck %s
 // CHECK: Done 50000 runs
-#include "platform/UnwindProgram.h"
 #include "roots/MapReader.h"
+#include "unwind/UnwindProgram.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #ifndef SEEDPOINT_API_ARGUMENTS_H
 #define SEEDPOINT_API_ARGUMENTS_H
 
+#include "base/Export.h"
 #include "heap/Heap.h"
-#include "platform/Export.h"
-#include "roots/Threads.h"
+#include "threads/Thread.h"
 
 #include <seedpoint/gc.h>
 

@@ -1,5 +1,5 @@
 #include "api/Arguments.h"
-#include "roots/Threads.h"
+#include "threads/Thread.h"
 
 using namespace seedpoint;
 

@@ -1,13 +1,13 @@
 // Registers images and code made at run time.
 
 #include "roots/Code.h"
+#include "base/Export.h"
+#include "base/Print.h"
 #include "collect/Startup.h"
 #include "collect/Unload.h"
-#include "platform/Export.h"
-#include "platform/Print.h"
 #include "roots/Registry.h"
-#include "roots/Threads.h"
 #include "schedule/Schedule.h"
+#include "threads/Thread.h"
 
 using namespace seedpoint;
 

@@ -1,6 +1,6 @@
 // The entry points that C++ cannot express.
 //
-// Some hand their caller's Frame (platform/UnwindRule.h) to a function in
+// Some hand their caller's Frame (unwind/UnwindRule.h) to a function in
 // Safepoints.cpp, so that a safepoint is known by the program's own call, and a
 // stack walk starts there. The three that compiled code calls on its cold paths
 // also keep the registers of LLVM's preserve_most convention.

@@ -2,8 +2,8 @@
 #include "api/Arguments.h"
 #include "heap/Types.h"
 #include "roots/FinalizerQueue.h"
-#include "roots/Threads.h"
 #include "schedule/Random.h"
+#include "threads/Thread.h"
 
 using namespace seedpoint;
 

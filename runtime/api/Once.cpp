@@ -1,7 +1,7 @@
 // pthread_once and call_once, for instrumented code. A thread that waits there
 // must let others collect, since the one that runs the routine may need to.
-#include "platform/Export.h"
-#include "roots/Threads.h"
+#include "base/Export.h"
+#include "threads/Thread.h"
 
 #include <pthread.h>
 #include <threads.h>

@@ -1,8 +1,8 @@
 #include "api/QuietLayout.h"
 
 #include "detect/Recorder.h"
-#include "roots/Threads.h"
 #include "schedule/Thread.h"
+#include "threads/Thread.h"
 
 namespace seedpoint {
 

@@ -1,9 +1,9 @@
 // qsort, for instrumented code. The C library's keeps elements in a buffer that
 // no collection scans, and a comparator may collect. So it sorts their
 // addresses, and the elements move afterwards, with no safepoint between.
+#include "base/Export.h"
+#include "base/Print.h"
 #include "heap/Object.h"
-#include "platform/Export.h"
-#include "platform/Print.h"
 
 #include <stdlib.h>
 #include <string.h>

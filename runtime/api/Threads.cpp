@@ -1,8 +1,8 @@
 // Attaching threads, and blocking calls.
 #include "api/Arguments.h"
+#include "base/AddressMap.h"
 #include "collect/Collector.h"
 #include "collect/Startup.h"
-#include "platform/AddressMap.h"
 
 #include <stdlib.h>
 #include <threads.h>

@@ -4,8 +4,8 @@
 #define SEEDPOINT_COLLECT_COLLECTOR_H
 
 #include "collect/Outcome.h"
-#include "roots/Handshake.h"
 #include "schedule/Schedule.h"
+#include "threads/Handshake.h"
 
 #include <seedpoint/gc.h>
 

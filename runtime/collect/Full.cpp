@@ -7,7 +7,7 @@
 #include "collect/Relocation.h"
 #include "heap/ObjectTable.h"
 #include "heap/RememberedSet.h"
-#include "roots/AllRoots.h"
+#include "threads/AllRoots.h"
 
 #include <initializer_list>
 

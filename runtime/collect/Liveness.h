@@ -2,8 +2,8 @@
 #ifndef SEEDPOINT_COLLECT_LIVENESS_H
 #define SEEDPOINT_COLLECT_LIVENESS_H
 
+#include "base/Vector.h"
 #include "heap/Block.h"
-#include "platform/Vector.h"
 
 namespace seedpoint {
 

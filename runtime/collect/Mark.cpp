@@ -2,7 +2,7 @@
 #include "collect/Liveness.h"
 #include "collect/Weakness.h"
 #include "heap/Heap.h"
-#include "roots/AllRoots.h"
+#include "threads/AllRoots.h"
 
 #include <initializer_list>
 #include <string.h>

@@ -10,7 +10,7 @@
 
 #include "collect/Weakness.h"
 #include "heap/RememberedSet.h"
-#include "roots/AllRoots.h"
+#include "threads/AllRoots.h"
 
 #include <string.h>
 

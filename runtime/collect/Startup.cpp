@@ -2,7 +2,7 @@
 
 #include "collect/Policy.h"
 #include "detect/Detect.h"
-#include "roots/Handshake.h"
+#include "threads/Handshake.h"
 
 namespace seedpoint {
 namespace {

@@ -3,8 +3,8 @@
 #include "detect/Detect.h"
 #include "heap/Types.h"
 #include "roots/FinalizerQueue.h"
-#include "roots/Handshake.h"
 #include "roots/RegisteredRoots.h"
+#include "threads/Handshake.h"
 
 namespace seedpoint {
 namespace {

@@ -1,12 +1,12 @@
 #include "detect/Detect.h"
 
+#include "base/AddressMap.h"
 #include "detect/StaleAccess.h"
 #include "detect/StoreWatch.h"
-#include "detect/Verifier.h"
 #include "heap/Block.h"
-#include "platform/AddressMap.h"
+#include "inspect/Verifier.h"
 #include "roots/Sites.h"
-#include "schedule/Report.h"
+#include "run/Report.h"
 
 namespace seedpoint::detect {
 namespace {

@@ -1,12 +1,12 @@
 #include "detect/History.h"
 
+#include "base/AddressMap.h"
 #include "detect/Detect.h"
 #include "detect/Ring.h"
 #include "detect/StoreWatch.h"
 #include "heap/Heap.h"
-#include "platform/AddressMap.h"
+#include "run/Report.h"
 #include "schedule/Random.h"
-#include "schedule/Report.h"
 
 #include <initializer_list>
 

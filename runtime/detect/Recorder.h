@@ -2,7 +2,7 @@
 #ifndef SEEDPOINT_DETECT_RECORDER_H
 #define SEEDPOINT_DETECT_RECORDER_H
 
-#include "platform/Unwind.h"
+#include "unwind/Unwind.h"
 
 #include <seedpoint/abi.h>
 

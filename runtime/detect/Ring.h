@@ -1,8 +1,8 @@
 #ifndef SEEDPOINT_DETECT_RING_H
 #define SEEDPOINT_DETECT_RING_H
 
-#include "platform/Bits.h"
-#include "platform/Memory.h"
+#include "base/Bits.h"
+#include "os/Memory.h"
 
 #include <sys/single_threaded.h>
 

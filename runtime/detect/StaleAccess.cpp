@@ -4,7 +4,7 @@
 
 #include "detect/History.h"
 #include "heap/Heap.h"
-#include "schedule/Report.h"
+#include "run/Report.h"
 
 namespace seedpoint::detect {
 namespace {

@@ -1,7 +1,7 @@
 #ifndef SEEDPOINT_DETECT_STALEACCESS_H
 #define SEEDPOINT_DETECT_STALEACCESS_H
 
-#include "platform/Signals.h"
+#include "os/Signals.h"
 
 namespace seedpoint::detect {
 

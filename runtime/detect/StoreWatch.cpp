@@ -5,7 +5,7 @@
 #include "detect/StoreWatch.h"
 
 #include "heap/Block.h"
-#include "schedule/Report.h"
+#include "run/Report.h"
 
 #include <sys/mman.h>
 

@@ -3,8 +3,8 @@
 #ifndef SEEDPOINT_DETECT_STOREWATCH_H
 #define SEEDPOINT_DETECT_STOREWATCH_H
 
-#include "platform/Signals.h"
-#include "schedule/Wire.h"
+#include "os/Signals.h"
+#include "run/Wire.h"
 
 namespace seedpoint::detect {
 

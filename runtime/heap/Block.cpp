@@ -1,6 +1,6 @@
 #include "heap/Block.h"
 
-#include "platform/Vector.h"
+#include "base/Vector.h"
 
 namespace seedpoint {
 namespace {

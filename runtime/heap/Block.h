@@ -7,7 +7,7 @@
 #define SEEDPOINT_HEAP_BLOCK_H
 
 #include "heap/Object.h"
-#include "platform/Memory.h"
+#include "os/Memory.h"
 
 namespace seedpoint {
 

@@ -1,8 +1,8 @@
 #ifndef SEEDPOINT_HEAP_FREEBLOCKS_H
 #define SEEDPOINT_HEAP_FREEBLOCKS_H
 
+#include "base/Vector.h"
 #include "heap/Block.h"
-#include "platform/Vector.h"
 
 namespace seedpoint {
 

@@ -1,6 +1,6 @@
 #include "heap/FreshBlocks.h"
 
-#include "platform/Print.h"
+#include "base/Print.h"
 
 namespace seedpoint {
 namespace {

@@ -3,10 +3,10 @@
 #ifndef SEEDPOINT_HEAP_HEAP_H
 #define SEEDPOINT_HEAP_HEAP_H
 
+#include "base/Lock.h"
+#include "base/Vector.h"
 #include "heap/Block.h"
-#include "platform/Lock.h"
-#include "platform/Vector.h"
-#include "schedule/Settings.h"
+#include "settings/Settings.h"
 
 namespace seedpoint {
 

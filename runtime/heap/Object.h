@@ -10,7 +10,7 @@
 #ifndef SEEDPOINT_HEAP_OBJECT_H
 #define SEEDPOINT_HEAP_OBJECT_H
 
-#include "platform/Bits.h"
+#include "base/Bits.h"
 
 #include <seedpoint/abi.h>
 

@@ -1,8 +1,8 @@
 #ifndef SEEDPOINT_HEAP_OBJECTTABLE_H
 #define SEEDPOINT_HEAP_OBJECTTABLE_H
 
+#include "base/AddressMap.h"
 #include "heap/Block.h"
-#include "platform/AddressMap.h"
 
 namespace seedpoint {
 

@@ -1,6 +1,6 @@
 #include "heap/Types.h"
 
-#include "platform/Vector.h"
+#include "base/Vector.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "roots/CallSites.h"
 
-#include "platform/Unwind.h"
-#include "platform/UnwindTables.h"
 #include "roots/Registry.h"
+#include "unwind/Unwind.h"
+#include "unwind/UnwindTables.h"
 
 #include <algorithm>
 

@@ -3,9 +3,9 @@
 #ifndef SEEDPOINT_ROOTS_CALLSITES_H
 #define SEEDPOINT_ROOTS_CALLSITES_H
 
-#include "platform/AddressMap.h"
-#include "platform/UnwindRule.h"
+#include "base/AddressMap.h"
 #include "roots/MapReader.h"
+#include "unwind/UnwindRule.h"
 
 #include <span>
 

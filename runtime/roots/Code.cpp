@@ -1,8 +1,8 @@
 #include "roots/Code.h"
 
-#include "platform/UnwindTables.h"
 #include "roots/CallSites.h"
 #include "roots/Registry.h"
+#include "unwind/UnwindTables.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef SEEDPOINT_ROOTS_GLOBALROOTS_H
 #define SEEDPOINT_ROOTS_GLOBALROOTS_H
 
-#include "platform/Vector.h"
+#include "base/Vector.h"
 #include "roots/RootVisitor.h"
 
 namespace seedpoint {

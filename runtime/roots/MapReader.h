@@ -5,7 +5,7 @@
 #ifndef SEEDPOINT_ROOTS_MAPREADER_H
 #define SEEDPOINT_ROOTS_MAPREADER_H
 
-#include "platform/ByteReader.h"
+#include "base/ByteReader.h"
 
 #include <seedpoint/abi.h>
 

@@ -3,8 +3,8 @@
 // each copy carries an ELF note, which survives stripping, and counts the
 // notes.
 
-#include "platform/ByteReader.h"
-#include "platform/Print.h"
+#include "base/ByteReader.h"
+#include "base/Print.h"
 #include "roots/Code.h"
 
 #include <link.h>

@@ -1,7 +1,7 @@
 #include "roots/RegisteredRoots.h"
 
+#include "base/AddressMap.h"
 #include "heap/Heap.h"
-#include "platform/AddressMap.h"
 
 namespace seedpoint {
 namespace {

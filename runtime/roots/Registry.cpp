@@ -1,8 +1,8 @@
 #include "roots/Registry.h"
 
-#include "platform/AddressMap.h"
-#include "platform/UnwindTables.h"
+#include "base/AddressMap.h"
 #include "roots/GlobalRoots.h"
+#include "unwind/UnwindTables.h"
 
 #include <stdlib.h>
 

@@ -7,7 +7,7 @@
 #ifndef SEEDPOINT_ROOTS_REGISTRY_H
 #define SEEDPOINT_ROOTS_REGISTRY_H
 
-#include "platform/Lock.h"
+#include "base/Lock.h"
 #include "roots/MapReader.h"
 
 #include <span>

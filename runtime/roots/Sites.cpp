@@ -1,6 +1,6 @@
 #include "roots/Sites.h"
 
-#include "platform/Vector.h"
+#include "base/Vector.h"
 #include "roots/Registry.h"
 
 namespace seedpoint {

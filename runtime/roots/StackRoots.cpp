@@ -13,9 +13,9 @@
 
 #include "roots/StackRoots.h"
 
-#include "platform/UnwindTables.h"
 #include "roots/CallSites.h"
 #include "roots/Registry.h"
+#include "unwind/UnwindTables.h"
 
 #include <algorithm>
 

@@ -2,9 +2,9 @@
 #ifndef SEEDPOINT_ROOTS_STACKROOTS_H
 #define SEEDPOINT_ROOTS_STACKROOTS_H
 
-#include "platform/Unwind.h"
-#include "platform/Vector.h"
+#include "base/Vector.h"
 #include "roots/RootVisitor.h"
+#include "unwind/Unwind.h"
 
 namespace seedpoint {
 

@@ -1,7 +1,7 @@
 // <seedpoint/schedule.h>, for a collector other than ours.
-#include "platform/Export.h"
+#include "base/Export.h"
+#include "run/Summary.h"
 #include "schedule/Schedule.h"
-#include "schedule/Summary.h"
 
 #include <seedpoint/schedule.h>
 

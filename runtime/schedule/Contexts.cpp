@@ -1,6 +1,6 @@
 #include "schedule/Contexts.h"
 
-#include "platform/Memory.h"
+#include "os/Memory.h"
 #include "schedule/Random.h"
 
 namespace seedpoint::schedule {

@@ -8,7 +8,7 @@
 #ifndef SEEDPOINT_SCHEDULE_CONTEXTS_H
 #define SEEDPOINT_SCHEDULE_CONTEXTS_H
 
-#include "platform/Unwind.h"
+#include "unwind/Unwind.h"
 
 namespace seedpoint::schedule {
 

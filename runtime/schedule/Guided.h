@@ -3,7 +3,7 @@
 #ifndef SEEDPOINT_SCHEDULE_GUIDED_H
 #define SEEDPOINT_SCHEDULE_GUIDED_H
 
-#include "schedule/Wire.h"
+#include "run/Wire.h"
 
 namespace seedpoint::schedule {
 

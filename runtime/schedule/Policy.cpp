@@ -3,11 +3,11 @@
 // Every policy is folded into two numbers, so that dismiss() is the same
 // for all: Thread::NextChosen for those that go by the safepoint's number, and
 // Context::Countdown for those that go by where it is.
-#include "platform/Process.h"
-#include "schedule/Coverage.h"
+#include "os/Process.h"
+#include "run/Coverage.h"
+#include "run/Results.h"
 #include "schedule/Guided.h"
 #include "schedule/Random.h"
-#include "schedule/Results.h"
 #include "schedule/Schedule.h"
 
 #include <signal.h>

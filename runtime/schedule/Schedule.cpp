@@ -5,12 +5,12 @@
 // there the same settings make the same run.
 #include "schedule/Schedule.h"
 
-#include "platform/Export.h"
-#include "platform/Process.h"
-#include "schedule/ForkServer.h"
-#include "schedule/Report.h"
-#include "schedule/Results.h"
-#include "schedule/Summary.h"
+#include "base/Export.h"
+#include "os/Process.h"
+#include "run/ForkServer.h"
+#include "run/Report.h"
+#include "run/Results.h"
+#include "run/Summary.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -4,10 +4,10 @@
 #ifndef SEEDPOINT_SCHEDULE_SCHEDULE_H
 #define SEEDPOINT_SCHEDULE_SCHEDULE_H
 
-#include "platform/Unwind.h"
-#include "schedule/Settings.h"
+#include "run/Wire.h"
 #include "schedule/Thread.h"
-#include "schedule/Wire.h"
+#include "settings/Settings.h"
+#include "unwind/Unwind.h"
 
 namespace seedpoint::schedule {
 

@@ -1,7 +1,7 @@
 #include "schedule/Thread.h"
 
-#include "platform/Memory.h"
-#include "platform/Signals.h"
+#include "os/Memory.h"
+#include "os/Signals.h"
 #include "schedule/Schedule.h"
 
 #include <limits.h>

@@ -2,9 +2,9 @@
 #ifndef SEEDPOINT_SCHEDULE_THREAD_H
 #define SEEDPOINT_SCHEDULE_THREAD_H
 
-#include "platform/SpinLock.h"
+#include "base/SpinLock.h"
+#include "run/Wire.h"
 #include "schedule/Contexts.h"
-#include "schedule/Wire.h"
 
 namespace seedpoint::schedule {
 

@@ -1,6 +1,6 @@
-#include "platform/Unwind.h"
+#include "unwind/Unwind.h"
 #include "Frames.h"
-#include "platform/UnwindTables.h"
+#include "unwind/UnwindTables.h"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 // Plays the supervisor's half of Wire.h against a real program.
-#include "schedule/Wire.h"
+#include "run/Wire.h"
 
 #include <gtest/gtest.h>
 

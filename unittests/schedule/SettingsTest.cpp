@@ -1,4 +1,4 @@
-#include "schedule/Settings.h"
+#include "settings/Settings.h"
 #include "schedule/Random.h"
 
 #include <gtest/gtest.h>

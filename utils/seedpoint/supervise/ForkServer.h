@@ -1,9 +1,9 @@
 // The supervisor's end of a program that has stopped at its fork point.
-// runtime/schedule/Wire.h has the protocol.
+// runtime/run/Wire.h has the protocol.
 #ifndef SEEDPOINT_SUPERVISE_FORKSERVER_H
 #define SEEDPOINT_SUPERVISE_FORKSERVER_H
 
-#include "schedule/Wire.h"
+#include "run/Wire.h"
 #include "supervise/Watch.h"
 
 #include <map>

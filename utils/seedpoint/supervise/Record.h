@@ -2,7 +2,7 @@
 #ifndef SEEDPOINT_SUPERVISE_RECORD_H
 #define SEEDPOINT_SUPERVISE_RECORD_H
 
-#include "schedule/Wire.h"
+#include "run/Wire.h"
 #include "supervise/Process.h"
 
 namespace seedpoint::tool {

@@ -2,7 +2,7 @@
 #ifndef SEEDPOINT_SWEEP_PLAN_H
 #define SEEDPOINT_SWEEP_PLAN_H
 
-#include "schedule/Wire.h"
+#include "run/Wire.h"
 
 #include <optional>
 #include <string_view>

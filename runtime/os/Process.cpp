@@ -1,0 +1,82 @@
+#include "os/Process.h"
+
+#include "os/Memory.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/single_threaded.h>
+#include <unistd.h>
+
+namespace seedpoint {
+namespace {
+
+/// Returns the number of bytes read, and terminates them.
+size_t readFile(const char *Path, char *Buffer, size_t Capacity) {
+  KeepErrno Errno;
+  size_t Size = 0;
+  if (int File = open(Path, O_RDONLY | O_CLOEXEC); File >= 0) {
+    for (ssize_t Got;
+         (Got = read(File, Buffer + Size, Capacity - 1 - Size)) > 0;)
+      Size += Got;
+    close(File);
+  }
+  Buffer[Size] = '\0';
+  return Size;
+}
+
+unsigned statusField(const char *Label) {
+  char Status[4096];
+  readFile("/proc/self/status", Status, sizeof Status);
+  const char *Next = strstr(Status, Label);
+  if (!Next)
+    return 0;
+  unsigned Value = 0;
+  for (Next += strlen(Label); *Next >= '0' && *Next <= '9'; ++Next)
+    Value = Value * 10 + (*Next - '0');
+  return Value;
+}
+
+/// The kernel's own ceiling on arguments is below this.
+constexpr size_t CommandLineCapacity = 8 << 20;
+char *CommandLine = nullptr;
+size_t CommandLineSize = 0;
+
+} // namespace
+
+unsigned liveThreads() {
+  return __libc_single_threaded ? 1 : statusField("\nThreads:\t");
+}
+
+bool isBeingDebugged() { return statusField("\nTracerPid:\t") != 0; }
+
+const char *executablePath() {
+  static char Path[PATH_MAX];
+  KeepErrno Errno;
+  if (!*Path && readlink("/proc/self/exe", Path, sizeof Path - 1) < 0)
+    return "";
+  return Path;
+}
+
+void rememberCommandLine() {
+  CommandLine = static_cast<char *>(mapPages(CommandLineCapacity));
+  if (!CommandLine)
+    return;
+  CommandLineSize =
+      readFile("/proc/self/cmdline", CommandLine, CommandLineCapacity);
+  CommandLine = static_cast<char *>(
+      remapPages(CommandLine, CommandLineCapacity, CommandLineSize + 1));
+}
+
+void addCommandLine(Text &Out) {
+  if (!CommandLine || !CommandLineSize)
+    return Out.add("PROGRAM");
+  for (size_t At = 0; At < CommandLineSize;
+       At += strlen(CommandLine + At) + 1) {
+    if (At)
+      Out.put(' ');
+    Out.addShellWord(CommandLine + At);
+  }
+}
+
+} // namespace seedpoint

@@ -1,0 +1,24 @@
+// Facts about this process. All are async-signal-safe and keep errno.
+#ifndef SEEDPOINT_OS_PROCESS_H
+#define SEEDPOINT_OS_PROCESS_H
+
+#include "base/Print.h"
+
+namespace seedpoint {
+
+/// 0 if the system will not say.
+unsigned liveThreads();
+
+bool isBeingDebugged();
+
+/// Read once. Empty if the system will not say.
+const char *executablePath();
+
+/// Copies the program's arguments, before it can change them.
+void rememberCommandLine();
+/// Adds those arguments, quoted for a shell.
+void addCommandLine(Text &Out);
+
+} // namespace seedpoint
+
+#endif

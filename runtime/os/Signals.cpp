@@ -1,0 +1,212 @@
+// The kernel always calls our handler. What the program believes it installed
+// is kept here: sigaction and signal are defined below, ahead of libc's.
+//
+// A handler from before ours is called as the process dies, with the default
+// action back in place, so it cannot loop by returning. One installed later is
+// called as the kernel would have called it, and may recover. If it gives up,
+// it does so by abort, by _exit or by restoring the default action, and each of
+// those comes back through the runtime, which prints the seed.
+#include "os/Signals.h"
+
+#include "base/Export.h"
+#include "os/Memory.h"
+#include "os/Process.h"
+#include "unwind/UnwindRegisters.h"
+
+#include <ucontext.h>
+
+// The other name under which glibc exports sigaction.
+extern "C" int __sigaction(int, const struct sigaction *, struct sigaction *);
+
+namespace seedpoint {
+namespace {
+
+struct Watched {
+  int Signal;
+  const char *Name;
+  struct sigaction Program = {};
+  bool InstalledLater = false;
+};
+
+Watched Table[] = {{SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},
+                   {SIGILL, "SIGILL"},   {SIGFPE, "SIGFPE"},
+                   {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"},
+                   {SIGSYS, "SIGSYS"}};
+
+Diagnosis (*DiagnoseTrap)(const Trap &) = nullptr;
+void (*ReportTrap)(const Trap &) = nullptr;
+
+constexpr size_t SignalStackBytes = 256 << 10;
+
+Watched *entryFor(int Signal) {
+  for (Watched &Entry : Table)
+    if (Entry.Signal == Signal)
+      return &Entry;
+  return nullptr;
+}
+
+bool isWatched(int Signal) { return ReportTrap && entryFor(Signal); }
+
+bool hasHandler(const struct sigaction &Action) {
+  return Action.sa_handler != SIG_DFL && Action.sa_handler != SIG_IGN;
+}
+
+void call(const struct sigaction &Action, const Trap &T) {
+  if (Action.sa_flags & SA_SIGINFO)
+    Action.sa_sigaction(T.Signal, T.Info, T.Context);
+  else
+    Action.sa_handler(T.Signal);
+}
+
+void restoreDefault(int Signal) {
+  struct sigaction Default = {};
+  __sigaction(Signal, &Default, nullptr);
+}
+
+/// False if the handler returned to an access that nothing can now repair.
+bool letProgramRecover(Watched &Entry, const struct sigaction &Action,
+                       const Trap &T) {
+  // When a handler returns, abort kills the process behind our back.
+  if (T.Signal == SIGABRT)
+    ReportTrap(T);
+  if (Action.sa_flags & SA_RESETHAND)
+    Entry.Program.sa_handler = SIG_DFL;
+  mcontext_t Before = T.Context->uc_mcontext;
+  call(Action, T);
+  bool Retries =
+      __builtin_memcmp(&Before, &T.Context->uc_mcontext, sizeof Before) == 0;
+  return !T.isMemoryFault() || !Retries || isReadable(T.address() & ~7UL) ||
+         liveThreads() != 1 || Entry.Program.sa_handler != Action.sa_handler;
+}
+
+void handle(int Signal, siginfo_t *Info, void *Context) {
+  KeepErrno Errno;
+  Trap T{Signal, Info, static_cast<ucontext_t *>(Context)};
+  Diagnosis Found = DiagnoseTrap(T);
+  if (Found == Diagnosis::Handled)
+    return;
+
+  Watched &Entry = *entryFor(Signal);
+  struct sigaction Action = Entry.Program;
+  if (Found == Diagnosis::Unrelated) {
+    if (Action.sa_handler == SIG_IGN && !T.isFault() && Signal != SIGABRT)
+      return;
+    if (Entry.InstalledLater && hasHandler(Action)) {
+      if (letProgramRecover(Entry, Action, T))
+        return;
+      Action.sa_handler = SIG_DFL;
+    }
+    ReportTrap(T);
+  }
+  restoreDefault(Signal);
+  if (hasHandler(Action)) {
+    call(Action, T);
+    restoreDefault(Signal);
+  }
+  // It stays blocked until we return, so a core file shows the true frame.
+  raise(Signal);
+}
+
+/// Ours runs with the mask that the program's handler expects.
+void install(const Watched &Entry) {
+  struct sigaction Ours = {};
+  Ours.sa_sigaction = handle;
+  Ours.sa_mask = Entry.Program.sa_mask;
+  Ours.sa_flags = SA_SIGINFO | SA_ONSTACK |
+                  (Entry.Program.sa_flags & (SA_NODEFER | SA_RESTART));
+  __sigaction(Entry.Signal, &Ours, nullptr);
+}
+
+void replaceAction(int Signal, const struct sigaction *New,
+                   struct sigaction *Old) {
+  Watched &Entry = *entryFor(Signal);
+  struct sigaction Previous = Entry.Program;
+  if (New) {
+    Entry.Program = *New;
+    Entry.InstalledLater = true;
+    install(Entry);
+  }
+  if (Old)
+    *Old = Previous;
+}
+
+sighandler_t replaceHandler(int Signal, sighandler_t Handler, int Flags) {
+  struct sigaction New = {}, Old;
+  New.sa_handler = Handler;
+  New.sa_flags = Flags;
+  replaceAction(Signal, &New, &Old);
+  return Old.sa_handler;
+}
+
+} // namespace
+
+const char *fatalSignalName(int Signal) {
+  const Watched *Entry = entryFor(Signal);
+  return Entry ? Entry->Name : nullptr;
+}
+
+void watchFatalSignals(Diagnosis (*Diagnose)(const Trap &),
+                       void (*Report)(const Trap &)) {
+  DiagnoseTrap = Diagnose;
+  ReportTrap = Report;
+  for (Watched &Entry : Table) {
+    __sigaction(Entry.Signal, nullptr, &Entry.Program);
+    install(Entry);
+  }
+}
+
+void *useSignalStack(void *Stack) {
+  stack_t Present;
+  if (sigaltstack(nullptr, &Present) != 0 || !(Present.ss_flags & SS_DISABLE))
+    return Stack;
+  if (!Stack) {
+    // The lowest page stays inaccessible, as a guard.
+    AddressRange Pages;
+    if (!Pages.reserve(SignalStackBytes + pageSize(), pageSize()) ||
+        !Pages.open(Pages.start() + pageSize(), SignalStackBytes))
+      return nullptr;
+    Stack = reinterpret_cast<void *>(Pages.start() + pageSize());
+  }
+  stack_t Ours = {};
+  Ours.ss_sp = Stack;
+  Ours.ss_size = SignalStackBytes;
+  sigaltstack(&Ours, nullptr);
+  return Stack;
+}
+
+void leaveSignalStack(void *Stack) {
+  stack_t Present;
+  if (sigaltstack(nullptr, &Present) != 0 || Present.ss_sp != Stack)
+    return;
+  Present.ss_flags = SS_DISABLE;
+  sigaltstack(&Present, nullptr);
+}
+
+} // namespace seedpoint
+
+// These are weak so that a sanitizer's definitions, or the program's, win.
+
+SP_EXPORT __attribute__((weak)) int sigaction(int Signal,
+                                              const struct sigaction *New,
+                                              struct sigaction *Old) noexcept {
+  if (!seedpoint::isWatched(Signal))
+    return __sigaction(Signal, New, Old);
+  seedpoint::replaceAction(Signal, New, Old);
+  return 0;
+}
+
+SP_EXPORT __attribute__((weak)) sighandler_t
+signal(int Signal, sighandler_t Handler) noexcept {
+  if (!seedpoint::isWatched(Signal))
+    return ssignal(Signal, Handler);
+  return seedpoint::replaceHandler(Signal, Handler, SA_RESTART);
+}
+
+/// What `signal` means in strict ISO C.
+SP_EXPORT __attribute__((weak)) sighandler_t
+__sysv_signal(int Signal, sighandler_t Handler) noexcept {
+  if (!seedpoint::isWatched(Signal))
+    return sysv_signal(Signal, Handler);
+  return seedpoint::replaceHandler(Signal, Handler,
+                                   int(SA_RESETHAND | SA_NODEFER));
+}
