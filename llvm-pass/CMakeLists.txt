@@ -1,5 +1,6 @@
 # The passes, as a library for front ends that link LLVM.
-file(GLOB pass_sources CONFIGURE_DEPENDS support/*.cpp early/*.cpp late/*.cpp)
+file(GLOB pass_sources CONFIGURE_DEPENDS
+  support/*.cpp early/*.cpp late/*.cpp verify/*.cpp maps/*.cpp)
 add_library(SeedpointLLVM SHARED Pipeline.cpp ${pass_sources})
 target_include_directories(SeedpointLLVM
   PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"

@@ -1,9 +1,10 @@
 // Gives the phases their names, and their places in LLVM's pipelines.
 #include "early/Early.h"
 #include "late/Late.h"
-#include "late/Records.h"
+#include "maps/Maps.h"
 #include "support/Managed.h"
-#include "support/Settings.h"
+#include "support/ModuleOptions.h"
+#include "verify/Verify.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #if LLVM_VERSION_MAJOR >= 22
@@ -32,42 +33,61 @@ struct SeedpointPass : PassInfoMixin<SeedpointPass> {
   Step Run;
 };
 
-void verifyModule(Module &M, FunctionAnalysisManager &FAM) {
-  for (Function &F : M)
-    if (isInstrumented(F))
-      verifyLowered(F, FAM);
+void lowerAndVerify(Module &M, FunctionAnalysisManager &FAM) {
+  // This does nothing to a module that has had its early phase.
+  runEarlyPhase(M, FAM);
+  runLatePhase(M, FAM);
+  // A fault that was injected on purpose must reach the program.
+  if (!InjectedFault(M, InjectedFault::Root).active() &&
+      !InjectedFault(M, InjectedFault::Barrier).active())
+    verifyLowered(M, FAM);
 }
 
 /// Parses what follows a pass's name, as in `<drop-root=3>`.
-bool parseParameters(StringRef Text, Options &Opts) {
+bool parseFault(StringRef Text, ModulePassManager &Passes) {
   if (Text.empty())
     return true;
   if (!Text.consume_front("<") || !Text.consume_back(">"))
     return false;
-  auto [Key, Number] = Text.split('=');
-  uint64_t *Target = Key == "drop-root"      ? &Opts.DropRoot
-                     : Key == "drop-barrier" ? &Opts.DropBarrier
-                                             : nullptr;
-  return Target && !Number.getAsInteger(10, *Target) && *Target;
+  auto [Key, Digits] = Text.split('=');
+  uint64_t Number;
+  if (!is_contained({"drop-root", "drop-barrier"}, Key) ||
+      Digits.getAsInteger(10, Number) || !Number)
+    return false;
+  auto What = Key == "drop-root" ? InjectedFault::Root : InjectedFault::Barrier;
+  Passes.addPass(SeedpointPass([=](Module &M, FunctionAnalysisManager &) {
+    InjectedFault::request(M, What, Number);
+  }));
+  return true;
 }
 
-bool parsePass(StringRef Text, ModulePassManager &Passes, Options Opts) {
-  StringRef Name = Text.substr(0, Text.find('<'));
-  if (Text == "seedpoint-late")
-    addLatePasses(Passes);
-  else if (Text == "seedpoint-polls")
-    Passes.addPass(SeedpointPass([](Module &M, FunctionAnalysisManager &FAM) {
+/// The steps that a test can run alone.
+bool parseStep(StringRef Name, ModulePassManager &Passes) {
+  auto *Step = StringSwitch<void (*)(Module &, FunctionAnalysisManager &)>(Name)
+                   .Case("seedpoint-polls", placePolls)
+                   .Case("seedpoint-barriers", runBarriersAlone)
+                   .Case("seedpoint-statepoints", runStatepointsAlone)
+                   .Case("seedpoint-verify", verifyLowered)
+                   .Default(nullptr);
+  if (Step)
+    Passes.addPass(SeedpointPass([=](Module &M, FunctionAnalysisManager &FAM) {
       markNative(M);
-      placePolls(M, FAM);
+      Step(M, FAM);
     }));
-  else if (Text == "seedpoint-verify")
-    Passes.addPass(SeedpointPass(verifyModule));
-  else if ((Name == "seedpoint" || Name == "seedpoint-early") &&
-           parseParameters(Text.drop_front(Name.size()), Opts))
-    addEarlyPasses(Passes, Opts);
-  else
+  return Step;
+}
+
+bool parsePass(StringRef Text, ModulePassManager &Passes, const Options &Opts) {
+  StringRef Name = Text.substr(0, Text.find('<'));
+  bool Early = Name == "seedpoint" || Name == "seedpoint-early";
+  bool Late = Name == "seedpoint" || Text == "seedpoint-late";
+  if (!Early && !Late)
+    return parseStep(Text, Passes);
+  if (!parseFault(Text.drop_front(Name.size()), Passes))
     return false;
-  if (Name == "seedpoint")
+  if (Early)
+    addEarlyPasses(Passes, Opts);
+  if (Late)
     addLatePasses(Passes);
   return true;
 }
@@ -84,7 +104,7 @@ void addEarlyPasses(ModulePassManager &Passes, const Options &Opts) {
 
 void addLatePasses(ModulePassManager &Passes) {
   registerStrategy();
-  Passes.addPass(SeedpointPass(runLatePhase));
+  Passes.addPass(SeedpointPass(lowerAndVerify));
 }
 
 void registerPasses(PassBuilder &Builder, const Options &Opts) {
@@ -117,7 +137,7 @@ void registerPasses(PassBuilder &Builder, const Options &Opts) {
           if (BeforeLink && M.getModuleFlag("EnableSplitLTOUnit"))
             setNonIntegral(M, false);
           else
-            runLatePhase(M, FAM);
+            lowerAndVerify(M, FAM);
         }));
   };
   Builder.registerOptimizerLastEPCallback(Finish);

@@ -2,7 +2,7 @@
 # It links nothing: the clang that loads it supplies every symbol.
 add_library(SeedpointClang MODULE Plugin.cpp)
 target_include_directories(SeedpointClang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_include_directories(SeedpointClang PRIVATE
+target_include_directories(SeedpointClang PRIVATE ..
   "${PROJECT_SOURCE_DIR}/runtime/include")
 # gcc inlines clang's lazy pointers and then warns, wrongly, of a null one.
 target_compile_options(SeedpointClang PRIVATE -fno-rtti -fno-exceptions

@@ -116,7 +116,7 @@ private:
   /// What matters in native functions too.
   void checkAnyCall(const CallExpr *Call) {
     Unregistered.noteRegistration(Call, Function);
-    if (nameOf(Call->getDirectCallee()) != "sp_type_derive")
+    if (nameOf(Call->getDirectCallee()) != symbolOf(EntryPoint::sp_type_derive))
       return;
     if (QualType Probe = Call->getArg(0)->IgnoreImpCasts()->getType();
         Probe->isPointerType())

@@ -6,6 +6,8 @@
 
 #include <seedpoint/abi.h>
 
+#include "support/EntryPoints.h"
+
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"

@@ -16,10 +16,13 @@ public:
 
   /// Sees every call, also in native functions, which may do the registering.
   void noteRegistration(const CallExpr *Call, const FunctionDecl *Caller) {
-    StringRef Name = nameOf(Call->getDirectCallee());
-    HasScanner |=
-        isOneOf(Name, {"sp_scanner_add", "sp_trace_ref", "sp_trace_value"});
-    if (!isOneOf(Name, {"sp_root_add", "sp_root_add_values"}) ||
+    EntryPoint Entry = entryPointNamed(nameOf(Call->getDirectCallee()));
+    HasScanner |= llvm::is_contained({EntryPoint::sp_scanner_add,
+                                      EntryPoint::sp_trace_ref,
+                                      EntryPoint::sp_trace_value},
+                                     Entry);
+    if (!llvm::is_contained(
+            {EntryPoint::sp_root_add, EntryPoint::sp_root_add_values}, Entry) ||
         Call->getNumArgs() == 0)
       return;
     Registered.insert(Caller);

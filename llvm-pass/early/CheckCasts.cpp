@@ -2,7 +2,7 @@
 #include "early/Early.h"
 #include "support/AddressFlow.h"
 #include "support/Callees.h"
-#include "support/Crossings.h"
+#include "support/LiveRanges.h"
 #include "support/Locals.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
@@ -98,7 +98,7 @@ static void checkSource(Function &F, FunctionAnalysisManager &FAM) {
     Poll->eraseFromParent();
   // A caller that pins or inhibits has probably thought about it.
   if (none_of(instructions(F), [](Instruction &I) {
-        return isCallTo(&I, "sp_pin") || inhibitChange(I);
+        return isCallTo(&I, EntryPoint::sp_pin) || inhibitChange(I);
       }))
     checkRawArguments(Sources, FAM);
 }

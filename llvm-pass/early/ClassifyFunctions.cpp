@@ -2,7 +2,7 @@
 // would lose its roots, and native code inlined elsewhere would gain polls.
 #include "early/Early.h"
 #include "support/Callees.h"
-#include "support/Crossings.h"
+#include "support/LiveRanges.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
 #include "support/Refusal.h"
@@ -91,7 +91,7 @@ void isolateNative(Function &F) {
                     (!Callee || Callee->isDeclarationForLinker() ||
                      (Callee->hasFnAttribute(Attribute::AlwaysInline) &&
                       !mentionsManaged(*Callee)));
-    if (Harmless || externalName(*Call).starts_with("sp_"))
+    if (Harmless || isRuntimeCall(*Call))
       continue;
     // Such a callee may have no copy to call: headers use it for wrappers.
     if (Callee && Callee->hasAvailableExternallyLinkage() &&

@@ -4,8 +4,8 @@
 #include "early/Early.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
+#include "support/ModuleOptions.h"
 #include "support/Refusal.h"
-#include "support/Settings.h"
 #include "support/Slots.h"
 
 #include "llvm/Support/xxhash.h"
@@ -156,24 +156,24 @@ Constant *derive(CallBase &Call) {
 } // namespace
 
 void deriveTypes(Module &M) {
-  auto Calls = [&](StringRef Name) {
+  auto Calls = [&](EntryPoint Entry) {
     SmallVector<CallBase *> Found;
-    if (Function *F = M.getFunction(Name))
+    if (Function *F = findEntryPoint(M, Entry))
       for (User *U : F->users())
-        if (isCallTo(U, Name))
+        if (isCallTo(U, Entry))
           Found.push_back(cast<CallBase>(U));
     // Uses are listed newest first; diagnostics read better in source order.
     std::reverse(Found.begin(), Found.end());
     return Found;
   };
-  for (CallBase *Call : Calls("sp_type_derive")) {
+  for (CallBase *Call : Calls(EntryPoint::sp_type_derive)) {
     SmallVector<WeakTrackingVH> Operands(Call->args());
     replace(Call, derive(*Call));
     erase_if(Operands, [](Value *V) { return !isa<Instruction>(V); });
     RecursivelyDeleteTriviallyDeadInstructionsPermissive(Operands);
   }
   // UBSan may still check the arithmetic on a probe, so it must not be null.
-  for (CallBase *Call : Calls("sp_type_probe"))
+  for (CallBase *Call : Calls(EntryPoint::sp_type_probe))
     replace(Call,
             ConstantExpr::getIntToPtr(IRBuilder<>(Call).getInt64(SP_MAX_ALIGN),
                                       Call->getType()));

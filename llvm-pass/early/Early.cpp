@@ -6,21 +6,6 @@
 
 namespace seedpoint {
 
-void setNonIntegral(Module &M, bool On) {
-  constexpr StringLiteral Suffix = "-ni:1:2";
-  static_assert(SP_REF_ADDRESS_SPACE == 1 && SP_VALUE_ADDRESS_SPACE == 2);
-  // LLVM's default layout aligns i64 to 4 bytes, as no supported target does.
-  // A module that names none borrows what they have in common.
-  constexpr StringLiteral Borrowed = "e-i64:64-i128:128-f80:128-n32:64-S128";
-  StringRef Layout = M.getDataLayoutStr();
-  Layout.consume_back(Suffix);
-  if (On)
-    M.setDataLayout(
-        ((Layout.empty() ? StringRef(Borrowed) : Layout) + Suffix).str());
-  else
-    M.setDataLayout(Layout == Borrowed ? "" : Layout.str());
-}
-
 static bool checkTarget(Module &M) {
   Triple Target(M.getTargetTriple());
   if (Target.str().empty() ||
@@ -34,23 +19,22 @@ static bool checkTarget(Module &M) {
 
 /// Front ends declare the runtime with no attributes; these are true of it.
 static void describeRuntime(Module &M) {
-  for (StringRef Name : {"sp_length", "sp_value_from_ref", "sp_value_to_ref"})
-    if (Function *F = M.getFunction(Name); F && F->isDeclaration()) {
-      F->setDoesNotAccessMemory();
-      F->setWillReturn();
-    }
-  if (Function *F = M.getFunction("sp_alloc");
-      F && F->getReturnType()->isPointerTy())
-    F->addRetAttr(Attribute::NonNull);
-  for (Function &F : M)
-    if (F.isDeclaration() && F.getName().starts_with("sp_") &&
-        isKnownLeaf(F.getName(), F.getFunctionType()))
+  for (Function &F : M) {
+    EntryPoint Entry = entryPointOf(&F);
+    if (neverCollects(Entry))
       F.setDoesNotThrow();
+    if (kindOf(Entry) == EntryKind::Pure) {
+      F.setDoesNotAccessMemory();
+      F.setWillReturn();
+    }
+    if (Entry == EntryPoint::sp_alloc && F.getReturnType()->isPointerTy())
+      F.addRetAttr(Attribute::NonNull);
+  }
 }
 
 static void dropNeedlessInvokes(Function &F) {
   for (InvokeInst *Invoke : collect<InvokeInst>(F))
-    if (Invoke->doesNotThrow() && externalName(*Invoke).starts_with("sp_"))
+    if (Invoke->doesNotThrow() && isRuntimeCall(*Invoke))
       changeToCall(Invoke);
 }
 

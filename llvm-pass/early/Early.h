@@ -12,10 +12,6 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM);
 /// Readies a module for the optimiser again in a link-time pipeline.
 void resumeAtLinkTime(Module &M);
 
-/// Tells the optimiser that managed pointers are not integers. Code generation
-/// insists on the target's own layout, so the late phase takes it back.
-void setNonIntegral(Module &M, bool On);
-
 /// Marks the functions that are hand-managed, or cannot be instrumented.
 void markNative(Module &M);
 

@@ -164,7 +164,7 @@ void protectCopies(Function &F) {
   for (CallInst *Call : collect<CallInst>(F)) {
     bool Compares = mayCompareReferences(*Call);
     if (Compares)
-      Call->addFnAttr(Attribute::get(F.getContext(), HeldAttribute));
+      Call->addFnAttr(Attribute::get(F.getContext(), KeptAsCallAttribute));
     if (Compares || libraryCopy(*Call) ||
         is_contained({"memset", "__memset_chk", "bzero"}, externalName(*Call)))
       Call->addFnAttr(Attribute::NoBuiltin);

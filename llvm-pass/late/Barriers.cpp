@@ -5,11 +5,11 @@
 #include "late/Late.h"
 #include "late/Runtime.h"
 #include "support/Callees.h"
-#include "support/Crossings.h"
+#include "support/LiveRanges.h"
 #include "support/Managed.h"
+#include "support/ModuleOptions.h"
 #include "support/Opaque.h"
 #include "support/Refusal.h"
-#include "support/Settings.h"
 #include "support/Slots.h"
 
 namespace seedpoint {
@@ -94,7 +94,7 @@ bool isNeverYoung(Value *Stored) {
           Source->getType()->isFloatingPointTy());
 }
 
-bool isNeverOld(Instruction &I, Value *Address, const Crossings &Points) {
+bool isNeverOld(Instruction &I, Value *Address, const LiveRanges &Points) {
   Value *Object = getUnderlyingObject(Address, 16);
   if (isa<AllocaInst, GlobalVariable>(Object))
     return true;
@@ -102,7 +102,7 @@ bool isNeverOld(Instruction &I, Value *Address, const Crossings &Points) {
     return Parameter->hasByValAttr();
   // An object is young until the first safepoint after its allocation.
   uint64_t Blocks = 32;
-  return isCallTo(Object, "sp_alloc") &&
+  return isCallTo(Object, EntryPoint::sp_alloc) &&
          Points.forEach(Object, &I.getOperandUse(0), Blocks,
                         [](Instruction *) { return false; });
 }
@@ -129,7 +129,7 @@ Value *hasState(IRBuilder<> &B, const StateTable &Table, Value *Word,
 bool makesNoCall(const Loop &L) {
   return all_of(L.blocks(), [](BasicBlock *Block) {
     return none_of(*Block, [](Instruction &I) {
-      return mayCollect(I) && !isCallTo(&I, "sp_poll_slow");
+      return mayCollect(I) && !isCallTo(&I, EntryPoint::sp_poll_slow);
     });
   });
 }
@@ -156,13 +156,13 @@ void insertBarrier(Instruction *I, Runtime &RT,
   BuilderAfter B(I);
   StateTable Table = Loaded ? *Loaded : StateTable(B, RT);
   if (W.Output)
-    callLeaf(B, "sp_barrier_range",
+    callLeaf(B, EntryPoint::sp_barrier_range,
              {B.CreateAddrSpaceCast(W.Output, B.getPtrTy()), W.Length});
   if (W.Length) {
     if (W.Stored && W.Stored->getType()->isIntegerTy(64))
       narrow(B, hasState(B, Table, W.Stored, SP_BLOCK_YOUNG), false);
     narrow(B, hasState(B, Table, W.Address, SP_BLOCK_OLD), true);
-    callLeaf(B, "sp_barrier_range",
+    callLeaf(B, EntryPoint::sp_barrier_range,
              {B.CreateAddrSpaceCast(W.Address, B.getPtrTy()),
               B.CreateZExt(W.Length, B.getInt64Ty())});
     return;
@@ -200,7 +200,7 @@ void insertBarrier(Instruction *I, Runtime &RT,
     if (!TestedOnce)
       narrow(B, hasState(B, Table, Slot, SP_BLOCK_OLD), true);
     CallInst *Call = B.CreateCall(
-        RT.slowPath("sp_barrier_slow", B.getVoidTy(), B.getPtrTy()),
+        RT.slowPath(EntryPoint::sp_barrier_slow, B.getVoidTy(), B.getPtrTy()),
         B.CreateAddrSpaceCast(Slot, B.getPtrTy()));
     Call->setCallingConv(CallingConv::PreserveMost);
     Call->setDoesNotThrow();
@@ -231,15 +231,15 @@ void rememberAssemblyOutputs(Function &F) {
                       "barrier can follow it",
                       "store it in a local, or use a plain asm statement");
       BuilderAfter B(Plain);
-      callLeaf(B, "sp_barrier_range",
+      callLeaf(B, EntryPoint::sp_barrier_range,
                {B.CreateAddrSpaceCast(Address, B.getPtrTy()),
                 B.getInt64(F.getDataLayout().getTypeStoreSize(Written))});
     }
   }
 }
 
-SmallVector<Instruction *> findBarriers(Function &F, Mutation &Drop) {
-  Crossings Points(collectingCalls(F));
+SmallVector<Instruction *> findBarriers(Function &F, InjectedFault &Drop) {
+  LiveRanges Points(collectingCalls(F));
   SmallVector<Instruction *> Writes;
   for (Instruction &I : instructions(F)) {
     auto W = describeWrite(I);

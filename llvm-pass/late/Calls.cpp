@@ -1,10 +1,10 @@
 #include "late/Late.h"
-#include "late/Records.h"
 #include "late/Runtime.h"
 #include "late/Thunks.h"
 #include "support/Callees.h"
-#include "support/Crossings.h"
+#include "support/LiveRanges.h"
 #include "support/Managed.h"
+#include "support/Records.h"
 #include "support/Slots.h"
 
 namespace seedpoint {
@@ -16,8 +16,7 @@ static bool isInTailPosition(CallBase &Call) {
     return true;
   Function &F = *Call.getFunction();
   // The runtime names a safepoint by the address that it returns to.
-  if (!Call.isTailCall() || F.hasStructRetAttr() ||
-      externalName(Call).starts_with("sp_") ||
+  if (!Call.isTailCall() || F.hasStructRetAttr() || isRuntimeCall(Call) ||
       F.getFnAttribute("disable-tail-calls").getValueAsBool())
     return false;
   Instruction *Next = Call.getNextNode();
@@ -106,8 +105,10 @@ static void redirectSort(CallBase &Call) {
       is_contained({"qsort", "qsort_r"}, Name) &&
       none_of(Signature->subtypes(), containsManaged) &&
       !isReferenceFree(Call.getArgOperand(0)))
-    Call.setCalledFunction(
-        Call.getModule()->getOrInsertFunction(("sp_" + Name).str(), Signature));
+    Call.setCalledFunction(declareEntryPoint(
+        *Call.getModule(),
+        Name == "qsort" ? EntryPoint::sp_qsort : EntryPoint::sp_qsort_r,
+        Signature));
 }
 
 void normaliseCalls(Function &F, ArrayRef<Function *> Cycle,

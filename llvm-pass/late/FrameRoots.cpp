@@ -7,8 +7,8 @@
 #include "support/Callees.h"
 #include "support/Locals.h"
 #include "support/Managed.h"
+#include "support/ModuleOptions.h"
 #include "support/Refusal.h"
-#include "support/Settings.h"
 
 namespace seedpoint {
 namespace {
@@ -241,7 +241,7 @@ Argument *resultBuffer(Function &F) {
 
 RootList gatherFrameRoots(Function &F,
                           const SmallPtrSetImpl<AllocaInst *> &Skip,
-                          Mutation &Drop) {
+                          InjectedFault &Drop) {
   SmallVector<Member, 0> Private, Shared, Dynamic;
   for (AllocaInst *Alloca : collect<AllocaInst>(F)) {
     if (Skip.contains(Alloca))

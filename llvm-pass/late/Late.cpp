@@ -1,18 +1,15 @@
 #include "late/Late.h"
 
-#include "early/Early.h"
 #include "late/Runtime.h"
 #include "late/Thunks.h"
 #include "support/AddressFlow.h"
 #include "support/Callees.h"
-#include "support/Crossings.h"
+#include "support/LiveRanges.h"
 #include "support/Locals.h"
 #include "support/Managed.h"
+#include "support/ModuleOptions.h"
 #include "support/Opaque.h"
 #include "support/Refusal.h"
-#include "support/Settings.h"
-
-#include "llvm/IR/Verifier.h"
 
 namespace seedpoint {
 
@@ -90,23 +87,14 @@ static void revealCallees(Function &F) {
       replace(Call, Call->getArgOperand(0));
 }
 
-/// clang does not run LLVM's verifier, and code generation would turn invalid
-/// IR into wrong code without a word.
-static void verifyWellFormed(Function &F) {
-  std::string Complaint;
-  raw_string_ostream OS(Complaint);
-  if (verifyFunction(F, &OS))
-    refuse(F, "internal error: lowering made invalid IR: " + Complaint,
-           "please report this, with the source file");
-}
-
 namespace {
 
 /// The steps that take one function from polled IR to its final form.
 struct Lowering {
   Lowering(Module &M, FunctionAnalysisManager &FAM, const Options &Opts)
       : FAM(FAM), RT(M, Opts.MutatorOffset), Wrappers(M),
-        DropRoot(Opts.DropRoot), DropBarrier(Opts.DropBarrier) {}
+        DropRoot(M, InjectedFault::Root),
+        DropBarrier(M, InjectedFault::Barrier) {}
 
   void lower(Function &F, ArrayRef<Function *> Cycle) {
     F.addFnAttr(LoweredAttribute);
@@ -115,7 +103,7 @@ struct Lowering {
     if (any_of(instructions(F), mayCollect))
       F.addFnAttr("nooutline");
     if (!isInstrumented(F))
-      return lowerStandIns(F);
+      return lowerOpaqueCalls(F);
     F.setGC(StrategyName.str());
     checkFinalCode(F);
     discardIfRefused(F);
@@ -125,12 +113,11 @@ struct Lowering {
       copyByValueParameters(F);
     size_t Blocks = F.size();
     auto Writes = findBarriers(F, DropBarrier);
-    expandSafepoints(F, RT);
+    expandFastPaths(F, RT);
     insertBarriers(Writes, RT);
     rememberAssemblyOutputs(F);
-    lowerStandIns(F);
-    normaliseCalls(F, Cycle, FAM.getResult<TargetLibraryAnalysis>(F), Wrappers);
-    insertStatepoints(F, DropRoot);
+    lowerOpaqueCalls(F);
+    makeMovesExplicit(F, Cycle);
     // Block placement moves a cold block out of its loop only in a function
     // that has a profile. Otherwise each exit from the loop jumps over it. A
     // count of zero means nothing without a summary, and adds no call-graph
@@ -139,27 +126,24 @@ struct Lowering {
         !F.getParent()->getProfileSummary(false))
       F.setEntryCount(0);
 
-    FAM.clear(F, F.getName());
-    if (!isRefused(F))
-      verifyWellFormed(F);
-    if (!isRefused(F) && !DropRoot.active())
-      verifyLowered(F, FAM);
     discardIfRefused(F);
     FAM.clear(F, F.getName());
+  }
+
+  void makeMovesExplicit(Function &F, ArrayRef<Function *> Cycle) {
+    normaliseCalls(F, Cycle, FAM.getResult<TargetLibraryAnalysis>(F), Wrappers);
+    insertStatepoints(F, DropRoot);
   }
 
   FunctionAnalysisManager &FAM;
   Runtime RT;
   Thunks Wrappers;
-  Mutation DropRoot, DropBarrier;
+  InjectedFault DropRoot, DropBarrier;
 };
 
 } // namespace
 
 void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
-  // A module that had no early phase gets it now; for any other this is a
-  // no-op.
-  runEarlyPhase(M, FAM);
   Options Opts = loadOptions(M);
   Lowering Steps(M, FAM, Opts);
 
@@ -193,14 +177,34 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
     }
   }
   cooperateInIndirectJoins(M, Steps.Wrappers);
-  eraseUnusedStandIns(M);
+  eraseUnusedPlaceholders(M);
   if (!Pending.empty()) {
-    Steps.DropRoot.warnIfMissed(M, "root");
-    Steps.DropBarrier.warnIfMissed(M, "barrier");
+    Steps.DropRoot.warnIfMissed(M);
+    Steps.DropBarrier.warnIfMissed(M);
   }
   if (!Opts.MutatorOffset)
     registerImage(M, Steps.RT);
   setNonIntegral(M, false);
+}
+
+void runBarriersAlone(Module &M, FunctionAnalysisManager &FAM) {
+  Lowering Steps(M, FAM, loadOptions(M));
+  for (Function *F : to_vector(make_pointer_range(M)))
+    if (isInstrumented(*F) && needsLowering(*F)) {
+      insertBarriers(findBarriers(*F, Steps.DropBarrier), Steps.RT);
+      rememberAssemblyOutputs(*F);
+    }
+}
+
+void runStatepointsAlone(Module &M, FunctionAnalysisManager &FAM) {
+  Lowering Steps(M, FAM, loadOptions(M));
+  for (auto &Cycle : bottomUp(M))
+    for (Function *F : Cycle)
+      if (isInstrumented(*F) && needsLowering(*F)) {
+        F->setGC(StrategyName.str());
+        removeUnreachableBlocks(*F);
+        Steps.makeMovesExplicit(*F, Cycle);
+      }
 }
 
 } // namespace seedpoint

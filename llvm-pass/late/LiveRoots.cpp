@@ -5,7 +5,7 @@
 
 #include "late/BasePointers.h"
 #include "support/Callees.h"
-#include "support/Crossings.h"
+#include "support/LiveRanges.h"
 #include "support/Managed.h"
 
 namespace seedpoint {
@@ -27,7 +27,7 @@ SmallVector<const Use *> usesOf(Value *V) {
 }
 
 std::optional<Ranges> measure(ArrayRef<Value *> Values,
-                              const Crossings &Between, uint64_t Pairs,
+                              const LiveRanges &Between, uint64_t Pairs,
                               uint64_t Blocks, bool EachValue) {
   Ranges Found;
   for (Value *V : Values) {
@@ -125,13 +125,13 @@ LiveRoots findLiveRoots(Function &F, ArrayRef<Instruction *> Points) {
       Setjmps.push_back(Call);
   }
 
-  Crossings Between(Points);
+  LiveRanges Between(Points);
   auto Measured = measure(Values, Between, pairBudget(Points.size()),
                           4096 + 64 * F.size(), false);
   Ranges Found =
       Measured ? std::move(*Measured) : *measure(Values, Between, 0, 0, true);
   if (!Setjmps.empty()) {
-    Crossings Revived(Setjmps);
+    LiveRanges Revived(Setjmps);
     for (Value *V : Values)
       if (uint64_t Blocks = 16 * FewBlocks; !Revived.forEach(
               V, usesOf(V), Blocks, [](Instruction *) { return false; }))

@@ -7,36 +7,15 @@
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
+#include "support/ShortLoops.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 
 namespace seedpoint {
 
-static constexpr StringLiteral ShortLoopMark = "seedpoint.short";
-
-static MDNode *edgeNumber(BasicBlock *From, BasicBlock *To) {
-  IRBuilder<> B(From->getContext());
-  return MDNode::get(From->getContext(), ConstantAsMetadata::get(B.getInt32(
-                                             GetSuccessorNumber(From, To))));
-}
-
-void markShort(BasicBlock *Latch, BasicBlock *Header) {
-  Instruction *Branch = Latch->getTerminator();
-  Branch->setMetadata(ShortLoopMark,
-                      MDNode::concatenate(Branch->getMetadata(ShortLoopMark),
-                                          edgeNumber(Latch, Header)));
-}
-
-bool isMarkedShort(BasicBlock *Latch, BasicBlock *Header) {
-  MDNode *Edges = Latch->getTerminator()->getMetadata(ShortLoopMark);
-  return Edges && is_contained(Edges->operands(),
-                               edgeNumber(Latch, Header)->getOperand(0).get());
-}
-
 bool mayCallBack(const CallBase &Call, const TargetLibraryInfo &Library) {
   StringRef Name = externalName(Call);
-  if (!mayCollect(Call) || isSafepointCall(Call) || Name == "sp_poll_slow" ||
-      Name == "sp_alloc_slow")
+  if (!mayCollect(Call) || isSafepointCall(Call))
     return false;
   // A replaced malloc may call back, but then it is the one that polls.
   LibFunc Known;
@@ -60,14 +39,14 @@ struct Summary {
 };
 using Summaries = DenseMap<const Function *, Summary>;
 
-class Placer {
+class PollPlacer {
 public:
-  Placer(Function &F, FunctionAnalysisManager &FAM, const Summaries &Done)
+  PollPlacer(Function &F, FunctionAnalysisManager &FAM, const Summaries &Done)
       : F(F), FAM(FAM), Done(Done), Loops(FAM.getResult<LoopAnalysis>(F)),
         Tree(FAM.getResult<DominatorTreeAnalysis>(F)), Remarks(&F) {}
 
   Summary run() {
-    Inhibits = F.getParent()->getFunction("sp_inhibit_begin") &&
+    Inhibits = findEntryPoint(*F.getParent(), EntryPoint::sp_inhibit_begin) &&
                any_of(instructions(F),
                       [](Instruction &I) { return inhibitChange(I) > 0; });
     for (BasicBlock &Block : F)
@@ -104,7 +83,7 @@ private:
   /// An invoked function may throw before its safepoint, so only calls count.
   bool isSafepoint(Instruction &I) const {
     if (Inhibits)
-      return isCallTo(&I, "sp_safepoint");
+      return isCallTo(&I, EntryPoint::sp_safepoint);
     const Summary *Callee =
         isa<CallInst>(I) ? summaryOf(cast<CallInst>(I)) : nullptr;
     return isSafepointCall(I) || (Callee && Callee->Polls);
@@ -127,7 +106,8 @@ private:
     if (Where)
       B.SetCurrentDebugLocation(Where);
     CallInst *Poll = B.CreateCall(
-        F.getParent()->getOrInsertFunction("sp_safepoint", B.getVoidTy()));
+        declareEntryPoint(*F.getParent(), EntryPoint::sp_safepoint,
+                          FunctionType::get(B.getVoidTy(), false)));
     Covered.insert(Poll->getParent());
     Remarks.emit([&] {
       return OptimizationRemark("seedpoint", "Poll", Poll)
@@ -340,7 +320,7 @@ void placePolls(Module &M, FunctionAnalysisManager &FAM) {
         Result.Work = F->getInstructionCount();
       } else if (isInstrumented(*F) && !F->isDeclarationForLinker() &&
                  !F->hasFnAttribute(LoweredAttribute)) {
-        Result = Placer(*F, FAM, Done).run();
+        Result = PollPlacer(*F, FAM, Done).run();
         FAM.clear(*F, F->getName());
       }
       Done[F] = Result;

@@ -25,7 +25,7 @@ GlobalVariable *Runtime::mutator() {
   Constant *Zero = B.getInt64(0);
   Variable->setInitializer(ConstantStruct::get(
       T, Zero, Zero, Zero,
-      M.getOrInsertGlobal("sp_detached_state", B.getInt8Ty()), Zero));
+      M.getOrInsertGlobal(SP_DETACHED_STATE_SYMBOL, B.getInt8Ty()), Zero));
   Variable->setLinkage(GlobalValue::WeakAnyLinkage);
   Variable->setComdat(M.getOrInsertComdat(SP_MUTATOR_SYMBOL));
   Variable->setThreadLocalMode(GlobalValue::LocalExecTLSModel);
@@ -46,10 +46,10 @@ Value *Runtime::field(IRBuilder<> &B, uint64_t Offset) {
   return B.CreateIntToPtr(Distance, B.getPtrTy(SegmentFS));
 }
 
-FunctionCallee Runtime::slowPath(StringRef Name, Type *Result,
+FunctionCallee Runtime::slowPath(EntryPoint Entry, Type *Result,
                                  ArrayRef<Type *> Parameters) {
   FunctionCallee Callee =
-      M.getOrInsertFunction(Name, FunctionType::get(Result, Parameters, false));
+      declareEntryPoint(M, Entry, FunctionType::get(Result, Parameters, false));
   auto *F = cast<Function>(Callee.getCallee());
   F->setCallingConv(CallingConv::PreserveMost);
   F->addFnAttr(Attribute::Cold);
@@ -62,7 +62,7 @@ FunctionCallee Runtime::slowPath(StringRef Name, Type *Result,
 
   // Called through the GOT, the address would be hoisted out of each loop into
   // a register. A jump near the caller keeps the call direct.
-  std::string NearName = (NearPrefix + Name).str();
+  std::string NearName = (NearPrefix + symbolOf(Entry)).str();
   if (Function *Known = M.getFunction(NearName))
     return Known;
   Function *Near = createHelper(M, Callee.getFunctionType(), NearName);
@@ -81,15 +81,15 @@ FunctionCallee Runtime::slowPath(StringRef Name, Type *Result,
   return Near;
 }
 
-CallInst *callLeaf(IRBuilder<> &B, StringRef Name,
+CallInst *callLeaf(IRBuilder<> &B, EntryPoint Entry,
                    ArrayRef<Value *> Arguments) {
   SmallVector<Type *, 2> Types;
   for (Value *Argument : Arguments)
     Types.push_back(Argument->getType());
-  CallInst *Call =
-      B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
-                       Name, FunctionType::get(B.getVoidTy(), Types, false)),
-                   Arguments);
+  CallInst *Call = B.CreateCall(
+      declareEntryPoint(*B.GetInsertBlock()->getModule(), Entry,
+                        FunctionType::get(B.getVoidTy(), Types, false)),
+      Arguments);
   Call->addFnAttr(Attribute::get(B.getContext(), LeafAttribute));
   return Call;
 }
@@ -152,10 +152,10 @@ void registerImage(Module &M, Runtime &RT) {
   };
   constexpr int FirstPriority = 1;
   appendToGlobalCtors(M, Begin(".add"), FirstPriority, Image);
-  callLeaf(B, "sp_image_add",
+  callLeaf(B, EntryPoint::sp_image_add,
            {Image, B.CreateThreadLocalAddress(RT.mutator())});
   appendToGlobalDtors(M, Begin(".remove"), FirstPriority, Image);
-  callLeaf(B, "sp_image_remove", Image);
+  callLeaf(B, EntryPoint::sp_image_remove, Image);
 }
 
 } // namespace seedpoint

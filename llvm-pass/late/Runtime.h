@@ -2,6 +2,7 @@
 #ifndef SEEDPOINT_LATE_RUNTIME_H
 #define SEEDPOINT_LATE_RUNTIME_H
 
+#include "support/EntryPoints.h"
 #include "support/LLVM.h"
 
 namespace seedpoint {
@@ -16,7 +17,7 @@ public:
   GlobalVariable *mutator();
 
   /// Declares one of the entry points that preserve the caller's registers.
-  FunctionCallee slowPath(StringRef Name, Type *Result,
+  FunctionCallee slowPath(EntryPoint Entry, Type *Result,
                           ArrayRef<Type *> Parameters);
 
 private:
@@ -25,7 +26,7 @@ private:
 };
 
 /// Calls a runtime function that never collects and returns nothing.
-CallInst *callLeaf(IRBuilder<> &B, StringRef Name,
+CallInst *callLeaf(IRBuilder<> &B, EntryPoint Entry,
                    ArrayRef<Value *> Arguments = {});
 
 /// Branches, before `At`, to a new cold block if `Condition` holds. Returns

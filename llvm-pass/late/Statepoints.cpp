@@ -6,9 +6,9 @@
 #include "late/Late.h"
 #include "late/LiveRoots.h"
 #include "support/Callees.h"
-#include "support/Crossings.h"
+#include "support/LiveRanges.h"
 #include "support/Managed.h"
-#include "support/Settings.h"
+#include "support/ModuleOptions.h"
 #include "support/Slots.h"
 
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -55,7 +55,8 @@ CallBase *createStatepoint(CallBase *Call, ArrayRef<Value *> Described,
 
 class Rewriter {
 public:
-  Rewriter(Function &F, Mutation &Drop) : F(F), Points(collectingCalls(F)) {
+  Rewriter(Function &F, InjectedFault &Drop)
+      : F(F), Points(collectingCalls(F)) {
     erase_if(Points, [](Instruction *Point) {
       return cast<CallBase>(Point)->getAttributes().hasFnAttr(
           UnrecordedAttribute);
@@ -234,6 +235,8 @@ private:
 
 } // namespace
 
-void insertStatepoints(Function &F, Mutation &Drop) { Rewriter(F, Drop).run(); }
+void insertStatepoints(Function &F, InjectedFault &Drop) {
+  Rewriter(F, Drop).run();
+}
 
 } // namespace seedpoint

@@ -1,7 +1,7 @@
 #include "late/StripMine.h"
 
-#include "late/Late.h"
 #include "support/Opaque.h"
+#include "support/ShortLoops.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 

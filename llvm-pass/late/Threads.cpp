@@ -13,11 +13,21 @@ static bool isThreadBody(const Function &F) {
          F.getName().ends_with("E6_M_runEv") && F.arg_size() == 1;
 }
 
+static EntryPoint replacementFor(StringRef Name) {
+  return StringSwitch<EntryPoint>(Name)
+      .Case("pthread_create", EntryPoint::sp_pthread_create)
+      .Case("thrd_create", EntryPoint::sp_thrd_create)
+      .Case("pthread_once", EntryPoint::sp_pthread_once)
+      .Case("call_once", EntryPoint::sp_call_once)
+      .Default(EntryPoint::None);
+}
+
 void cooperateWithThreads(Function &F, Thunks &Wrappers) {
   if (isThreadBody(F)) {
     IRBuilder<> B(afterAllocas(F));
-    B.CreateCall(F.getParent()->getOrInsertFunction(
-                     "sp_thread_adopt_announced", B.getVoidTy(), B.getPtrTy()),
+    B.CreateCall(declareEntryPoint(
+                     *F.getParent(), EntryPoint::sp_thread_adopt_announced,
+                     FunctionType::get(B.getVoidTy(), B.getPtrTy(), false)),
                  F.getArg(0));
   }
   for (CallBase *Call : collect<CallBase>(F)) {
@@ -27,14 +37,12 @@ void cooperateWithThreads(Function &F, Thunks &Wrappers) {
     if (Name.starts_with("_ZNSt6thread15_M_start_threadESt10unique_ptr") &&
         Call->arg_size() > 1) {
       IRBuilder<> B(Call);
-      callLeaf(B, "sp_thread_announce",
+      callLeaf(B, EntryPoint::sp_thread_announce,
                B.CreateLoad(B.getPtrTy(), Call->getArgOperand(1)));
     }
-    if (is_contained(
-            {"pthread_create", "thrd_create", "pthread_once", "call_once"},
-            Name))
-      Call->setCalledFunction(F.getParent()->getOrInsertFunction(
-          ("sp_" + Name).str(), Call->getFunctionType()));
+    if (EntryPoint Own = replacementFor(Name); Own != EntryPoint::None)
+      Call->setCalledFunction(
+          declareEntryPoint(*F.getParent(), Own, Call->getFunctionType()));
     else if (isKnownBlocking(Name, Call->getFunctionType()) &&
              mayCollect(*Call) && !Call->isMustTailCall() &&
              !F.hasFnAttribute(LeafAttribute))

@@ -1,8 +1,8 @@
 #include "late/Thunks.h"
 
-#include "late/Records.h"
 #include "late/Runtime.h"
 #include "support/Conventions.h"
+#include "support/Records.h"
 
 namespace seedpoint {
 
@@ -70,7 +70,7 @@ Function *Thunks::create(CallBase &Call, FunctionType *Signature,
   Value *Callee =
       isDirect(Call) ? Call.getCalledOperand() : Arguments.pop_back_val();
   if (Blocking)
-    callLeaf(B, "sp_blocking_enter");
+    callLeaf(B, EntryPoint::sp_blocking_enter);
 
   // C++ waits throw, and a cancelled thread unwinds. Any cleanup on the way
   // needs a running thread. C has no cleanups, and would gain a library.
@@ -93,7 +93,7 @@ Function *Thunks::create(CallBase &Call, FunctionType *Signature,
     auto *Pad =
         B.CreateLandingPad(StructType::get(B.getPtrTy(), B.getInt32Ty()), 0);
     Pad->setCleanup(true);
-    callLeaf(B, "sp_blocking_leave");
+    callLeaf(B, EntryPoint::sp_blocking_leave);
     B.CreateResume(Pad);
     B.SetInsertPoint(Done);
   } else {
@@ -104,7 +104,7 @@ Function *Thunks::create(CallBase &Call, FunctionType *Signature,
   Inner->setCallingConv(Call.getCallingConv());
   Inner->setAttributes(Attributes);
   if (Blocking)
-    callLeaf(B, "sp_blocking_leave");
+    callLeaf(B, EntryPoint::sp_blocking_leave);
   if (Out)
     B.CreateStore(Inner, Out);
   if (Signature->getReturnType()->isVoidTy())

@@ -40,14 +40,6 @@ static bool couldBeLibrary(const FunctionType *Signature) {
 
 bool isKnownLeaf(StringRef Name, const FunctionType *Signature) {
   static const StringSet<> Leaves = words(
-      "sp_barrier_range sp_barrier_slow sp_ephemeron_key sp_ephemeron_value "
-      "sp_finalize sp_handle_free sp_handle_get sp_handle_new sp_handle_set "
-      "sp_hash sp_inhibit_end sp_inhibit_begin sp_keep_alive sp_length "
-      "sp_mutator_offset sp_oom_handler_set sp_pin sp_raw sp_remember "
-      "sp_root_add sp_root_add_values sp_root_remove sp_scanner_add "
-      "sp_scanner_remove sp_stats_get sp_tagging sp_trace_ref sp_trace_value "
-      "sp_type_derive sp_type_new sp_type_of sp_type_probe sp_unpin "
-      "sp_value_from_ref sp_value_to_ref sp_weak_get "
       "bcmp bzero memchr memcmp memcpy memmem memmove mempcpy memrchr memset "
       "stpcpy strcasecmp strcat strchr strcmp strcpy strcspn strlen "
       "strncasecmp strncat strncmp strncpy strnlen strpbrk strrchr strspn "
@@ -63,11 +55,13 @@ bool isKnownLeaf(StringRef Name, const FunctionType *Signature) {
             "fabs floor fma fmax fmin fmod frexp hypot ldexp log log10 log1p "
             "log2 lround modf nearbyint pow remainder rint round sin sinh sqrt "
             "tan tanh trunc");
+  if (neverCollects(entryPointNamed(Name)))
+    return true;
   // These print a report, and neither keep nor call what they are given.
   if (Name.starts_with("__ubsan_handle_"))
     return true;
   if (Leaves.contains(Name))
-    return Name.starts_with("sp_") || couldBeLibrary(Signature);
+    return couldBeLibrary(Signature);
   return Signature->getNumParams() &&
          Signature->getParamType(0)->isFloatingPointTy() &&
          couldBeLibrary(Signature) &&
@@ -95,9 +89,8 @@ bool mayCollect(const Instruction &I) {
 
 bool isSafepointCall(const Instruction &I) {
   auto *Call = dyn_cast<CallBase>(&I);
-  return Call && is_contained({"sp_alloc", "sp_safepoint", "sp_collect",
-                               "sp_weak_new", "sp_ephemeron_new"},
-                              externalName(*Call));
+  return Call && is_contained({EntryKind::Safepoint, EntryKind::Collects},
+                              kindOf(entryPointOf(*Call)));
 }
 
 bool isKnownBlocking(StringRef Name, const FunctionType *Signature) {
@@ -172,9 +165,9 @@ int inhibitChange(const Instruction &I, unsigned Depth) {
   if (!Callee)
     return 0;
   if (Callee->isDeclaration())
-    return (Callee->getName() == "sp_inhibit_begin") -
-           (Callee->getName() == "sp_inhibit_end");
-  if (!Depth || !I.getModule()->getFunction("sp_inhibit_begin") ||
+    return isCallTo(Call, EntryPoint::sp_inhibit_begin) -
+           isCallTo(Call, EntryPoint::sp_inhibit_end);
+  if (!Depth || !findEntryPoint(*I.getModule(), EntryPoint::sp_inhibit_begin) ||
       !hasNItemsOrLess(inst_begin(Callee), inst_end(Callee), MaxWrapperSize))
     return 0;
   // A region surely opens only in the first block, but may close in any.

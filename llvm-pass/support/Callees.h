@@ -2,6 +2,7 @@
 #ifndef SEEDPOINT_SUPPORT_CALLEES_H
 #define SEEDPOINT_SUPPORT_CALLEES_H
 
+#include "support/EntryPoints.h"
 #include "support/LLVM.h"
 
 namespace seedpoint {
@@ -18,9 +19,28 @@ inline StringRef externalName(const CallBase &Call) {
   return externalName(calleeOf(Call));
 }
 
-inline bool isCallTo(const Value *V, StringRef Name) {
+/// Which of the runtime's functions this is, if any.
+inline EntryPoint entryPointOf(const Function *F) {
+  return entryPointNamed(externalName(F));
+}
+inline EntryPoint entryPointOf(const CallBase &Call) {
+  return entryPointOf(calleeOf(Call));
+}
+inline bool isRuntimeCall(const CallBase &Call) {
+  return entryPointOf(Call) != EntryPoint::None;
+}
+inline bool isCallTo(const Value *V, EntryPoint Entry) {
   auto *Call = dyn_cast<CallBase>(V);
-  return Call && externalName(*Call) == Name;
+  return Call && externalName(*Call) == symbolOf(Entry);
+}
+
+/// The module's declaration of an entry point, or null if it uses none.
+inline Function *findEntryPoint(const Module &M, EntryPoint Entry) {
+  return M.getFunction(symbolOf(Entry));
+}
+inline FunctionCallee declareEntryPoint(Module &M, EntryPoint Entry,
+                                        FunctionType *Signature) {
+  return M.getOrInsertFunction(symbolOf(Entry), Signature);
 }
 
 /// Library functions that neither block nor call back. Leafness is never

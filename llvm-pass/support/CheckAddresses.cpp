@@ -4,7 +4,7 @@
 // have shown more.
 #include "support/AddressFlow.h"
 #include "support/Callees.h"
-#include "support/Crossings.h"
+#include "support/LiveRanges.h"
 #include "support/Refusal.h"
 
 namespace seedpoint {
@@ -12,7 +12,7 @@ namespace seedpoint {
 /// The points that some path reaches outside any inhibit region.
 static SmallVector<Instruction *, 16>
 uninhibited(Function &F, ArrayRef<Instruction *> Points) {
-  if (!F.getParent()->getFunction("sp_inhibit_begin"))
+  if (!findEntryPoint(*F.getParent(), EntryPoint::sp_inhibit_begin))
     return SmallVector<Instruction *, 16>(Points);
   DenseMap<BasicBlock *, int> AtEntry{{&F.getEntryBlock(), 0}};
   DenseSet<Instruction *> Open;
@@ -44,9 +44,9 @@ static std::string describe(Instruction *Point) {
   Function *Callee = calleeOf(*Call);
   if (!Callee)
     return "during this call";
-  if (Callee->getName() == "sp_safepoint")
+  if (isCallTo(Call, EntryPoint::sp_safepoint))
     return "at this poll";
-  if (Callee->getName() == "sp_alloc")
+  if (isCallTo(Call, EntryPoint::sp_alloc))
     return "during this allocation";
   return "during this call to " + quoted(Callee->getName());
 }
@@ -62,7 +62,7 @@ SmallVector<StaleUse, 1> findStaleUses(Function &F,
   if (Sources.empty() || Points.empty())
     return Found;
   AddressFlow Flow(Sources);
-  Crossings Between(uninhibited(F, Points));
+  LiveRanges Between(uninhibited(F, Points));
 
   // Each value is visited once while fresh and once when it may be stale.
   struct Step {

@@ -2,6 +2,21 @@
 
 namespace seedpoint {
 
+void setNonIntegral(Module &M, bool On) {
+  constexpr StringLiteral Suffix = "-ni:1:2";
+  static_assert(SP_REF_ADDRESS_SPACE == 1 && SP_VALUE_ADDRESS_SPACE == 2);
+  // LLVM's default layout aligns i64 to 4 bytes, as no supported target does.
+  // A module that names none borrows what they have in common.
+  constexpr StringLiteral Borrowed = "e-i64:64-i128:128-f80:128-n32:64-S128";
+  StringRef Layout = M.getDataLayoutStr();
+  Layout.consume_back(Suffix);
+  if (On)
+    M.setDataLayout(
+        ((Layout.empty() ? StringRef(Borrowed) : Layout) + Suffix).str());
+  else
+    M.setDataLayout(Layout == Borrowed ? "" : Layout.str());
+}
+
 bool containsManaged(const Type *T) {
   return T->isAggregateType() ? any_of(T->subtypes(), containsManaged)
                               : isManaged(T);

@@ -13,7 +13,7 @@ inline constexpr StringLiteral LeafAttribute = "gc-leaf-function";
 inline constexpr StringLiteral PreparedAttribute = "seedpoint-prepared";
 inline constexpr StringLiteral LoweredAttribute = "seedpoint-lowered";
 /// On a library call that is `nobuiltin` only until the late phase.
-inline constexpr StringLiteral HeldAttribute = "seedpoint-held";
+inline constexpr StringLiteral KeptAsCallAttribute = "seedpoint-held";
 
 inline bool isInSpace(const Type *T, unsigned Space) {
   return T->isPtrOrPtrVectorTy() && T->getPointerAddressSpace() == Space;
@@ -32,6 +32,10 @@ bool mentionsManaged(Function &F);
 inline bool isInstrumented(const Function &F) {
   return !F.isDeclaration() && !F.hasFnAttribute(NativeAttribute);
 }
+
+/// Tells the optimiser that managed pointers are not integers. Code generation
+/// insists on the target's own layout, so the late phase takes it back.
+void setNonIntegral(Module &M, bool On);
 
 /// Extracts each managed scalar of a scalar, vector or aggregate, in order.
 SmallVector<Value *, 2> extractManaged(IRBuilder<> &B, Value *V);

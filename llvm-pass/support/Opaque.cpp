@@ -77,11 +77,11 @@ CallInst *createOpaque(IRBuilder<> &B, Opaque Kind, Type *Result,
   return B.CreateCall(F, Operands);
 }
 
-void eraseUnusedStandIns(Module &M) {
+void eraseUnusedPlaceholders(Module &M) {
   for (Function &F : make_early_inc_range(M))
     if (F.use_empty() && F.isDeclaration() &&
         (F.getName().starts_with(Prefix) ||
-         F.getName().starts_with("sp_type_")))
+         kindOf(entryPointOf(&F)) == EntryKind::Placeholder))
       F.eraseFromParent();
 }
 
@@ -94,7 +94,7 @@ Value *createPlainCast(IRBuilder<> &B, Value *V, Type *To) {
 
 static Value *castOperand(Value *V) {
   if (isa<CastInst>(V) || opaqueKind(V) == Opaque::Cast ||
-      isCallTo(V, "sp_raw"))
+      isCallTo(V, EntryPoint::sp_raw))
     return cast<Instruction>(V)->getOperand(0);
   return nullptr;
 }

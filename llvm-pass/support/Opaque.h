@@ -1,5 +1,5 @@
-// Stand-ins that carry an operation through the optimiser unchanged. The early
-// phase makes them and the late phase turns them back.
+// Opaque calls carry an operation through the optimiser unchanged. The early
+// phase makes them, and the late phase turns them back into instructions.
 #ifndef SEEDPOINT_SUPPORT_OPAQUE_H
 #define SEEDPOINT_SUPPORT_OPAQUE_H
 
@@ -27,7 +27,8 @@ Opaque opaqueKind(const Value *V);
 CallInst *createOpaque(IRBuilder<> &B, Opaque Kind, Type *Result,
                        ArrayRef<Value *> Operands);
 
-void eraseUnusedStandIns(Module &M);
+/// Removes the declarations of opaque calls, and of what SP_TYPE expands to.
+void eraseUnusedPlaceholders(Module &M);
 
 /// A bit-preserving cast between integers and pointers of any address space.
 Value *createPlainCast(IRBuilder<> &B, Value *V, Type *To);

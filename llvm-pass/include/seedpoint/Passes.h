@@ -19,9 +19,6 @@ struct Options {
   /// no thread-local relocations for the runtime and no constructor: whoever
   /// loads it calls sp_code_add.
   std::optional<int64_t> MutatorOffset;
-  /// For measuring detectors only: leaves out the module's n-th root or
-  /// barrier, counted from 1.
-  uint64_t DropRoot = 0, DropBarrier = 0;
 };
 
 /// Makes the builder's default pipelines instrument what they compile, and

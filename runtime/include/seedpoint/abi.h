@@ -104,6 +104,7 @@ typedef struct sp_mutator {
 } sp_mutator;
 
 #define SP_MUTATOR_SYMBOL "sp_mutator_v1"
+#define SP_DETACHED_STATE_SYMBOL "sp_detached_state"
 extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
 
 /* Called by compiled code only. The first three use LLVM's preserve_most

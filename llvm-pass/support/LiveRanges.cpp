@@ -1,19 +1,19 @@
 // Walks backwards from uses to the definition, which dominates them. The work
 // is the size of the live range, however large the function is.
-#include "support/Crossings.h"
+#include "support/LiveRanges.h"
 
 #include "support/Callees.h"
 
 namespace seedpoint {
 
-Crossings::Crossings(ArrayRef<Instruction *> Points) {
+LiveRanges::LiveRanges(ArrayRef<Instruction *> Points) {
   for (Instruction *Point : Points)
     InBlock[Point->getParent()].push_back(Point);
 }
 
-bool Crossings::forEach(Value *Def, ArrayRef<const Use *> Uses,
-                        uint64_t &Budget,
-                        function_ref<bool(Instruction *)> Visit) const {
+bool LiveRanges::forEach(Value *Def, ArrayRef<const Use *> Uses,
+                         uint64_t &Budget,
+                         function_ref<bool(Instruction *)> Visit) const {
   auto *DefAt = dyn_cast<Instruction>(Def);
   BasicBlock *Home = DefAt ? DefAt->getParent() : nullptr;
 
@@ -54,7 +54,7 @@ bool Crossings::forEach(Value *Def, ArrayRef<const Use *> Uses,
   return true;
 }
 
-Instruction *Crossings::find(Value *Def, const Use &U) const {
+Instruction *LiveRanges::find(Value *Def, const Use &U) const {
   Instruction *Found = nullptr;
   uint64_t Budget = UINT64_MAX;
   forEach(Def, &U, Budget, [&](Instruction *Point) {

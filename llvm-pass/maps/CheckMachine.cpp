@@ -1,6 +1,6 @@
 // Lowering sees only the module. This refuses settings of the code generator
 // that the module did not show, and that would break what lowering made.
-#include "late/Late.h"
+#include "maps/Maps.h"
 #include "support/Callees.h"
 #include "support/Conventions.h"
 

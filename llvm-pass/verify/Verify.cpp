@@ -1,10 +1,14 @@
 // Checks lowered IR from what it says alone. It shares no analysis with the
 // lowering, so one mistake cannot be made in both, and it can check IR that
 // other passes lowered.
-#include "late/Late.h"
+#include "verify/Verify.h"
+
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Refusal.h"
+#include "support/ShortLoops.h"
+
+#include "llvm/IR/Verifier.h"
 
 namespace seedpoint {
 namespace {
@@ -142,8 +146,9 @@ bool hasSafepoint(BasicBlock &Block) {
   for (BasicBlock *Slow : successors(&Block))
     for (Instruction &I : *Slow)
       if (auto *Point = dyn_cast<GCStatepointInst>(&I)) {
-        if (is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc"},
-                         externalName(Point->getActualCalledFunction())))
+        if (is_contained({EntryPoint::sp_poll_slow, EntryPoint::sp_alloc_slow,
+                          EntryPoint::sp_alloc},
+                         entryPointOf(Point->getActualCalledFunction())))
           return true;
         // Someone else's poll tests a flag that another thread can set.
         auto *Test = dyn_cast<Instruction>(Branch->getCondition());
@@ -208,9 +213,17 @@ void verifyCycles(Function &F, FunctionAnalysisManager &FAM) {
   }
 }
 
-} // namespace
+/// clang does not run LLVM's verifier, and code generation would turn invalid
+/// IR into wrong code without a word.
+void verifyWellFormed(Function &F) {
+  std::string Complaint;
+  raw_string_ostream OS(Complaint);
+  if (verifyFunction(F, &OS))
+    refuse(F, "internal error: lowering made invalid IR: " + Complaint,
+           "please report this, with the source file");
+}
 
-void verifyLowered(Function &F, FunctionAnalysisManager &FAM) {
+void verifyRootsAndCycles(Function &F, FunctionAnalysisManager &FAM) {
   // Its callers have no record, so a leaf must not poll, however long it runs.
   if (!F.hasFnAttribute(LeafAttribute))
     verifyCycles(F, FAM);
@@ -225,6 +238,20 @@ void verifyLowered(Function &F, FunctionAnalysisManager &FAM) {
       verifyValue(I, Collections);
     else if (auto *Alloca = dyn_cast<AllocaInst>(&I))
       verifyAlloca(*Alloca, Collections);
+}
+
+} // namespace
+
+void verifyLowered(Module &M, FunctionAnalysisManager &FAM) {
+  for (Function &F : M) {
+    if (!isInstrumented(F))
+      continue;
+    verifyWellFormed(F);
+    if (!isRefused(F))
+      verifyRootsAndCycles(F, FAM);
+    discardIfRefused(F);
+    FAM.clear(F, F.getName());
+  }
 }
 
 } // namespace seedpoint

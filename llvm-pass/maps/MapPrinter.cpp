@@ -3,9 +3,9 @@
 // Each function's entry is PC-relative, and sits in a section that is linked to
 // the function's own and shares its COMDAT group. So the maps need no dynamic
 // relocation, and the linker keeps or discards them with their code.
-#include "late/Late.h"
-#include "late/Records.h"
+#include "maps/Maps.h"
 #include "support/Managed.h"
+#include "support/Records.h"
 #include "support/Refusal.h"
 
 #include "llvm/BinaryFormat/ELF.h"

@@ -1,4 +1,4 @@
-// No pass moves code after this point, so each stand-in can become the plain
+// No pass moves code after this point, so each opaque call can become the plain
 // instructions that it stood for.
 #include "late/Late.h"
 #include "support/Callees.h"
@@ -44,25 +44,25 @@ static Value *lowerLength(IRBuilder<> &B, Value *Object) {
 }
 
 static Value *lowerInline(IRBuilder<> &B, CallInst &Call) {
-  StringRef Name = externalName(Call);
-  if (!Name.starts_with("sp_") || Call.arg_empty() || Call.isMustTailCall() ||
+  EntryPoint Entry = entryPointOf(Call);
+  if (Entry == EntryPoint::None || Call.arg_empty() || Call.isMustTailCall() ||
       !isManaged(Call.getArgOperand(0)->getType()))
     return nullptr;
   Value *Object = Call.getArgOperand(0);
-  if (Name == "sp_raw")
+  if (Entry == EntryPoint::sp_raw)
     return createPlainCast(B, Object, Call.getType());
   // The runtime finds the object of a pointer that is visibly interior.
-  if (Name == "sp_length" && Call.getType()->isIntegerTy(64) &&
+  if (Entry == EntryPoint::sp_length && Call.getType()->isIntegerTy(64) &&
       !isa<GetElementPtrInst>(Object) && !Call.getFunction()->hasOptNone())
     return lowerLength(B, Object);
-  if (Name == "sp_keep_alive")
+  if (Entry == EntryPoint::sp_keep_alive)
     return B.CreateCall(
         InlineAsm::get(
             FunctionType::get(B.getVoidTy(), Object->getType(), false), "", "r",
             true),
         Object);
-  bool Boxes = Name == "sp_value_from_ref";
-  if ((!Boxes && Name != "sp_value_to_ref") || Call.arg_size() != 2)
+  bool Boxes = Entry == EntryPoint::sp_value_from_ref;
+  if ((!Boxes && Entry != EntryPoint::sp_value_to_ref) || Call.arg_size() != 2)
     return nullptr;
   // Going through an integer makes the result a root in its own right.
   Value *Tag = Call.getArgOperand(1);
@@ -72,10 +72,10 @@ static Value *lowerInline(IRBuilder<> &B, CallInst &Call) {
       Call.getType());
 }
 
-void lowerStandIns(Function &F) {
+void lowerOpaqueCalls(Function &F) {
   SmallVector<WeakTrackingVH> Results;
   for (CallInst *Call : collect<CallInst>(F)) {
-    if (Call->hasFnAttr(HeldAttribute))
+    if (Call->hasFnAttr(KeptAsCallAttribute))
       Call->removeFnAttr(Attribute::NoBuiltin);
     IRBuilder<> B(Call);
     Value *Lowered = lowerOpaque(B, *Call);

@@ -1,15 +1,15 @@
 // Answers "can a collection happen between this definition and this use?".
-#ifndef SEEDPOINT_SUPPORT_CROSSINGS_H
-#define SEEDPOINT_SUPPORT_CROSSINGS_H
+#ifndef SEEDPOINT_SUPPORT_LIVERANGES_H
+#define SEEDPOINT_SUPPORT_LIVERANGES_H
 
 #include "support/LLVM.h"
 
 namespace seedpoint {
 
-class Crossings {
+class LiveRanges {
 public:
   /// `Points` are the instructions that may collect, in the function's order.
-  explicit Crossings(ArrayRef<Instruction *> Points);
+  explicit LiveRanges(ArrayRef<Instruction *> Points);
 
   /// Calls `Visit` once for each point that lies after `Def` and before one of
   /// `Uses` (places, as placeOfUse gives them). Stops, and returns false, when

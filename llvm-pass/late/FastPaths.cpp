@@ -18,7 +18,8 @@ void expandPoll(CallInst *Poll, Runtime &RT) {
                                     Align(8), true, "poll");
   B.SetInsertPoint(ifRarely(B.CreateIsNotNull(Flag), Poll));
   B.SetCurrentDebugLocation(Poll->getDebugLoc());
-  CallInst *Slow = B.CreateCall(RT.slowPath("sp_poll_slow", B.getVoidTy(), {}));
+  CallInst *Slow =
+      B.CreateCall(RT.slowPath(EntryPoint::sp_poll_slow, B.getVoidTy(), {}));
   Slow->setCallingConv(CallingConv::PreserveMost);
   Slow->setDoesNotThrow();
   Poll->eraseFromParent();
@@ -203,24 +204,26 @@ void expandAllocation(const Allocation &A, Runtime &RT) {
   // The unwinder restores only the registers that a C call preserves.
   if (Invoke)
     return;
-  Call->setCalledFunction(RT.slowPath("sp_alloc_slow", Call->getType(),
+  Call->setCalledFunction(RT.slowPath(EntryPoint::sp_alloc_slow,
+                                      Call->getType(),
                                       Call->getFunctionType()->params()));
   Call->setCallingConv(CallingConv::PreserveMost);
 }
 
 } // namespace
 
-void expandSafepoints(Function &F, Runtime &RT) {
+void expandFastPaths(Function &F, Runtime &RT) {
   // All are planned first, while each allocation still shares a block with the
   // stores that fill it. Last first keeps the tails of split blocks short.
   SmallVector<std::pair<CallBase *, std::optional<Allocation>>, 8> Plans;
   for (CallBase *Call : collect<CallBase>(F)) {
-    if (isCallTo(Call, "sp_safepoint") && !Call->isMustTailCall())
+    if (isCallTo(Call, EntryPoint::sp_safepoint) && !Call->isMustTailCall())
       Plans.emplace_back(
           isa<InvokeInst>(Call) ? changeToCall(cast<InvokeInst>(Call)) : Call,
           std::nullopt);
-    else if (auto Plan = isCallTo(Call, "sp_alloc") ? planAllocation(Call)
-                                                    : std::nullopt)
+    else if (auto Plan = isCallTo(Call, EntryPoint::sp_alloc)
+                             ? planAllocation(Call)
+                             : std::nullopt)
       Plans.emplace_back(Call, std::move(Plan));
   }
   for (auto &[Call, Plan] : reverse(Plans))

@@ -2,8 +2,8 @@
 //
 // A statepoint's `gc-live` values are its roots in registers. Its `deopt`
 // operands come in pairs, a tag and a value, and describe all the rest.
-#ifndef SEEDPOINT_LATE_RECORDS_H
-#define SEEDPOINT_LATE_RECORDS_H
+#ifndef SEEDPOINT_SUPPORT_RECORDS_H
+#define SEEDPOINT_SUPPORT_RECORDS_H
 
 #include "support/Callees.h"
 
@@ -27,9 +27,7 @@ enum StatepointID : uint64_t { OrdinaryCall, SafepointSite };
 
 /// Whether the runtime numbers this call as a safepoint.
 inline bool isSite(const CallBase &Call) {
-  return is_contained({"sp_poll_slow", "sp_alloc_slow", "sp_alloc",
-                       "sp_safepoint", "sp_weak_new", "sp_ephemeron_new"},
-                      externalName(Call));
+  return kindOf(entryPointOf(Call)) == EntryKind::Safepoint;
 }
 
 /// The function's metadata that holds a region's runs, four numbers each.
@@ -52,9 +50,6 @@ struct RootList : SmallVector<Value *, 8> {
     push_back(V);
   }
 };
-
-/// Makes the strategy and its printer known to LLVM. Calling it again is safe.
-void registerStrategy();
 
 } // namespace seedpoint
 
