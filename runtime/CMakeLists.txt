@@ -17,9 +17,10 @@ add_library(seedpoint_runtime_headers INTERFACE)
 target_include_directories(seedpoint_runtime_headers INTERFACE . include)
 target_compile_definitions(seedpoint_runtime_headers INTERFACE SP_PLAIN_POINTERS)
 
-seedpoint_runtime_objects(seedpoint_schedule_objects base os unwind settings schedule run)
+seedpoint_runtime_objects(seedpoint_schedule_objects
+  base os unwind results settings schedule run detect)
 seedpoint_runtime_objects(seedpoint_collector_objects
-  detect heap roots threads inspect collect api)
+  heap roots threads inspect collect api)
 set(schedule $<TARGET_OBJECTS:seedpoint_schedule_objects>)
 set(collector $<TARGET_OBJECTS:seedpoint_collector_objects>)
 

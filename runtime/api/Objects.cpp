@@ -1,8 +1,8 @@
 // Types, tagged words, and services for single objects.
 #include "api/Arguments.h"
+#include "base/Random.h"
 #include "heap/Types.h"
 #include "roots/FinalizerQueue.h"
-#include "schedule/Random.h"
 #include "threads/Thread.h"
 
 using namespace seedpoint;
@@ -107,7 +107,7 @@ static uint64_t hashOf(uintptr_t Object, MutatorThread &Self) {
   if (!Hash) {
     uint64_t Count = Self.Finalizing ? FinalizerBit | ++Self.HashesInFinalizers
                                      : ++Self.HashesMade;
-    Hash = schedule::splitmix64(uint64_t(Self.Number) << 44 ^ Count);
+    Hash = splitmix64(uint64_t(Self.Number) << 44 ^ Count);
   }
   return Hash;
 }

@@ -1,6 +1,6 @@
 #include "api/QuietLayout.h"
 
-#include "detect/Recorder.h"
+#include "inspect/Recorder.h"
 #include "schedule/Thread.h"
 #include "threads/Thread.h"
 

@@ -20,6 +20,7 @@ public:
 
   /// The key's value, which is zero if the key is new.
   T &insert(uintptr_t Key) {
+    SP_ASSERT(Key); // Zero marks an empty entry.
     if (2 * Count >= Entries.size())
       grow();
     Entry &E = Entries[probe(Key)];

@@ -8,6 +8,8 @@
 namespace seedpoint {
 namespace {
 
+constinit thread_local const char *FatalMessage = nullptr;
+
 void addNumber(Text &Out, uint64_t Value, unsigned Base, unsigned Width) {
   char Digits[20];
   unsigned Count = 0;
@@ -151,6 +153,12 @@ void print(const char *Format, ...) {
   va_end(Arguments);
 }
 
+const char *takeFatalMessage() {
+  const char *Message = FatalMessage;
+  FatalMessage = nullptr;
+  return Message;
+}
+
 void fatal(const char *Format, ...) {
   char Buffer[1024];
   Text Message(Buffer);
@@ -159,8 +167,7 @@ void fatal(const char *Format, ...) {
   Message.addList(Format, Arguments);
   va_end(Arguments);
   print("error: %s", Buffer);
-  if (FatalObserver)
-    FatalObserver(Buffer);
+  FatalMessage = Buffer;
   abort();
 }
 

@@ -22,8 +22,9 @@ void print(const char *Format, ...) SP_FORMAT(1);
 [[noreturn]] void fatal(const char *Format, ...) SP_FORMAT(1)
     __attribute__((cold));
 
-/// If set, is told the text of a fatal error just before the abort.
-inline void (*FatalObserver)(const char *Message) = nullptr;
+/// For a handler of SIGABRT: the text of the fatal error that raised it, once.
+/// Null if something else did.
+const char *takeFatalMessage();
 
 /// Builds a string in the caller's buffer, and always terminates it.
 class Text {

@@ -12,6 +12,7 @@ public:
     while (__atomic_exchange_n(&Held, true, __ATOMIC_ACQUIRE))
       sched_yield();
   }
+  bool isHeld() const { return __atomic_load_n(&Held, __ATOMIC_RELAXED); }
   void unlock() { __atomic_store_n(&Held, false, __ATOMIC_RELEASE); }
 
   class Scope {

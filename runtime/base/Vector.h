@@ -3,8 +3,8 @@
 #ifndef SEEDPOINT_BASE_VECTOR_H
 #define SEEDPOINT_BASE_VECTOR_H
 
+#include "base/Pages.h"
 #include "base/Print.h"
-#include "os/Memory.h"
 
 namespace seedpoint {
 
@@ -16,15 +16,21 @@ public:
   bool empty() const { return Size == 0; }
   T *begin() const { return Items; }
   T *end() const { return Items + Size; }
-  T &operator[](size_t Index) const { return Items[Index]; }
-  T &back() const { return Items[Size - 1]; }
+  T &operator[](size_t Index) const {
+    SP_ASSERT(Index < Size);
+    return Items[Index];
+  }
+  T &back() const { return (*this)[Size - 1]; }
 
   void push(T Item) {
     if (Size == Capacity) [[unlikely]]
       grow(Size + 1);
     Items[Size++] = Item;
   }
-  T pop() { return Items[--Size]; }
+  T pop() {
+    SP_ASSERT(Size);
+    return Items[--Size];
+  }
   void clear() { Size = 0; }
 
   /// Keeps, in order, the items for which Keep is true. It may change them.

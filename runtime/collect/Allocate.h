@@ -3,7 +3,7 @@
 #define SEEDPOINT_COLLECT_ALLOCATE_H
 
 #include "collect/Collector.h"
-#include "detect/Detect.h"
+#include "inspect/Detectors.h"
 
 #include <string.h>
 

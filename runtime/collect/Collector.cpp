@@ -2,7 +2,7 @@
 
 #include "collect/Full.h"
 #include "collect/Policy.h"
-#include "detect/Detect.h"
+#include "inspect/Detectors.h"
 
 #include <time.h>
 

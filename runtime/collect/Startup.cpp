@@ -1,7 +1,8 @@
 #include "collect/Startup.h"
 
 #include "collect/Policy.h"
-#include "detect/Detect.h"
+#include "inspect/Detectors.h"
+#include "roots/Sites.h"
 #include "threads/Handshake.h"
 
 namespace seedpoint {
@@ -27,6 +28,22 @@ void applySettings() {
     startCounting(*ThisThread);
 }
 
+constinit struct : run::Collector {
+  void applySettings() override { seedpoint::applySettings(); }
+  run::Diagnosis diagnose(const Trap &Signal) override {
+    return detect::diagnose(Signal);
+  }
+  bool markCompiledSites(Coverage &Sites) override {
+    forEachCompiledSite(
+        [](uintptr_t Return, void *Into) {
+          static_cast<Coverage *>(Into)->mark({Return, false},
+                                              protocol::Compiled);
+        },
+        &Sites);
+    return true;
+  }
+} ThisCollector;
+
 [[gnu::constructor(101)]] void startBeforeMain() { startRuntime(); }
 
 } // namespace
@@ -36,12 +53,14 @@ void startRuntime() {
     return;
   Started = true;
   KeepErrno Kept;
-  schedule::start();
+  run::start();
+  schedule::TheSchedule.CollectorAges = true;
+  schedule::TheSchedule.CollectorCountsBytes = true;
   const Settings &Chosen = schedule::settings();
   claimSpace(chooseSpan(Chosen));
   ThePacer.start(Chosen.HeapLimit, Chosen.Nursery);
   attachThread(0, schedule::counting());
-  schedule::OnForkPoint = applySettings;
+  run::addCollector(ThisCollector);
   applySettings();
 }
 

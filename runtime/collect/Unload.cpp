@@ -1,7 +1,7 @@
 #include "collect/Unload.h"
 
-#include "detect/Detect.h"
 #include "heap/Types.h"
+#include "inspect/Detectors.h"
 #include "roots/FinalizerQueue.h"
 #include "roots/RegisteredRoots.h"
 #include "threads/Handshake.h"

@@ -1,41 +1,49 @@
-// What happened at each address of the heap, for reports. Emptied memory is
-// gone, so this is all that can say which object a stale pointer meant. It is
-// bounded, and forgets the oldest events first.
+// What a report can say about an object that is gone, whichever collector had
+// it. Each collector keeps its own log of events, from these parts.
 #ifndef SEEDPOINT_DETECT_HISTORY_H
 #define SEEDPOINT_DETECT_HISTORY_H
 
-#include "detect/Recorder.h"
-#include "schedule/Schedule.h"
+#include "base/AddressMap.h"
+#include "results/Protocol.h"
+#include "unwind/Unwind.h"
 
 namespace seedpoint::detect {
 
 /// Calls that are waiting to return, innermost first, ready to symbolise.
 struct CallStack {
   size_t Depth;
-  uintptr_t Calls[wire::MaxFrames];
+  uintptr_t Calls[protocol::MaxFrames];
 
   void capture(Frame Top);
   uint64_t hash(size_t Frames) const;
 };
 
+/// Keeps each distinct stack once. For one thread at a time.
+class StackTable {
+public:
+  /// A number from 1, or 0 if the table is full.
+  uint32_t intern(const CallStack &Stack);
+  /// Number 0 gives an empty stack.
+  CallStack get(uint32_t Number) const;
+
+private:
+  AddressMap<uint32_t> Numbers;
+  Vector<CallStack> Stacks;
+};
+
 struct PastCollection {
-  wire::Entry When;
+  protocol::Entry When;
   CallStack Where;
 };
 
-/// Thorough keeps far more, and a whole stack for every allocation.
-void startHistory(bool Thorough);
-
-/// Call with the world stopped, before anything moves.
-const PastCollection &noteCollection(schedule::Kind What, const Frame &Caller);
-/// How many there have been, the running one included.
-uint64_t collectionCount();
-
+/// What a log recalls of one address.
 struct Past {
   /// Whether a collection is known to have emptied the address.
   bool Retired;
   /// False if it may have been, too long ago to tell.
   bool Certain;
+  /// Whether a replay with SEEDPOINT_EXPLAIN=1 would recall more.
+  bool Abridged;
   /// The rest is null or empty where it has been forgotten.
   const PastCollection *RetiredBy;
   const char *TypeName;
@@ -44,11 +52,8 @@ struct Past {
   CallStack Allocated;
 };
 
-/// Async-signal-safe. Address is a byte of an object or of its headers.
-Past recall(uintptr_t Address);
-
-/// Fills in a finding's Type, MovedBy, Moved and Allocated.
-void describe(const Past &Known, wire::Finding &Out);
+/// Fills in a finding's Type, MovedBy, Moved, Allocated and Explain.
+void describe(const Past &Known, protocol::Finding &Out);
 
 } // namespace seedpoint::detect
 

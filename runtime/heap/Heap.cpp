@@ -14,7 +14,7 @@ FreshBlocks Fresh;
 template <size_t Depth> class Quarantine {
 public:
   void add(const Block &B) {
-    const Block *&Place = Ring[Next++ % Depth];
+    const Block *&Place = RecentLog[Next++ % Depth];
     if (Place)
       Reused.release(*Place, 1);
     Place = &B;
@@ -22,7 +22,7 @@ public:
   size_t size() const { return least(Next, Depth); }
 
 private:
-  const Block *Ring[Depth] = {};
+  const Block *RecentLog[Depth] = {};
   size_t Next = 0;
 };
 

@@ -15,7 +15,7 @@
 namespace seedpoint::detect {
 namespace {
 
-using wire::Fault;
+using protocol::Fault;
 
 /// One block's objects, by the word that each one's reference points at.
 struct BlockIndex {

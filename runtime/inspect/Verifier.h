@@ -1,7 +1,7 @@
 #ifndef SEEDPOINT_INSPECT_VERIFIER_H
 #define SEEDPOINT_INSPECT_VERIFIER_H
 
-#include "detect/History.h"
+#include "inspect/HeapHistory.h"
 
 namespace seedpoint::detect {
 

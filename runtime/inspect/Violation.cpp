@@ -1,7 +1,7 @@
 #include "inspect/Violation.h"
 
-#include "detect/StoreWatch.h"
 #include "heap/Block.h"
+#include "inspect/StoreWatch.h"
 #include "run/Report.h"
 #include "threads/AllRoots.h"
 
@@ -10,14 +10,14 @@
 namespace seedpoint::detect {
 namespace {
 
-using wire::Fault;
+using protocol::Fault;
 
 /// A trace callback may report a slot that lies outside its object.
 bool isInHolder(const Violation &Bad) {
   return Bad.Holder && Bad.Slot - Bad.Holder < payloadBytes(Bad.Holder);
 }
 
-void addHolder(const Violation &Bad, Text &Message, wire::Finding &Found) {
+void addHolder(const Violation &Bad, Text &Message, protocol::Finding &Found) {
   if (Bad.Root) {
     const sp_global *Global = Bad.Root->Global;
     Text Holder(Found.Holder);
@@ -25,7 +25,7 @@ void addHolder(const Violation &Bad, Text &Message, wire::Finding &Found) {
     if (Global && Global->name)
       Holder.add(" '%s'", Global->name);
     if (uintptr_t Call = Bad.Root->ReturnAddress; Call--)
-      schedule::setStack(Found.Used, &Call, 1);
+      run::setStack(Found.Used, &Call, 1);
     return Message.add("the %s", Found.Holder);
   }
   Text(Found.Holder).add("%s", nameOf(typeOf(Bad.Holder)));
@@ -55,7 +55,7 @@ void addStaleTarget(const Violation &Bad, const Past &Known, Text &Message) {
 
 void reportViolation(const Violation &Bad, const PastCollection &Now,
                      uint64_t Sound) {
-  wire::Finding Found = {};
+  protocol::Finding Found = {};
   Found.What = Bad.What;
   Found.Signal = SIGABRT;
   // The byte before a reference is its object's, even if that is empty.
@@ -65,10 +65,10 @@ void reportViolation(const Violation &Bad, const PastCollection &Now,
     Known.RetiredBy = nullptr;
   }
   describe(Known, Found);
-  schedule::setStack(Found.Noticed, Now.Where.Calls, Now.Where.Depth);
+  run::setStack(Found.Noticed, Now.Where.Calls, Now.Where.Depth);
 
   Text Message(Found.Message);
-  Message.add("%s: ", wire::FaultNames[unsigned(Bad.What)]);
+  Message.add("%s: ", protocol::FaultNames[unsigned(Bad.What)]);
   addHolder(Bad, Message, Found);
   if (Bad.What == Fault::MissingBarrier)
     Message.add(" holds a young '%s' that no barrier recorded", Found.Type);
@@ -92,7 +92,7 @@ void reportViolation(const Violation &Bad, const PastCollection &Now,
   if (CanWatch)
     Note.add("%sadd SEEDPOINT_EXPLAIN=%s to the replay to find the store",
              Note.size() ? "; " : "", Found.Explain);
-  schedule::report(Found, Note.size() ? Advice : nullptr);
+  run::report(Found, Note.size() ? Advice : nullptr);
   abort();
 }
 

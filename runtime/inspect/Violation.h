@@ -2,13 +2,13 @@
 #ifndef SEEDPOINT_INSPECT_VIOLATION_H
 #define SEEDPOINT_INSPECT_VIOLATION_H
 
-#include "detect/History.h"
+#include "inspect/HeapHistory.h"
 #include "roots/RootVisitor.h"
 
 namespace seedpoint::detect {
 
 struct Violation {
-  wire::Fault What;
+  protocol::Fault What;
   /// One of these two holds the slot.
   const RootVisitor *Root = nullptr;
   uintptr_t Holder = 0;

@@ -2,24 +2,12 @@
 #ifndef SEEDPOINT_OS_MEMORY_H
 #define SEEDPOINT_OS_MEMORY_H
 
+#include "base/Pages.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
 namespace seedpoint {
-
-size_t pageSize();
-
-/// Zeroed, writable pages that cost memory only once touched. Null on failure.
-void *mapPages(size_t Bytes);
-/// The same, for tables that the runtime cannot go on without. Never null.
-void *mapTable(size_t Bytes);
-/// Resizes what mapPages gave, perhaps moving it. Null on failure.
-void *remapPages(void *Start, size_t OldBytes, size_t NewBytes);
-void unmapPages(void *Start, size_t Bytes);
-
-/// Holds back untouched memory, which the functions above fall back on. A heap
-/// that grows only while this succeeds can still be collected when it is full.
-bool holdSpareMemory(size_t Bytes);
 
 /// A long stretch of addresses, of which only the open parts are mapped.
 ///

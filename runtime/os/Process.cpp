@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/single_threaded.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace seedpoint {
@@ -39,8 +40,12 @@ unsigned statusField(const char *Label) {
 
 /// The kernel's own ceiling on arguments is below this.
 constexpr size_t CommandLineCapacity = 8 << 20;
-char *CommandLine = nullptr;
-size_t CommandLineSize = 0;
+
+/// Each argument is terminated.
+constinit struct {
+  char *Bytes = nullptr;
+  size_t Size = 0;
+} CommandLine;
 
 } // namespace
 
@@ -49,6 +54,14 @@ unsigned liveThreads() {
 }
 
 bool isBeingDebugged() { return statusField("\nTracerPid:\t") != 0; }
+
+bool isReadable(uintptr_t Address) {
+  // The kernel copies the signal set before it rejects the operation.
+  KeepErrno Keep;
+  return Address != 0 &&
+         syscall(SYS_rt_sigprocmask, -1, Address, nullptr, 8) == -1 &&
+         errno == EINVAL;
+}
 
 const char *executablePath() {
   static char Path[PATH_MAX];
@@ -59,23 +72,23 @@ const char *executablePath() {
 }
 
 void rememberCommandLine() {
-  CommandLine = static_cast<char *>(mapPages(CommandLineCapacity));
-  if (!CommandLine)
+  CommandLine.Bytes = static_cast<char *>(mapPages(CommandLineCapacity));
+  if (!CommandLine.Bytes)
     return;
-  CommandLineSize =
-      readFile("/proc/self/cmdline", CommandLine, CommandLineCapacity);
-  CommandLine = static_cast<char *>(
-      remapPages(CommandLine, CommandLineCapacity, CommandLineSize + 1));
+  CommandLine.Size =
+      readFile("/proc/self/cmdline", CommandLine.Bytes, CommandLineCapacity);
+  CommandLine.Bytes = static_cast<char *>(
+      remapPages(CommandLine.Bytes, CommandLineCapacity, CommandLine.Size + 1));
 }
 
 void addCommandLine(Text &Out) {
-  if (!CommandLine || !CommandLineSize)
+  if (!CommandLine.Bytes || !CommandLine.Size)
     return Out.add("PROGRAM");
-  for (size_t At = 0; At < CommandLineSize;
-       At += strlen(CommandLine + At) + 1) {
+  for (size_t At = 0; At < CommandLine.Size;
+       At += strlen(CommandLine.Bytes + At) + 1) {
     if (At)
       Out.put(' ');
-    Out.addShellWord(CommandLine + At);
+    Out.addShellWord(CommandLine.Bytes + At);
   }
 }
 

@@ -4,12 +4,17 @@
 
 #include "base/Print.h"
 
+#include <stdint.h>
+
 namespace seedpoint {
 
 /// 0 if the system will not say.
 unsigned liveThreads();
 
 bool isBeingDebugged();
+
+/// Asks the kernel whether a word can be read.
+bool isReadable(uintptr_t Address);
 
 /// Read once. Empty if the system will not say.
 const char *executablePath();

@@ -11,7 +11,6 @@
 #include "base/Export.h"
 #include "os/Memory.h"
 #include "os/Process.h"
-#include "unwind/UnwindRegisters.h"
 
 #include <ucontext.h>
 
@@ -33,8 +32,8 @@ Watched Table[] = {{SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},
                    {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"},
                    {SIGSYS, "SIGSYS"}};
 
-Diagnosis (*DiagnoseTrap)(const Trap &) = nullptr;
-void (*ReportTrap)(const Trap &) = nullptr;
+/// What the kernel is given, each time that the program changes its own action.
+void (*OurHandler)(int, siginfo_t *, void *) = nullptr;
 
 constexpr size_t SignalStackBytes = 256 << 10;
 
@@ -45,7 +44,7 @@ Watched *entryFor(int Signal) {
   return nullptr;
 }
 
-bool isWatched(int Signal) { return ReportTrap && entryFor(Signal); }
+bool isWatched(int Signal) { return OurHandler && entryFor(Signal); }
 
 bool hasHandler(const struct sigaction &Action) {
   return Action.sa_handler != SIG_DFL && Action.sa_handler != SIG_IGN;
@@ -66,9 +65,6 @@ void restoreDefault(int Signal) {
 /// False if the handler returned to an access that nothing can now repair.
 bool letProgramRecover(Watched &Entry, const struct sigaction &Action,
                        const Trap &T) {
-  // When a handler returns, abort kills the process behind our back.
-  if (T.Signal == SIGABRT)
-    ReportTrap(T);
   if (Action.sa_flags & SA_RESETHAND)
     Entry.Program.sa_handler = SIG_DFL;
   mcontext_t Before = T.Context->uc_mcontext;
@@ -79,38 +75,10 @@ bool letProgramRecover(Watched &Entry, const struct sigaction &Action,
          liveThreads() != 1 || Entry.Program.sa_handler != Action.sa_handler;
 }
 
-void handle(int Signal, siginfo_t *Info, void *Context) {
-  KeepErrno Errno;
-  Trap T{Signal, Info, static_cast<ucontext_t *>(Context)};
-  Diagnosis Found = DiagnoseTrap(T);
-  if (Found == Diagnosis::Handled)
-    return;
-
-  Watched &Entry = *entryFor(Signal);
-  struct sigaction Action = Entry.Program;
-  if (Found == Diagnosis::Unrelated) {
-    if (Action.sa_handler == SIG_IGN && !T.isFault() && Signal != SIGABRT)
-      return;
-    if (Entry.InstalledLater && hasHandler(Action)) {
-      if (letProgramRecover(Entry, Action, T))
-        return;
-      Action.sa_handler = SIG_DFL;
-    }
-    ReportTrap(T);
-  }
-  restoreDefault(Signal);
-  if (hasHandler(Action)) {
-    call(Action, T);
-    restoreDefault(Signal);
-  }
-  // It stays blocked until we return, so a core file shows the true frame.
-  raise(Signal);
-}
-
 /// Ours runs with the mask that the program's handler expects.
 void install(const Watched &Entry) {
   struct sigaction Ours = {};
-  Ours.sa_sigaction = handle;
+  Ours.sa_sigaction = OurHandler;
   Ours.sa_mask = Entry.Program.sa_mask;
   Ours.sa_flags = SA_SIGINFO | SA_ONSTACK |
                   (Entry.Program.sa_flags & (SA_NODEFER | SA_RESTART));
@@ -145,14 +113,36 @@ const char *fatalSignalName(int Signal) {
   return Entry ? Entry->Name : nullptr;
 }
 
-void watchFatalSignals(Diagnosis (*Diagnose)(const Trap &),
-                       void (*Report)(const Trap &)) {
-  DiagnoseTrap = Diagnose;
-  ReportTrap = Report;
+void watchFatalSignals(void (*Handler)(int, siginfo_t *, void *)) {
+  OurHandler = Handler;
   for (Watched &Entry : Table) {
     __sigaction(Entry.Signal, nullptr, &Entry.Program);
     install(Entry);
   }
+}
+
+bool programMayRecover(int Signal) {
+  const Watched &Entry = *entryFor(Signal);
+  return Entry.InstalledLater && hasHandler(Entry.Program);
+}
+
+bool deliverToProgram(const Trap &T) {
+  Watched &Entry = *entryFor(T.Signal);
+  struct sigaction Action = Entry.Program;
+  if (Action.sa_handler == SIG_IGN)
+    return !T.isFault() && T.Signal != SIGABRT;
+  return programMayRecover(T.Signal) && letProgramRecover(Entry, Action, T);
+}
+
+void dieBySignal(const Trap &T, bool Delivered) {
+  struct sigaction Action = entryFor(T.Signal)->Program;
+  restoreDefault(T.Signal);
+  if (!Delivered && hasHandler(Action)) {
+    call(Action, T);
+    restoreDefault(T.Signal);
+  }
+  // It stays blocked until we return, so a core file shows the true frame.
+  raise(T.Signal);
 }
 
 void *useSignalStack(void *Stack) {

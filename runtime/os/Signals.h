@@ -2,6 +2,8 @@
 #ifndef SEEDPOINT_OS_SIGNALS_H
 #define SEEDPOINT_OS_SIGNALS_H
 
+#include "arch/SignalContext.h"
+
 #include <signal.h>
 #include <stdint.h>
 
@@ -19,33 +21,38 @@ struct Trap {
     return isFault() && (Signal == SIGSEGV || Signal == SIGBUS);
   }
   uintptr_t address() const { return uintptr_t(Info->si_addr); }
-  uintptr_t pc() const;
-  uintptr_t sp() const;
+  uintptr_t pc() const { return interruptedPC(*Context); }
+  uintptr_t sp() const { return interruptedRegister(*Context, column::SP); }
   /// "read" or "write", or "access" where the processor does not say.
-  const char *accessName() const;
+  const char *accessName() const { return faultingAccessName(*Context); }
   /// Whether the fault was on an address within Reach of Word, which is in no
   /// address space.
-  bool usedAsAddress(uintptr_t Word, uintptr_t Reach) const;
+  bool usedAsAddress(uintptr_t Word, uintptr_t Reach) const {
+    return faultedNear(*Info, *Context, Word, Reach);
+  }
 
   /// Where canStep, a thread that is stepping gets SIGTRAP after each
   /// instruction.
-  static bool canStep();
-  void setStepping(bool On) const;
+  static bool canStep() { return CanSingleStep; }
+  void setStepping(bool On) const { setSingleStep(*Context, On); }
 };
 
 /// Null unless the signal is one that watchFatalSignals watches.
 const char *fatalSignalName(int Signal);
 
-enum class Diagnosis {
-  Unrelated, ///< The program's own handler decides.
-  Handled,   ///< The instruction can be tried again.
-  Reported   ///< It is fatal, and has been described.
-};
+/// Has the kernel call Handler for every fatal signal. What the program
+/// installs is kept aside, for Handler to honour through the two functions
+/// below.
+void watchFatalSignals(void (*Handler)(int, siginfo_t *, void *));
 
-/// Diagnose sees each signal before any handler of the program's. Report is
-/// called when an unrelated one is about to end the process.
-void watchFatalSignals(Diagnosis (*Diagnose)(const Trap &),
-                       void (*Report)(const Trap &));
+/// Whether the program installed a handler of its own after ours.
+bool programMayRecover(int Signal);
+/// Does what the program asked for, as the kernel would have. True if the
+/// program goes on, and false if the signal must end the process.
+bool deliverToProgram(const Trap &T);
+/// Makes the signal end the process once our handler returns. A handler of the
+/// program's that has not seen it yet is called first.
+void dieBySignal(const Trap &T, bool Delivered);
 
 /// Lets this thread handle a stack overflow, unless it already can. Stack is
 /// null or an earlier result, no longer in use. Returns the memory to reuse.

@@ -7,7 +7,7 @@
 #include "base/AddressMap.h"
 #include "os/OpenFiles.h"
 #include "os/Process.h"
-#include "run/Results.h"
+#include "results/ResultFile.h"
 #include "run/Summary.h"
 
 #include <fcntl.h>
@@ -23,12 +23,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace seedpoint::schedule {
+namespace seedpoint::run {
 namespace {
 
-using wire::Event;
+using protocol::Event;
 
-bool reply(int Socket, const wire::Reply &Message) {
+bool reply(int Socket, const protocol::Reply &Message) {
   ssize_t Sent;
   while ((Sent = send(Socket, &Message, sizeof Message, MSG_NOSIGNAL)) < 0 &&
          errno == EINTR)
@@ -49,8 +49,8 @@ uint64_t microseconds(const timeval &Time) {
 
 /// A run's environment points into this.
 constinit struct {
-  wire::Request Header;
-  char Variables[wire::MaxRequestBytes];
+  protocol::Request Header;
+  char Variables[protocol::MaxRequestBytes];
 } Request = {};
 
 class Server {
@@ -74,7 +74,7 @@ private:
   pid_t Self = getpid();
   sigset_t ProgramMask;
   struct sigaction ProgramChildAction;
-  int Descriptors[wire::RequestDescriptors];
+  int Descriptors[protocol::RequestDescriptors];
   size_t VariableBytes = 0;
   AddressMap<uint64_t> Live; ///< From pid to request id.
 };
@@ -103,7 +103,7 @@ void Server::shutDown() {
 }
 
 bool Server::receive() {
-  iovec Data = {&Request, wire::MaxRequestBytes};
+  iovec Data = {&Request, protocol::MaxRequestBytes};
   alignas(cmsghdr) char Control[CMSG_SPACE(sizeof Descriptors)];
   msghdr Message = {};
   Message.msg_iov = &Data;
@@ -115,12 +115,12 @@ bool Server::receive() {
     return false;
   cmsghdr *Rights = CMSG_FIRSTHDR(&Message);
   if (size_t(Size) < sizeof Request.Header ||
-      Request.Header.Magic != wire::Magic ||
-      Request.Header.Version != wire::Version ||
+      Request.Header.Magic != protocol::Magic ||
+      Request.Header.Version != protocol::Version ||
       Message.msg_flags & (MSG_TRUNC | MSG_CTRUNC) || !Rights ||
       Rights->cmsg_len != CMSG_LEN(sizeof Descriptors)) {
-    print("error: the supervisor's request is not one of wire version %u",
-          wire::Version);
+    print("error: the supervisor's request is not one of protocol version %u",
+          protocol::Version);
     return false;
   }
   memcpy(Descriptors, CMSG_DATA(Rights), sizeof Descriptors);
@@ -149,7 +149,7 @@ void Server::becomeRun() {
   close(Deaths);
   Live.release();
   Files.separate();
-  openResults(Descriptors[STDERR_FILENO + 1]);
+  TheResults.claim(Descriptors[STDERR_FILENO + 1]);
   // They arrive in rising order, so none is overwritten before it is copied.
   for (int Standard = STDIN_FILENO; Standard <= STDERR_FILENO; ++Standard) {
     dup2(Descriptors[Standard], Standard);
@@ -172,10 +172,11 @@ bool Server::forkRun() {
     becomeRun();
     return true;
   }
-  wire::Reply Answer = {.What = Pid < 0 ? Event::ForkFailed : Event::Started,
-                        .Pid = Pid < 0 ? Self : Pid,
-                        .Id = Request.Header.Id,
-                        .Status = Pid < 0 ? errno : 0};
+  protocol::Reply Answer = {.What =
+                                Pid < 0 ? Event::ForkFailed : Event::Started,
+                            .Pid = Pid < 0 ? Self : Pid,
+                            .Id = Request.Header.Id,
+                            .Status = Pid < 0 ? errno : 0};
   if (Pid > 0) {
     // Both sides do this, so it is done whichever runs first.
     setpgid(Pid, Pid);
@@ -253,4 +254,4 @@ void serveForks(int Socket) {
   Server(Socket).serve();
 }
 
-} // namespace seedpoint::schedule
+} // namespace seedpoint::run

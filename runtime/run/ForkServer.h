@@ -1,8 +1,8 @@
-// The program's half of the protocol in Wire.h.
+// The program's half of the protocol in results/Protocol.h.
 #ifndef SEEDPOINT_RUN_FORKSERVER_H
 #define SEEDPOINT_RUN_FORKSERVER_H
 
-namespace seedpoint::schedule {
+namespace seedpoint::run {
 
 /// False if nobody is listening on the socket.
 bool greetSupervisor(int Socket);
@@ -11,6 +11,6 @@ bool greetSupervisor(int Socket);
 /// standard descriptors and result file are then in place.
 void serveForks(int Socket);
 
-} // namespace seedpoint::schedule
+} // namespace seedpoint::run
 
 #endif

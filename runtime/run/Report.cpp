@@ -1,7 +1,7 @@
 #include "run/Report.h"
 
 #include "os/Process.h"
-#include "run/Results.h"
+#include "results/ResultFile.h"
 #include "run/Summary.h"
 #include "unwind/Symbolizer.h"
 #include "unwind/UnwindTables.h"
@@ -10,41 +10,45 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-namespace seedpoint::schedule {
+namespace seedpoint::run {
+
+using namespace schedule;
+
 namespace {
 
-using wire::Fault;
+using protocol::Fault;
 
 constexpr unsigned FramesShown = 8;
 
-const Settings *Replay = nullptr;
-
-/// The thread that is printing a report. Others wait, and die with it.
-long Reporter = 0;
-/// Set by a report that the process cannot survive. Any signal after that is
-/// part of the same death.
-bool Dying = false;
-/// A program may catch SIGABRT and go on. One that does not sees it twice.
-uint64_t AbortReportedAt = UINT64_MAX;
+constinit struct {
+  /// The thread that is printing a report. Others wait, and die with it.
+  long Thread = 0;
+  /// Set by a report that the process cannot survive. Any signal after that is
+  /// part of the same death.
+  bool Dying = false;
+  /// A program may catch SIGABRT and go on. One that does not sees it twice.
+  uint64_t AbortReportedAt = UINT64_MAX;
+} Reporter;
 
 uint64_t currentSafepoint() { return Current ? Current->Safepoints.get() : 0; }
 
-void addPlace(Text &Out, const wire::Place &Where) {
-  if (Where.Image >= wire::MaxImages)
+void addPlace(Text &Out, const protocol::Place &Where) {
+  if (Where.Image >= protocol::MaxImages)
     return Out.add("0x%lx", Where.Offset);
-  const char *Path = results().Images[Where.Image], *Slash = strrchr(Path, '/');
+  const char *Path = TheResults.contents().Images[Where.Image],
+             *Slash = strrchr(Path, '/');
   Out.add("%s+0x%lx", Slash ? Slash + 1 : Path, Where.Offset);
 }
 
-void addFrames(Text &Out, const wire::Stack &Stack, Symbolizer &Symbols) {
+void addFrames(Text &Out, const protocol::Stack &Stack, Symbolizer &Symbols) {
   unsigned Shown = 0;
   for (unsigned Index = 0; Index < Stack.Depth && Shown < FramesShown;
        ++Index) {
-    const wire::Place &Where = Stack.Frames[Index];
+    const protocol::Place &Where = Stack.Frames[Index];
     Symbolizer::Symbol Found = {"", ""};
     bool More = false;
-    if (Where.Image < wire::MaxImages) {
-      Symbols.lookUp(results().Images[Where.Image], Where.Offset);
+    if (Where.Image < protocol::MaxImages) {
+      Symbols.lookUp(TheResults.contents().Images[Where.Image], Where.Offset);
       More = Symbols.next(Found);
     }
     do {
@@ -61,7 +65,7 @@ void addFrames(Text &Out, const wire::Stack &Stack, Symbolizer &Symbols) {
   }
 }
 
-void addMover(Text &Out, const wire::Entry &Mover) {
+void addMover(Text &Out, const protocol::Entry &Mover) {
   Out.add("   (%s collection, safepoint %lu",
           Mover.What == Kind::Full ? "full" : "minor", Mover.Safepoint);
   if (Mover.Thread)
@@ -69,14 +73,15 @@ void addMover(Text &Out, const wire::Entry &Mover) {
   Out.put(')');
 }
 
-void printStacks(const wire::Finding &Found) {
+void printStacks(const protocol::Finding &Found) {
   // A supervisor symbolises for itself, once for all its runs.
-  bool Later = isSupervised() && !(results().Wishes & wire::WantSymbols);
-  Symbolizer Symbols(Later ? "0" : Replay->Symbolizer);
+  bool Later = TheResults.isSupervised() &&
+               !(TheResults.contents().Wishes & protocol::WantSymbols);
+  Symbolizer Symbols(Later ? "0" : TheRun.Wanted.Symbolizer);
   bool Crash = Found.What == Fault::Signal || Found.What == Fault::PoisonUsed;
   const struct {
     const char *Label;
-    const wire::Stack &Frames;
+    const protocol::Stack &Frames;
   } Stacks[] = {{Crash ? "crashed at  " : "used at     ", Found.Used},
                 {"stored at   ", Found.Stored},
                 {"noticed at  ", Found.Noticed},
@@ -93,12 +98,12 @@ void printStacks(const wire::Finding &Found) {
   }
 }
 
-void printFinding(const wire::Finding &Found, const char *Note) {
+void printFinding(const protocol::Finding &Found, const char *Note) {
   {
     // The seed goes out first, in case the rest crashes too.
     Line Out;
     Out.add("ERROR: %s (", Found.Message);
-    addSeed(Out, *Replay);
+    addSeed(Out);
     Out.add(" safepoint=%lu", Found.Safepoint);
     if (Found.Thread)
       Out.add(" thread=%u", Found.Thread);
@@ -109,15 +114,15 @@ void printFinding(const wire::Finding &Found, const char *Note) {
     print("  note: %s", Note);
   Line Out;
   Out.add("  replay: ");
-  addReplaySettings(Out, *Replay);
+  addReplaySettings(Out, TheRun.Wanted);
   addCommandLine(Out);
 }
 
-void publish(wire::Finding &Found) {
+void publish(protocol::Finding &Found) {
   Found.Thread = Current ? Current->Number : 0;
   Found.Safepoint = currentSafepoint();
-  shareFinding(Found);
-  wire::Result &Result = results();
+  TheResults.shareFinding(Found);
+  protocol::Result &Result = TheResults.contents();
   sumThreads(Result.Totals);
   if (Result.Found.What != Fault::None)
     return;
@@ -128,32 +133,33 @@ void publish(wire::Finding &Found) {
   Found.What = What;
 }
 
-void tell(wire::Finding &Found, const char *Note, bool Fatal) {
+void tell(protocol::Finding &Found, const char *Note, bool Fatal) {
   KeepErrno Errno;
   long Self = syscall(SYS_gettid);
-  for (long Holder = 0; !__atomic_compare_exchange_n(
-           &Reporter, &Holder, Self, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+  for (long Holder = 0;
+       !__atomic_compare_exchange_n(&Reporter.Thread, &Holder, Self, false,
+                                    __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
        Holder = 0) {
     // The report itself crashed.
     if (Holder == Self)
       return;
     usleep(1000);
   }
-  if (!Dying) {
+  if (!Reporter.Dying) {
     publish(Found);
     printFinding(Found, Note);
-    Dying = Fatal;
+    Reporter.Dying = Fatal;
   }
-  __atomic_store_n(&Reporter, 0, __ATOMIC_RELEASE);
+  __atomic_store_n(&Reporter.Thread, 0, __ATOMIC_RELEASE);
 }
 
 void reportSignal(const Trap &Crash) {
   if (Crash.Signal == SIGABRT) {
-    if (AbortReportedAt == currentSafepoint())
+    if (Reporter.AbortReportedAt == currentSafepoint())
       return;
-    AbortReportedAt = currentSafepoint();
+    Reporter.AbortReportedAt = currentSafepoint();
   }
-  wire::Finding Found = {};
+  protocol::Finding Found = {};
   Found.What = Fault::Signal;
   Found.Signal = Crash.Signal;
   Text Message(Found.Message);
@@ -169,11 +175,36 @@ void reportSignal(const Trap &Crash) {
 }
 
 void noteRuntimeError(const char *Message) {
-  wire::Finding Found = {};
+  protocol::Finding Found = {};
   Found.What = Fault::RuntimeError;
   Found.Signal = SIGABRT;
   Text(Found.Message).add("%s", Message);
   publish(Found);
+}
+
+void handleFatalSignal(int Signal, siginfo_t *Info, void *Context) {
+  KeepErrno Errno;
+  Trap T{Signal, Info, static_cast<ucontext_t *>(Context)};
+  for (Collector *Each = TheRun.Collectors; Each; Each = Each->Next) {
+    Diagnosis Found = Each->diagnose(T);
+    if (Found == Diagnosis::Reported)
+      dieBySignal(T, /*Delivered=*/false);
+    if (Found != Diagnosis::Unrelated)
+      return;
+  }
+  bool HasHandler = programMayRecover(Signal);
+  if (Signal == SIGABRT) {
+    if (const char *Message = takeFatalMessage())
+      noteRuntimeError(Message);
+    // If the program's handler returns, abort kills the process without
+    // calling ours again.
+    if (HasHandler)
+      reportSignal(T);
+  }
+  if (deliverToProgram(T))
+    return;
+  reportSignal(T);
+  dieBySignal(T, HasHandler);
 }
 
 /// In a static link the runtime's code cannot be told from the program's.
@@ -186,31 +217,28 @@ bool isInSharedRuntime(uintptr_t Address) {
 
 } // namespace
 
-void watchForCrashes(const Settings &Wanted) {
-  Replay = &Wanted;
+void watchForCrashes() {
   rememberCommandLine();
-  FatalObserver = noteRuntimeError;
-  watchFatalSignals(
-      [](const Trap &Crash) {
-        return Diagnose ? Diagnose(Crash) : Diagnosis::Unrelated;
-      },
-      reportSignal);
+  watchFatalSignals(handleFatalSignal);
 }
 
-void setStack(wire::Stack &Out, const uintptr_t *Addresses, size_t Count) {
+void setStack(protocol::Stack &Out, const uintptr_t *Addresses, size_t Count) {
   Out.Depth = 0;
-  for (size_t Index = 0; Index < Count && Out.Depth < wire::MaxFrames; ++Index)
+  for (size_t Index = 0; Index < Count && Out.Depth < protocol::MaxFrames;
+       ++Index)
     if (!isInSharedRuntime(Addresses[Index]))
-      Out.Frames[Out.Depth++] = placeOf(Addresses[Index]);
+      Out.Frames[Out.Depth++] = TheResults.placeOf(Addresses[Index]);
 }
 
-void setStack(wire::Stack &Out, const Trap &Interrupted) {
-  uintptr_t Addresses[2 * wire::MaxFrames];
-  setStack(
-      Out, Addresses,
-      collectSignalStack(Interrupted.Context, Addresses, 2 * wire::MaxFrames));
+void setStack(protocol::Stack &Out, const Trap &Interrupted) {
+  uintptr_t Addresses[2 * protocol::MaxFrames];
+  setStack(Out, Addresses,
+           collectSignalStack(Interrupted.Context, Addresses,
+                              2 * protocol::MaxFrames));
 }
 
-void report(wire::Finding &Found, const char *Note) { tell(Found, Note, true); }
+void report(protocol::Finding &Found, const char *Note) {
+  tell(Found, Note, true);
+}
 
-} // namespace seedpoint::schedule
+} // namespace seedpoint::run

@@ -1,25 +1,20 @@
-// The lines that say what a run did: its start, its collections and its exit.
+// The lines that say what a run did: one at its start, and one at its exit.
 #ifndef SEEDPOINT_RUN_SUMMARY_H
 #define SEEDPOINT_RUN_SUMMARY_H
 
-#include "run/Coverage.h"
-#include "schedule/Schedule.h"
+#include "base/Print.h"
 
-namespace seedpoint::schedule {
+namespace seedpoint::run {
 
 /// Adds "seed=1", or "seed=none".
-void addSeed(Text &Out, const Settings &From);
+void addSeed(Text &Out);
 
 /// Prints the start line, and makes this the process that owes a summary.
-void announce(const Settings &Wanted);
-
-/// The two halves of record(). A foreign collector gives the second later.
-void countCollection(Kind What, Cause Why, Site At);
-void countWork(const Collection &Done);
+void announce();
 
 /// Ends the process with no summary.
 [[noreturn]] void exitQuietly(int Status);
 
-} // namespace seedpoint::schedule
+} // namespace seedpoint::run
 
 #endif

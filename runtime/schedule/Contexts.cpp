@@ -1,7 +1,8 @@
 #include "schedule/Contexts.h"
 
+#include "base/Print.h"
+#include "base/Random.h"
 #include "os/Memory.h"
-#include "schedule/Random.h"
 
 namespace seedpoint::schedule {
 namespace {
@@ -15,6 +16,7 @@ constexpr size_t SlotsPerContext = 8;
 } // namespace
 
 void ContextTable::reset(unsigned NewDepth) {
+  SP_ASSERT(NewDepth == 1 || NewDepth == ContextFrames);
   if (Slots) {
     discardPages(uintptr_t(Slots), capacity() * sizeof(Context));
     discardPages(uintptr_t(Cached), sizeof *Cached);
@@ -85,6 +87,7 @@ ContextTable::Name ContextTable::nameOfSite(uint64_t Site) {
 Context &ContextTable::add(const Name &New) {
   if (Expired)
     reset(Depth);
+  SP_ASSERT(!find(New.Key));
   return insert(New.Key);
 }
 

@@ -63,7 +63,7 @@ public:
     return Expired ? nullptr : find(Wanted.Key);
   }
 
-  /// These two, and reset, need SharedLock.
+  /// These two, and reset, need the schedule's lock.
   Context &add(const Name &New);
   /// Has the table emptied before its next use. Any thread may call it.
   void expire();
@@ -113,7 +113,7 @@ private:
 
   static constexpr size_t ShapeCount = 4096;
   static constexpr unsigned QuietBits = 14;
-  /// A miss in either only takes a slower way to the same decision.
+  /// Both only save time: after a miss, the slow path decides the same.
   struct Caches {
     /// Frame sizes: a return address, above 16 bits of size.
     uint64_t Shapes[ShapeCount];

@@ -1,14 +1,15 @@
 #include "schedule/Guided.h"
 
-#include "schedule/Random.h"
+#include "base/Random.h"
 
 namespace seedpoint::schedule {
 namespace {
 
-using wire::Kind;
+using protocol::Kind;
 
 /// Full collections, and minor ones that copy the same survivors again and
-/// again, are paid for in objects: so many at the start, and more as it runs.
+/// again, are limited by a budget of objects moved. It starts at
+/// FirstAllowance, and grows by one for every SafepointsPerObject safepoints.
 constexpr uint64_t FirstAllowance = 1 << 23;
 constexpr uint64_t SafepointsPerObject = 32;
 constexpr uint64_t FullOverhead = 256;
@@ -33,7 +34,8 @@ Kind youthfulKind(uint64_t Seed, uint64_t Draw) {
   return Draw % (8 << Seed / 8 % 3) ? Kind::Keep : Kind::Promote;
 }
 
-/// Each other seed leans one way: objects age as usual, at once, or slowly.
+/// In the other seeds, the seed decides whether survivors age as usual, become
+/// old at once, or mostly stay young.
 Kind minorKind(uint64_t Seed, uint64_t Draw, bool Affordable) {
   switch (Seed % 3) {
   case 1:

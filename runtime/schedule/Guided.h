@@ -3,7 +3,7 @@
 #ifndef SEEDPOINT_SCHEDULE_GUIDED_H
 #define SEEDPOINT_SCHEDULE_GUIDED_H
 
-#include "run/Wire.h"
+#include "results/Protocol.h"
 
 namespace seedpoint::schedule {
 
@@ -13,9 +13,9 @@ inline constexpr uint64_t CertainVisits = 4;
 /// The first visit after this one that collects.
 uint64_t nextGuidedVisit(uint64_t Visit, uint64_t Draw);
 
-/// Counting every visit would cost a hot context more than its collections do.
-/// So once a context's countdown ends past ExactVisits, only sampled safepoints
-/// count for it, each as SampleWeight visits.
+/// TheSchedule.Counting every visit would cost a hot context more than its
+/// collections do. So once a context's countdown ends past ExactVisits, only
+/// sampled safepoints count for it, each as SampleWeight visits.
 inline constexpr uint64_t ExactVisits = 4096, SampleWeight = 512;
 
 /// How far off the next sampled safepoint is: SampleWeight on average, and
@@ -31,10 +31,10 @@ struct GuidedMoment {
   uint64_t Spent; ///< The sum of guidedCost over this thread's collections.
 };
 
-wire::Kind guidedKind(const GuidedMoment &Now);
+protocol::Kind guidedKind(const GuidedMoment &Now);
 
 /// What a scheduled collection takes from the budget, in objects.
-uint64_t guidedCost(wire::Kind What, uint64_t Moved);
+uint64_t guidedCost(protocol::Kind What, uint64_t Moved);
 
 } // namespace seedpoint::schedule
 

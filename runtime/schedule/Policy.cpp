@@ -3,11 +3,10 @@
 // Every policy is folded into two numbers, so that dismiss() is the same
 // for all: Thread::NextChosen for those that go by the safepoint's number, and
 // Context::Countdown for those that go by where it is.
+#include "base/Random.h"
 #include "os/Process.h"
-#include "run/Coverage.h"
-#include "run/Results.h"
+#include "results/ResultFile.h"
 #include "schedule/Guided.h"
-#include "schedule/Random.h"
 #include "schedule/Schedule.h"
 
 #include <signal.h>
@@ -22,16 +21,17 @@ constexpr uint64_t LookAhead = 1024;
 
 struct Safepoint {
   ContextTable::Name Where;
-  Site At;
+  SafepointSite At;
   size_t Bytes;
 };
 
 Kind kindForCode(const ContextTable::Name &Where) {
   for (uintptr_t Return : Where.Returns) {
-    wire::Place Call = placeOf(Return - 1);
-    if (!Return || Call.Image == wire::NoImage)
+    protocol::Place Call = TheResults.placeOf(Return - 1);
+    if (!Return || Call.Image == protocol::NoImage)
       continue;
-    Kind What = Active.Plan.kindAt(libraryName(Call.Image), Call.Offset);
+    Kind What =
+        settings().Plan.kindAt(TheResults.libraryName(Call.Image), Call.Offset);
     if (What != Kind::None)
       return What;
   }
@@ -41,12 +41,12 @@ Kind kindForCode(const ContextTable::Name &Where) {
 Context &enter(Thread &Self, const Safepoint &Now) {
   if (Context *Known = Self.Contexts.lookUp(Now.Where))
     return *Known;
-  Shared Hold(Self);
-  markSite(Now.At, wire::Reached);
+  HoldSchedule Hold(Self);
+  TheSchedule.Sites.mark(Now.At, protocol::Reached);
   Context &New = Self.Contexts.add(Now.Where);
-  bool Wanted = Active.Schedule == Policy::Guided
-                    ? !Active.Rate.never()
-                    : Active.AtCode && kindForCode(Now.Where) != Kind::None;
+  bool Wanted = settings().Schedule == Policy::Guided
+                    ? !settings().Rate.never()
+                    : settings().AtCode && kindForCode(Now.Where) != Kind::None;
   New.Visit = 1;
   New.Countdown = Wanted ? 1 : Never;
   New.Quiet = !Wanted;
@@ -60,23 +60,24 @@ Kind byContext(Thread &Self, const Safepoint &Now, bool Sampled) {
     Here.Countdown -= Weight;
     return Kind::None;
   }
-  if (Active.Schedule != Policy::Guided)
+  if (settings().Schedule != Policy::Guided)
     return kindForCode(Now.Where);
 
   uint64_t Number = Self.Safepoints.get();
+  SP_ASSERT(Here.Countdown <= Here.Visit);
   uint64_t Visit = Here.Visit + Weight - Here.Countdown;
-  Here.Visit = Active.Rate.Always
+  Here.Visit = settings().Rate.Always
                    ? Visit + 1
-                   : nextGuidedVisit(Visit, drawFor(Active.Seed, Number));
+                   : nextGuidedVisit(Visit, drawFor(settings().Seed, Number));
   Here.Countdown = Here.Visit - Visit;
-  Here.Quiet = Visit > ExactVisits && !Active.Rate.Always;
-  Kind What = guidedKind({Active.Seed, Number, Visit, Self.Spent});
-  return CollectorAges || What == Kind::Full ? What : Kind::Minor;
+  Here.Quiet = Visit > ExactVisits && !settings().Rate.Always;
+  Kind What = guidedKind({settings().Seed, Number, Visit, Self.Spent});
+  return TheSchedule.CollectorAges || What == Kind::Full ? What : Kind::Minor;
 }
 
 Kind byRate(Thread &Self) {
-  const uint64_t Seed = Active.Seed, Number = Self.Safepoints.get();
-  const Probability Rate = Active.Rate;
+  const uint64_t Seed = settings().Seed, Number = Self.Safepoints.get();
+  const Probability Rate = settings().Rate;
   uint64_t Next = Number + 1;
   while (Next < Number + LookAhead && !Rate.hits(drawFor(Seed, Next)))
     ++Next;
@@ -93,9 +94,9 @@ void stopInDebugger(uint64_t Number) {
 
 Kind byPlan(Thread &Self) {
   uint64_t Number = Self.Safepoints.get();
-  const PlannedCollection *Next = Active.Plan.from(Self.Number, Number + 1);
+  const PlannedCollection *Next = settings().Plan.from(Self.Number, Number + 1);
   Self.NextChosen = Next ? Next->Safepoint : 0;
-  const PlannedCollection *This = Active.Plan.from(Self.Number, Number);
+  const PlannedCollection *This = settings().Plan.from(Self.Number, Number);
   if (!This || This->Safepoint != Number)
     return Kind::None;
   if (This->Break)
@@ -113,16 +114,17 @@ Kind choose(Thread &Self, const Safepoint &Now) {
     return Kind::None;
   }
   KeepErrno Errno;
-  bool Sampled = Due && Active.Schedule == Policy::Guided;
+  bool Sampled = Due && settings().Schedule == Policy::Guided;
   if (Sampled)
-    Self.NextChosen = Number + nextSampleGap(drawFor(~Active.Seed, Number));
+    Self.NextChosen = Number + nextSampleGap(drawFor(~settings().Seed, Number));
   Kind What = byContext(Self, Now, Sampled);
-  if (Due && Active.Schedule == Policy::Uniform)
+  if (Due && settings().Schedule == Policy::Uniform)
     What = byRate(Self);
   // The allocation at this safepoint comes after its collection.
-  if (CollectorCountsBytes && Self.Bytes - Now.Bytes < Active.Pace)
+  if (TheSchedule.CollectorCountsBytes &&
+      Self.Bytes - Now.Bytes < settings().Pace)
     What = Kind::None;
-  if (Due && Active.Schedule == Policy::Explicit)
+  if (Due && settings().Schedule == Policy::Explicit)
     if (Kind Planned = byPlan(Self); Planned != Kind::None)
       What = Planned;
   if (What == Kind::None)
@@ -130,18 +132,19 @@ Kind choose(Thread &Self, const Safepoint &Now) {
 
   // It is listed now, since a run that fails may not get to record it.
   Self.Bytes = Now.Bytes;
-  Shared Hold(Self);
-  listEntry({Number, Self.Number, What});
-  markSite(Now.At, wire::Collected);
+  HoldSchedule Hold(Self);
+  TheResults.listEntry({Number, Self.Number, What});
+  TheSchedule.Sites.mark(Now.At, protocol::Collected);
   return What;
 }
 
 } // namespace
 
 void startPolicy(Thread &Self) {
-  bool Deep = Active.Schedule == Policy::Guided || Active.AtCode;
+  bool Deep = settings().Schedule == Policy::Guided || settings().AtCode;
   Self.Contexts.reset(Deep ? ContextFrames : 1);
-  Self.NextChosen = Active.isSeeded() ? !Active.Rate.never() : !!Active.At;
+  Self.NextChosen =
+      settings().isSeeded() ? !settings().Rate.never() : !!settings().At;
   Self.Bytes = Self.Spent = 0;
 }
 

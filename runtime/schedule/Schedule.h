@@ -4,35 +4,22 @@
 #ifndef SEEDPOINT_SCHEDULE_SCHEDULE_H
 #define SEEDPOINT_SCHEDULE_SCHEDULE_H
 
-#include "run/Wire.h"
+#include "results/Protocol.h"
 #include "schedule/Thread.h"
 #include "settings/Settings.h"
 #include "unwind/Unwind.h"
 
 namespace seedpoint::schedule {
 
-using wire::Kind;
+using protocol::Kind;
 
-/// Reads the settings, prints the seed, and under a sweep serves forks. A
-/// constructor calls it; so must whatever may run earlier. Later calls are
-/// free.
-void start();
-
-/// Read through settings() and counting().
-inline Settings Active;
-inline bool Counting = false;
-
-/// HeapLimit and Nursery are fixed by start(). Under SEEDPOINT_FORK_POINT all
-/// else is off until sp_fork_point, which then calls OnForkPoint.
-inline const Settings &settings() { return Active; }
+/// HeapLimit and Nursery are fixed by run::start. Under
+/// SEEDPOINT_FORK_POINT all else is off until sp_fork_point.
+inline const Settings &settings() { return TheSchedule.Active; }
 
 /// Whether every safepoint must reach safepoint(). Any setting that schedules,
 /// checks or prints turns it on. Otherwise record() is all there is to call.
-inline bool counting() { return Counting; }
-
-/// Called in the thread that is at the fork point, once the run's settings are
-/// in effect.
-inline void (*OnForkPoint)() = nullptr;
+inline bool counting() { return TheSchedule.Counting; }
 
 /// The main thread is 0. Taking a child's number in its parent keeps the
 /// numbers of threads independent of which starts first.
@@ -62,27 +49,24 @@ Kind safepoint(const Frame &Caller, size_t Bytes);
 /// Call when code is unloaded, since other code may come to its addresses.
 void forgetCode();
 
-/// What the collector can do: tell Promote and Keep from Minor, and say how
-/// much is allocated, without which SEEDPOINT_PACE would never let it collect.
-inline bool CollectorAges = false;
-inline bool CollectorCountsBytes = false;
-
-/// Set by a runtime whose compiler lists its safepoints, for site coverage.
-inline void (*ListCompiledSites)(void (*Visit)(uintptr_t ReturnAddress,
-                                               void *Context),
-                                 void *Context) = nullptr;
-
 enum class Cause : uint8_t { Schedule, Pressure, Explicit };
 
 struct Collection {
   Kind What;
   /// A safepoint that is both scheduled and under pressure is Pressure.
   Cause Why;
-  /// Objects. It pays for guided choices, so no detector may change it.
+  /// How many objects moved. The guided policy charges this to its budget, so
+  /// no detector may change it.
   uint64_t Moved;
   /// Whether anything died.
   bool Freed;
 };
+
+/// The two halves of record(). A runtime with its own collector reports the
+/// work after the collection, which is counted before, in case it is what
+/// crashes.
+void countCollection(Kind What, Cause Why, SafepointSite At);
+void countWork(const Collection &Done);
 
 /// Call after every collection, counting() or not, on the thread that asked for
 /// it. Gives the trace line, the summary and the fingerprint.

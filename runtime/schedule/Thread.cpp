@@ -10,15 +10,11 @@
 namespace seedpoint::schedule {
 namespace {
 
-Thread *Threads = nullptr;
-uint32_t NextNumber = 1;
-pthread_key_t ExitKey;
-
 void detach(void *Record) {
   auto &Self = *static_cast<Thread *>(Record);
   // Other keys' destructors may reach safepoints, so ask to come after them.
   if (++Self.ExitRounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
-    pthread_setspecific(ExitKey, Record);
+    pthread_setspecific(TheSchedule.ThreadExitKey, Record);
     return;
   }
   leaveSignalStack(Self.SignalStack);
@@ -26,23 +22,23 @@ void detach(void *Record) {
   __atomic_store_n(&Self.Taken, false, __ATOMIC_RELEASE);
 }
 
-/// Needs SharedLock.
 Thread &takeRecord() {
-  for (Thread *Free = Threads; Free; Free = Free->Next)
+  SP_ASSERT(TheSchedule.Lock.isHeld());
+  for (Thread *Free = TheSchedule.Threads; Free; Free = Free->Next)
     if (!__atomic_load_n(&Free->Taken, __ATOMIC_ACQUIRE))
       return *Free;
   auto *New = static_cast<Thread *>(mapPages(sizeof(Thread)));
   SP_CHECK(New, "out of memory for a thread's schedule");
   *New = {};
-  New->Next = Threads;
-  __atomic_store_n(&Threads, New, __ATOMIC_RELEASE);
+  New->Next = TheSchedule.Threads;
+  __atomic_store_n(&TheSchedule.Threads, New, __ATOMIC_RELEASE);
   return *New;
 }
 
 } // namespace
 
 uint32_t takeThreadNumber() {
-  return __atomic_fetch_add(&NextNumber, 1, __ATOMIC_RELAXED);
+  return __atomic_fetch_add(&TheSchedule.NextThreadNumber, 1, __ATOMIC_RELAXED);
 }
 
 void attachThread(uint32_t Number) {
@@ -54,7 +50,7 @@ void attachThread(uint32_t Number) {
   sigfillset(&All);
   pthread_sigmask(SIG_BLOCK, &All, &Before);
   {
-    SpinLock::Scope Hold(SharedLock);
+    SpinLock::Scope Hold(TheSchedule.Lock);
     Thread &Self = takeRecord();
     Self.Taken = true;
     Self.ExitRounds = 0;
@@ -68,27 +64,28 @@ void attachThread(uint32_t Number) {
     Self.SignalStack = useSignalStack(Self.SignalStack);
     Current = &Self;
   }
-  pthread_setspecific(ExitKey, Current);
+  pthread_setspecific(TheSchedule.ThreadExitKey, Current);
   pthread_sigmask(SIG_SETMASK, &Before, nullptr);
 }
 
 void attachMainThread() {
-  SP_CHECK(pthread_key_create(&ExitKey, detach) == 0,
+  SP_CHECK(pthread_key_create(&TheSchedule.ThreadExitKey, detach) == 0,
            "no thread-specific key is left for the schedule");
-  NextNumber = 1;
+  TheSchedule.NextThreadNumber = 1;
   attachThread(0);
 }
 
 Thread &attachedThread() {
+  SP_ASSERT(counting());
   if (!Current)
     attachThread(takeThreadNumber());
   return *Current;
 }
 
-void sumThreads(wire::Counters &Totals) {
+void sumThreads(protocol::Counters &Totals) {
   uint64_t Safepoints = 0, Polls = 0;
-  for (Thread *Each = __atomic_load_n(&Threads, __ATOMIC_ACQUIRE); Each;
-       Each = Each->Next) {
+  for (Thread *Each = __atomic_load_n(&TheSchedule.Threads, __ATOMIC_ACQUIRE);
+       Each; Each = Each->Next) {
     Safepoints += Each->EarlierSafepoints.get() + Each->Safepoints.get();
     Polls += Each->EarlierPolls.get() + Each->Polls.get();
   }
@@ -99,8 +96,8 @@ void sumThreads(wire::Counters &Totals) {
 void forgetCode() {
   if (!counting())
     return;
-  Shared Hold(attachedThread());
-  for (Thread *Each = Threads; Each; Each = Each->Next)
+  HoldSchedule Hold(attachedThread());
+  for (Thread *Each = TheSchedule.Threads; Each; Each = Each->Next)
     Each->Contexts.expire();
 }
 

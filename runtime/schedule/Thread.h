@@ -2,9 +2,8 @@
 #ifndef SEEDPOINT_SCHEDULE_THREAD_H
 #define SEEDPOINT_SCHEDULE_THREAD_H
 
-#include "base/SpinLock.h"
-#include "run/Wire.h"
 #include "schedule/Contexts.h"
+#include "schedule/State.h"
 
 namespace seedpoint::schedule {
 
@@ -32,11 +31,11 @@ struct Thread {
   uint32_t Number = 0;
   /// Over this thread's collections so far.
   uint64_t Fingerprint = 0;
-  /// Objects that guided choices have cost.
+  /// What this thread's guided collections have cost so far, in objects.
   uint64_t Spent = 0;
   /// What sp_schedule_poll asked for, until sp_schedule_collected.
-  wire::Kind Pending = wire::Kind::None;
-  /// Whether it holds SharedLock, or is waiting to.
+  protocol::Kind Pending = protocol::Kind::None;
+  /// Whether it holds the schedule's lock, or is waiting to.
   bool Busy = false;
 
   /// The safepoints and polls of threads that had this record before.
@@ -66,23 +65,21 @@ Thread &attachedThread();
 void attachMainThread();
 
 /// Sets the safepoints and polls, over every thread that there has been.
-void sumThreads(wire::Counters &Totals);
+void sumThreads(protocol::Counters &Totals);
 
-/// Guards what threads share here. Hold it through a Shared, if attached.
-inline SpinLock SharedLock;
-
-/// Holds SharedLock. A signal handler that interrupts it sees Busy, and so does
-/// not wait for a lock that its own thread has.
-class Shared {
+/// Holds the schedule's lock. A signal handler that interrupts it sees Busy,
+/// and so does not wait for a lock that its own thread has.
+class HoldSchedule {
 public:
-  explicit Shared(Thread &Self) : Self(Self) {
+  explicit HoldSchedule(Thread &Self) : Self(Self) {
+    SP_ASSERT(&Self == Current && !Self.Busy);
     Self.Busy = true;
-    SharedLock.lock();
+    TheSchedule.Lock.lock();
   }
-  Shared(const Shared &) = delete;
-  Shared &operator=(const Shared &) = delete;
-  ~Shared() {
-    SharedLock.unlock();
+  HoldSchedule(const HoldSchedule &) = delete;
+  HoldSchedule &operator=(const HoldSchedule &) = delete;
+  ~HoldSchedule() {
+    TheSchedule.Lock.unlock();
     Self.Busy = false;
   }
 
@@ -94,7 +91,7 @@ private:
 void startPolicy(Thread &Self);
 
 /// Counts and decides a safepoint at a site that an interpreter names.
-wire::Kind safepointAt(uint64_t Site);
+protocol::Kind safepointAt(uint64_t Site);
 
 } // namespace seedpoint::schedule
 

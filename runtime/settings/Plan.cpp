@@ -11,7 +11,7 @@
 namespace seedpoint::schedule {
 namespace {
 
-using wire::Kind;
+using protocol::Kind;
 
 /// The value itself, or the regular file that it names after an '@'.
 bool loadList(const char *Value, Span &List) {
@@ -67,7 +67,7 @@ Kind takeKind(Span &Text, Kind Otherwise) {
   for (auto What = unsigned(Kind::Minor); What <= unsigned(Kind::Keep);
        ++What) {
     Span Rest = Text;
-    if (Rest.dropSuffix(wire::KindNames[What]) && Rest.dropSuffix(":")) {
+    if (Rest.dropSuffix(protocol::KindNames[What]) && Rest.dropSuffix(":")) {
       Text = Rest;
       return Kind(What);
     }

@@ -2,7 +2,7 @@
 #ifndef SEEDPOINT_SETTINGS_PLAN_H
 #define SEEDPOINT_SETTINGS_PLAN_H
 
-#include "run/Wire.h"
+#include "results/Protocol.h"
 #include "settings/Values.h"
 
 namespace seedpoint::schedule {
@@ -10,14 +10,14 @@ namespace seedpoint::schedule {
 struct PlannedCollection {
   uint64_t Safepoint;
   uint32_t Thread;
-  wire::Kind What;
+  protocol::Kind What;
   bool Break;
 };
 
 struct CodeRange {
   Span Image; ///< Empty for the executable.
   uint64_t Begin, End;
-  wire::Kind What;
+  protocol::Kind What;
 };
 
 /// Its memory lasts as long as the process, and so must the text it reads.
@@ -30,7 +30,7 @@ public:
   /// A thread's first collection at or after a safepoint, or null.
   const PlannedCollection *from(uint32_t Thread, uint64_t Safepoint) const;
   /// Image is a library's file name, or empty for the executable.
-  wire::Kind kindAt(const char *Image, uint64_t Offset) const;
+  protocol::Kind kindAt(const char *Image, uint64_t Offset) const;
 
 private:
   PlannedCollection *Collections = nullptr;

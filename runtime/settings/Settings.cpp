@@ -119,7 +119,7 @@ constexpr Option Options[] = {
      }},
     {"SYMBOLIZER", "",
      [](Span V, Settings &S) { return path(V, S.Symbolizer); }},
-    // A supervisor's, which start() reads and leaves for child processes.
+    // A supervisor's, which run::start reads and leaves for child processes.
     {"RUN_PATH", "", [](Span, Settings &) { return true; }},
 };
 constexpr size_t OptionCount = sizeof Options / sizeof *Options;

@@ -19,26 +19,7 @@ namespace seedpoint {
 /// function returns or makes a tail call; to keep a frame for longer, step once
 /// to the caller's.
 [[gnu::always_inline]] inline void captureFrame(Frame &F) {
-#if defined(__x86_64__)
-  __asm__ volatile("leaq 0(%%rip), %%rax\n\t"
-                   "movq %%rax, 0(%0)\n\t"
-                   "movq %%rsp, 8(%0)\n\t"
-                   "movq %%rbp, 16(%0)\n\t"
-                   "movq %%rbx, 24(%0)"
-                   :
-                   : "r"(&F)
-                   : "rax", "memory");
-#else
-  // Clobbering x30 makes even a leaf save its return address first.
-  __asm__ volatile("adr x30, 1f\n\t"
-                   "mov x17, sp\n"
-                   "1:\n\t"
-                   "stp x30, x17, [%0]\n\t"
-                   "stp x29, x19, [%0, #16]"
-                   :
-                   : "r"(&F)
-                   : "x17", "x30", "memory");
-#endif
+  saveFrameRegisters(F);
   __asm__("" : "=m"(F) : "m"(F));
 }
 

@@ -3,18 +3,10 @@
 #ifndef SEEDPOINT_UNWIND_UNWINDPROGRAM_H
 #define SEEDPOINT_UNWIND_UNWINDPROGRAM_H
 
+#include "arch/Processor.h"
 #include "unwind/UnwindEntry.h"
 
 namespace seedpoint {
-
-/// DWARF's numbers. Only the integer registers are followed.
-namespace column {
-#if defined(__x86_64__)
-constexpr unsigned BP = 3, FP = 6, SP = 7, Return = 16, Count = 17;
-#else
-constexpr unsigned BP = 19, FP = 29, Return = 30, SP = 31, Count = 32;
-#endif
-} // namespace column
 
 /// How to get the value that a register has in the caller.
 struct RegisterRule {

@@ -1,27 +1,14 @@
 #include "unwind/UnwindRegisters.h"
 
-#include "base/Print.h"
+#include "arch/SignalContext.h"
+#include "os/Process.h"
 #include "unwind/UnwindTables.h"
 
 #include <signal.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <ucontext.h>
-#include <unistd.h>
 
 namespace seedpoint {
 namespace {
-
-#if defined(__x86_64__)
-/// mov $SYS_rt_sigreturn, %rax; syscall
-constexpr uint8_t SignalReturn[] = {0x48, 0xc7, 0xc0, 0x0f, 0x00,
-                                    0x00, 0x00, 0x0f, 0x05};
-constexpr size_t ContextOffset = 0;
-#else
-/// mov x8, #SYS_rt_sigreturn; svc #0
-constexpr uint32_t SignalReturn[] = {0xd2801168, 0xd4000001};
-constexpr size_t ContextOffset = sizeof(siginfo_t);
-#endif
 
 bool applyBinary(uint8_t Opcode, uintptr_t &Left, uintptr_t Right) {
   switch (Opcode) {
@@ -50,14 +37,6 @@ bool applyBinary(uint8_t Opcode, uintptr_t &Left, uintptr_t Right) {
 
 } // namespace
 
-bool isReadable(uintptr_t Address) {
-  // The kernel copies the signal set before it rejects the operation.
-  KeepErrno Keep;
-  return Address != 0 &&
-         syscall(SYS_rt_sigprocmask, -1, Address, nullptr, 8) == -1 &&
-         errno == EINVAL;
-}
-
 bool isSignalReturn(uintptr_t ReturnAddress) {
   return isReadable(ReturnAddress) &&
          isReadable(ReturnAddress + sizeof SignalReturn - 8) &&
@@ -73,22 +52,10 @@ UnwindRegisters::UnwindRegisters(const Frame &F, bool Distrust)
 }
 
 void UnwindRegisters::loadContext(const void *UContext) {
-  const mcontext_t &Machine =
-      static_cast<const ucontext_t *>(UContext)->uc_mcontext;
-#if defined(__x86_64__)
-  constexpr uint8_t Order[column::Count] = {
-      REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
-      REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
-      REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+  const auto &Context = *static_cast<const ucontext_t *>(UContext);
   for (unsigned I = 0; I < column::Count; ++I)
-    set(I, Machine.gregs[Order[I]]);
-  PC = Machine.gregs[REG_RIP];
-#else
-  for (unsigned I = 0; I < column::SP; ++I)
-    set(I, Machine.regs[I]);
-  set(column::SP, Machine.sp);
-  PC = Machine.pc;
-#endif
+    set(I, interruptedRegister(Context, I));
+  PC = interruptedPC(Context);
   Interrupted = true;
 }
 
@@ -100,7 +67,7 @@ Step UnwindRegisters::step() {
   UnwindEntry Entry;
   bool Found = findUnwindEntry(address(), Entry) != Lifetime::NotFound;
   if (Found ? Entry.IsSignalFrame : isSignalReturn(PC)) {
-    uintptr_t Context = Values[column::SP] + ContextOffset;
+    uintptr_t Context = Values[column::SP] + SignalContextOffset;
     if (Distrust && !(isReadable(Context) && isReadable(Context + 512)))
       return Step::NoData;
     loadContext(reinterpret_cast<const void *>(Context));
@@ -116,10 +83,10 @@ bool UnwindRegisters::stepFromEntry() {
   UnwindRow Row = {};
   Row.CFARegister = column::SP;
   Row.CFA.Kind = RegisterRule::IsOffset;
-#if defined(__x86_64__)
-  Row.CFA.Operand = 8;
-  Row.Registers[column::Return] = {RegisterRule::AtOffset, 0, -8};
-#endif
+  if (CallPushesReturn) {
+    Row.CFA.Operand = 8;
+    Row.Registers[column::Return] = {RegisterRule::AtOffset, 0, -8};
+  }
   return Interrupted && !isReadable(PC) &&
          followRow(Row, column::Return) == Step::Caller;
 }
@@ -233,17 +200,9 @@ bool UnwindRegisters::evaluate(ByteReader In, const uintptr_t *CFA,
 }
 
 bool UnwindRegisters::get(uint64_t Register, uintptr_t &Value) const {
-#if defined(__aarch64__)
-  // VG, the vector length in words, sizes frames that hold SVE registers.
-  constexpr unsigned VG = 46;
-  if (Register == VG) {
-    KeepErrno Keep;
-    int Length = prctl(PR_SVE_GET_VL);
-    Value = (Length & PR_SVE_VL_LEN_MASK) / 8;
-    return Length >= 0;
-  }
-#endif
-  if (Register >= column::Count || !(Known >> Register & 1))
+  if (Register >= column::Count)
+    return readConstantRegister(Register, Value);
+  if (!(Known >> Register & 1))
     return false;
   Value = Values[Register];
   return true;

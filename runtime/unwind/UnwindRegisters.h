@@ -33,9 +33,6 @@ enum : uint8_t {
   DW_OP_bregx = 0x92
 };
 
-/// Asks the kernel whether a word can be read.
-bool isReadable(uintptr_t Address);
-
 class UnwindRegisters {
 public:
   /// With Distrust, memory is probed before it is read.

@@ -1,7 +1,7 @@
 #include "Model.h"
 
+#include "base/Random.h"
 #include "heap/Heap.h"
-#include "schedule/Random.h"
 
 namespace heaptest {
 namespace {
@@ -34,7 +34,7 @@ uint64_t *words(void *Object) { return static_cast<uint64_t *>(Object); }
 
 } // namespace
 
-Model::Model(uint64_t Seed) : State(seedpoint::schedule::splitmix64(Seed)) {
+Model::Model(uint64_t Seed) : State(seedpoint::splitmix64(Seed)) {
   sp_tagging(TagMask, RefTag);
   // The second range repeats part of the first, which must do no harm.
   sp_root_add(static_cast<void *>(Slots), RootCount / 2);
@@ -49,7 +49,7 @@ Model::~Model() {
 }
 
 uint64_t Model::below(uint64_t Bound) {
-  return seedpoint::schedule::splitmix64(++State) % Bound;
+  return seedpoint::splitmix64(++State) % Bound;
 }
 
 Model::Id Model::newNode(Shape Form, size_t Edges) {

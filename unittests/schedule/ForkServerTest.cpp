@@ -1,5 +1,5 @@
 // Plays the supervisor's half of Wire.h against a real program.
-#include "run/Wire.h"
+#include "results/Protocol.h"
 
 #include <gtest/gtest.h>
 
@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-using namespace seedpoint::wire;
+using namespace seedpoint::protocol;
 using Words = std::vector<std::string>;
 
 namespace {

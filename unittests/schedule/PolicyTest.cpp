@@ -1,5 +1,5 @@
+#include "base/Random.h"
 #include "schedule/Guided.h"
-#include "schedule/Random.h"
 #include "schedule/Schedule.h"
 
 #include <seedpoint/schedule.h>
@@ -25,8 +25,8 @@ void under(std::vector<std::string> Variables,
   for (std::string &Variable : Variables)
     Environment.push_back(Variable.insert(0, "SEEDPOINT_").data());
   Environment.push_back(nullptr);
-  Active = readSettings(Environment.data());
-  if (!std::exchange(Counting, true))
+  TheSchedule.Active = readSettings(Environment.data());
+  if (!std::exchange(TheSchedule.Counting, true))
     attachMainThread();
   std::thread([&] {
     attachThread(0);

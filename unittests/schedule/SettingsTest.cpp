@@ -1,5 +1,5 @@
 #include "settings/Settings.h"
-#include "schedule/Random.h"
+#include "base/Random.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <fstream>
 
 using namespace seedpoint;
-using wire::Kind;
+using protocol::Kind;
 
 namespace {
 
@@ -117,9 +117,8 @@ TEST(Settings, AnyRatePrintsAsItWasWritten) {
   constexpr uint64_t Seed = 1;
   SCOPED_TRACE("seed 1");
   for (uint64_t N = 0; N < 2000; ++N) {
-    std::string Written =
-        "0." + std::string(N % 6, '0') +
-        std::to_string(schedule::drawFor(Seed, N) % 100000000) + "7";
+    std::string Written = "0." + std::string(N % 6, '0') +
+                          std::to_string(drawFor(Seed, N) % 100000000) + "7";
     Probability Rate;
     ASSERT_TRUE(parseProbability(Span::of(Written.c_str()), Rate));
     char Buffer[32];

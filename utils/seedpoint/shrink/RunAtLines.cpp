@@ -39,9 +39,9 @@ static Words findImages(const Options &Opts) {
 }
 
 static Outcome runInForeground(const Words &Command, const Settings &Changes) {
-  const ResultFile Result(wire::WantSymbols);
+  const ResultFile Result(protocol::WantSymbols);
   Process Child(Command, Result.locatedIn(Changes), {0, 1, 2},
-                {wire::ResultVariable, Result.descriptor()}, false);
+                {protocol::ResultVariable, Result.descriptor()}, false);
   pollfd Polled[] = {{Child.endDescriptor(), POLLIN, 0},
                      {stopDescriptor(), POLLIN, 0}};
   while (poll(Polled, std::size(Polled), -1) < 0 && errno == EINTR) {

@@ -15,14 +15,14 @@
 namespace seedpoint::tool {
 namespace {
 
-using Entries = std::vector<wire::Entry>;
+using Entries = std::vector<protocol::Entry>;
 
 /// A longer schedule goes in a file, as the environment has little room.
 constexpr size_t MostInline = 1000;
 
 Words spellAll(const Entries &List) {
   Words Spelled;
-  for (const wire::Entry &E : List)
+  for (const protocol::Entry &E : List)
     Spelled.push_back(spell(E));
   return Spelled;
 }
@@ -91,8 +91,8 @@ bool Shrinker::fails(const Entries &List) {
 /// Most findings name the collection that moved the object, and most need no
 /// other.
 bool Shrinker::tryMover() {
-  const wire::Entry &Mover = Start.Result.Recorded.Found.MovedBy;
-  for (const wire::Entry &E : Start.Result.Recorded.Entries)
+  const protocol::Entry &Mover = Start.Result.Recorded.Found.MovedBy;
+  for (const protocol::Entry &E : Start.Result.Recorded.Entries)
     if (E.Safepoint == Mover.Safepoint && E.Thread == Mover.Thread)
       return fails({E});
   return false;
@@ -121,7 +121,8 @@ bool Shrinker::reduce(uint64_t MaxTrials) {
   // A plain minor collection is the easiest to think about.
   for (size_t I = 0; Result.Minimal && I < Best.size(); ++I) {
     Entries Plainer = Best;
-    if (std::exchange(Plainer[I].What, wire::Kind::Minor) != wire::Kind::Minor)
+    if (std::exchange(Plainer[I].What, protocol::Kind::Minor) !=
+        protocol::Kind::Minor)
       fails(Plainer);
   }
 
@@ -149,8 +150,8 @@ void Shrinker::explain() {
   }
   // With no object to follow, the collections' own sites are the best lead.
   if (!Recorded.Found.Moved.Depth && !Recorded.Found.Noticed.Depth) {
-    for (const wire::Site &S : Recorded.Sites)
-      if (S.Flags & wire::Collected)
+    for (const protocol::Site &S : Recorded.Sites)
+      if (S.Flags & protocol::Collected)
         Text += "\ncollected at " +
                 describeStack(Shared.Symbols.resolve(Recorded, {1, {S.Where}}));
   }
@@ -162,10 +163,10 @@ std::string Shrinker::findRegressionCommand() {
   // `run` has no control, so only its status can show the failure.
   if (Best.empty() || BestTrial.Result.Status == 0)
     return "";
-  const wire::Finding &F = Recorded.Found;
-  wire::Stack Stack = F.Moved.Depth ? F.Moved : F.Noticed;
-  for (const wire::Site &S : Recorded.Sites)
-    if (!Stack.Depth && (S.Flags & wire::Collected))
+  const protocol::Finding &F = Recorded.Found;
+  protocol::Stack Stack = F.Moved.Depth ? F.Moved : F.Noticed;
+  for (const protocol::Site &S : Recorded.Sites)
+    if (!Stack.Depth && (S.Flags & protocol::Collected))
       Stack = {1, {S.Where}};
   SourceFrames Frames = Shared.Symbols.resolve(Recorded, Stack);
   Frames.resize(std::min(Frames.size(), MatchedFrames));
@@ -272,7 +273,7 @@ ExitStatus shrinkFirst(Session &Shared, uint64_t Seed, uint64_t MaxTrials,
       continue;
     Subject Program(Shared, Input);
     Trial Start;
-    Result.Start = Program.run(Seed, wire::WantEntries, &Start);
+    Result.Start = Program.run(Seed, protocol::WantEntries, &Start);
     if (Result.Start.Result == Verdict::Fail && !Result.Start.Independent)
       return shrinkRun(Shared, Program, std::move(Start), MaxTrials, Result,
                        Out);

@@ -46,9 +46,10 @@ ForkServer::ForkServer(const Words &Args, const std::string &Input,
     failSystem("create", "a socket pair");
   Socket = Descriptor(Ends[0]);
   Descriptor Theirs(Ends[1]);
-  Program.emplace(
-      Args, Settings{{"SEEDPOINT_FORK_POINT", AtForkPoint ? "1" : ""}},
-      WarmUp.streams(), Process::Channel{wire::ServerVariable, Theirs.get()});
+  Program.emplace(Args,
+                  Settings{{"SEEDPOINT_FORK_POINT", AtForkPoint ? "1" : ""}},
+                  WarmUp.streams(),
+                  Process::Channel{protocol::ServerVariable, Theirs.get()});
   Theirs.close();
   awaitForkPoint(AtForkPoint);
   if (Obstacle.empty())
@@ -61,10 +62,10 @@ ForkServer::~ForkServer() {
     Router.join();
 }
 
-std::optional<wire::Reply> ForkServer::receive(int Flags) const {
-  wire::Reply Reply;
+std::optional<protocol::Reply> ForkServer::receive(int Flags) const {
+  protocol::Reply Reply;
   if (recv(Socket.get(), &Reply, sizeof Reply, Flags) <= 0 ||
-      Reply.Magic != wire::Magic)
+      Reply.Magic != protocol::Magic)
     return std::nullopt;
   return Reply;
 }
@@ -91,10 +92,10 @@ void ForkServer::awaitForkPoint(bool AtForkPoint) {
       WarmUp.until({Program->endDescriptor(), -1}, Leader);
     }
     Fail(WarmUp.finish(Program->finish()));
-    return wire::Reply();
+    return protocol::Reply();
   };
 
-  const wire::Reply Hello = Next([&](const Observed &Run) {
+  const protocol::Reply Hello = Next([&](const Observed &Run) {
     if (Run.CutOff != Cut::None)
       failNoRuntime(Run);
   });
@@ -103,20 +104,20 @@ void ForkServer::awaitForkPoint(bool AtForkPoint) {
     Obstacle = "a wrapper closes the program's descriptors";
     return;
   }
-  checkWireVersion(Hello.Version);
+  checkProtocolVersion(Hello.Version);
   RuntimePid = Hello.Pid;
   // A wrapper that stays, or that redirects, is part of what a run does.
   if (RuntimePid != Program->pid()) {
     Obstacle = "a wrapper starts the program without exec";
     return;
   }
-  const wire::Reply Ready = Next(failNoForkPoint);
-  if (Ready.What == wire::Event::SecondThread && AtForkPoint)
+  const protocol::Reply Ready = Next(failNoForkPoint);
+  if (Ready.What == protocol::Event::SecondThread && AtForkPoint)
     fail("a second thread is live at the fork point\n"
          "The program has {} threads there, and a fork keeps only one. Start "
          "the others after\nsp_fork_point(), or pass --no-fork.",
          Ready.Status);
-  if (Ready.What != wire::Event::Ready)
+  if (Ready.What != protocol::Event::Ready)
     Obstacle = "a second thread is live at start-up";
   else if (!ownsStreams())
     Obstacle = "a standard stream is redirected before the fork point";
@@ -131,7 +132,7 @@ void ForkServer::routeReplies() {
     if (Found == Runs.end())
       continue;
     Pending &Run = Found->second;
-    if (Reply->What == wire::Event::Started) {
+    if (Reply->What == protocol::Event::Started) {
       Run.Pid = Reply->Pid;
     } else {
       Run.Last = Reply;
@@ -151,16 +152,17 @@ bool ForkServer::isAlive() {
 
 void ForkServer::send(uint64_t Id, const Settings &Changes,
                       const Streams &Standard, int Result) const {
-  wire::Request Header;
+  protocol::Request Header;
   Header.Id = Id;
   std::string Bytes(reinterpret_cast<const char *>(&Header), sizeof Header);
   for (const auto &[Name, Value] : Changes)
     Bytes.append(Name).append("=").append(Value) += '\0';
-  if (Bytes.size() > wire::MaxRequestBytes)
-    fail("a run's settings are longer than {} bytes", wire::MaxRequestBytes);
+  if (Bytes.size() > protocol::MaxRequestBytes)
+    fail("a run's settings are longer than {} bytes",
+         protocol::MaxRequestBytes);
 
-  const int Passed[wire::RequestDescriptors] = {Standard[0], Standard[1],
-                                                Standard[2], Result};
+  const int Passed[protocol::RequestDescriptors] = {Standard[0], Standard[1],
+                                                    Standard[2], Result};
   alignas(cmsghdr) char Control[CMSG_SPACE(sizeof Passed)] = {};
   iovec Body = {Bytes.data(), Bytes.size()};
   msghdr Message = {};
@@ -202,7 +204,7 @@ void ForkServer::cutOff(const Pending &Run) {
   }
 }
 
-std::optional<wire::Reply> ForkServer::forget(uint64_t Id) {
+std::optional<protocol::Reply> ForkServer::forget(uint64_t Id) {
   const std::lock_guard Lock(Mutex);
   const auto Entry = Runs.extract(Id);
   if (!Entry.mapped().Last)
@@ -233,11 +235,11 @@ Observed ForkServer::run(const Settings &Changes, const Limits &Bounds,
     forget(Id);
     throw;
   }
-  const std::optional<wire::Reply> Last = forget(Id);
+  const std::optional<protocol::Reply> Last = forget(Id);
   if (!Last)
     fail("the fork server died during the run\n"
          "If runs signal their parent process, pass --no-fork.");
-  if (Last->What == wire::Event::ForkFailed) {
+  if (Last->What == protocol::Event::ForkFailed) {
     errno = Last->Status;
     failSystem("fork", "the program");
   }

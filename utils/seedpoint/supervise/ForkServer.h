@@ -1,9 +1,9 @@
 // The supervisor's end of a program that has stopped at its fork point.
-// runtime/run/Wire.h has the protocol.
+// runtime/results/Protocol.h has the protocol.
 #ifndef SEEDPOINT_SUPERVISE_FORKSERVER_H
 #define SEEDPOINT_SUPERVISE_FORKSERVER_H
 
-#include "run/Wire.h"
+#include "results/Protocol.h"
 #include "supervise/Watch.h"
 
 #include <map>
@@ -38,10 +38,10 @@ private:
   struct Pending {
     Descriptor Done;
     pid_t Pid = 0;
-    std::optional<wire::Reply> Last;
+    std::optional<protocol::Reply> Last;
   };
 
-  std::optional<wire::Reply> receive(int Flags) const;
+  std::optional<protocol::Reply> receive(int Flags) const;
   void awaitForkPoint(bool AtForkPoint);
   bool ownsStreams() const;
   void routeReplies();
@@ -51,7 +51,7 @@ private:
   pid_t livePid(const Pending &Run);
   void cutOff(const Pending &Run);
   /// Kills the run if it is live, and gives the reply that ended it if not.
-  std::optional<wire::Reply> forget(uint64_t Id);
+  std::optional<protocol::Reply> forget(uint64_t Id);
 
   std::string InputPath;
   Watch WarmUp;

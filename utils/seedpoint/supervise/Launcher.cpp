@@ -28,10 +28,11 @@ Outcome Launcher::run(const Launch &L) {
   const std::shared_ptr<ForkServer> Forker = findServer(L);
   const ResultFile Result(L.Wishes);
   Observed Seen =
-      Forker ? Forker->run(Result.sharedIn(L.Changes), L.Bounds,
-                           Result.descriptor())
-             : execute(L.Args, Result.locatedIn(L.Changes), openToRead(L.Input),
-                       L.Bounds, {wire::ResultVariable, Result.descriptor()});
+      Forker
+          ? Forker->run(Result.sharedIn(L.Changes), L.Bounds,
+                        Result.descriptor())
+          : execute(L.Args, Result.locatedIn(L.Changes), openToRead(L.Input),
+                    L.Bounds, {protocol::ResultVariable, Result.descriptor()});
   Outcome O = {std::move(Seen), Result.read()};
   if (!Forker && AtForkPoint && !O.Recorded.ForkPointReached &&
       O.CutOff == Cut::None)

@@ -2,7 +2,7 @@
 #ifndef SEEDPOINT_SUPERVISE_RECORD_H
 #define SEEDPOINT_SUPERVISE_RECORD_H
 
-#include "run/Wire.h"
+#include "results/Protocol.h"
 #include "supervise/Process.h"
 
 namespace seedpoint::tool {
@@ -13,18 +13,18 @@ struct Record {
   bool HasRuntime = false;
   bool ForkPointReached = false;
   bool Exited = false;
-  wire::Counters Totals{};
+  protocol::Counters Totals{};
   /// The first process's, or a detector's in another process of the run.
-  wire::Finding Found{};
+  protocol::Finding Found{};
   /// Of other processes, by a signal or a runtime error.
   uint64_t OtherCrashes = 0;
-  std::vector<wire::Site> Sites;
-  std::vector<wire::Entry> Entries;
+  std::vector<protocol::Site> Sites;
+  std::vector<protocol::Entry> Entries;
   bool EntriesLost = false;
   Words Images;
 
   /// The path of the file that holds a place, or "" if none does.
-  const std::string &imageOf(const wire::Place &Where) const;
+  const std::string &imageOf(const protocol::Place &Where) const;
 };
 
 class ResultFile {
@@ -47,10 +47,10 @@ private:
 };
 
 /// An entry as SEEDPOINT_AT spells it.
-std::string spell(const wire::Entry &E);
+std::string spell(const protocol::Entry &E);
 
 /// Fails unless the program's runtime speaks this tool's protocol.
-void checkWireVersion(uint32_t Version);
+void checkProtocolVersion(uint32_t Version);
 
 } // namespace seedpoint::tool
 

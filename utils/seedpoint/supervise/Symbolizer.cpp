@@ -78,10 +78,10 @@ std::vector<SourceFrames> symbolize(const std::string &Image,
 }
 
 void Symbolizer::fetch(const Record &R,
-                       const std::vector<wire::Stack> &Stacks) {
+                       const std::vector<protocol::Stack> &Stacks) {
   std::map<std::string, std::vector<uint64_t>> Wanted;
-  for (const wire::Stack &Stack : Stacks) {
-    for (const wire::Place &P : std::span(Stack.Frames, Stack.Depth)) {
+  for (const protocol::Stack &Stack : Stacks) {
+    for (const protocol::Place &P : std::span(Stack.Frames, Stack.Depth)) {
       const std::string &Image = R.imageOf(P);
       if (!Image.empty() && !isSystemImage(Image) &&
           !Known.contains({Image, P.Offset}))
@@ -96,18 +96,19 @@ void Symbolizer::fetch(const Record &R,
 }
 
 void Symbolizer::prefetch(const Record &R) {
-  const wire::Finding &F = R.Found;
+  const protocol::Finding &F = R.Found;
   const std::lock_guard Lock(Mutex);
   fetch(R, {F.Used, F.Moved, F.Allocated, F.Stored, F.Noticed});
 }
 
-SourceFrames Symbolizer::resolve(const Record &R, const wire::Stack &Stack) {
+SourceFrames Symbolizer::resolve(const Record &R,
+                                 const protocol::Stack &Stack) {
   const std::lock_guard Lock(Mutex);
   fetch(R, {Stack});
   SourceFrames All;
-  for (const wire::Place &P : std::span(Stack.Frames, Stack.Depth)) {
+  for (const protocol::Place &P : std::span(Stack.Frames, Stack.Depth)) {
     const std::string &Image = R.imageOf(P);
-    if (P.Image == wire::NamedSite) {
+    if (P.Image == protocol::NamedSite) {
       All.push_back({"", "", 0, fmt::format("site {}", P.Offset)});
     } else if (Image.empty()) {
       All.push_back({"", "", 0, "generated code"});

@@ -41,10 +41,10 @@ public:
   void prefetch(const Record &R);
 
   /// From the innermost frame outside the system's libraries, up to main.
-  SourceFrames resolve(const Record &R, const wire::Stack &Stack);
+  SourceFrames resolve(const Record &R, const protocol::Stack &Stack);
 
 private:
-  void fetch(const Record &R, const std::vector<wire::Stack> &Stacks);
+  void fetch(const Record &R, const std::vector<protocol::Stack> &Stacks);
 
   std::mutex Mutex;
   std::map<std::pair<std::string, uint64_t>, SourceFrames> Known;

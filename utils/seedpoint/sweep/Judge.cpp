@@ -42,28 +42,30 @@ std::string withErrors(const std::string &Text, const Observed &O) {
 }
 
 std::string explain(const Record &R, Symbolizer &Symbols) {
-  const wire::Finding &F = R.Found;
+  const protocol::Finding &F = R.Found;
   std::string Text = fmt::format(
       "{} ({}safepoint {})",
-      *F.Message ? F.Message : wire::FaultNames[size_t(F.What)],
+      *F.Message ? F.Message : protocol::FaultNames[size_t(F.What)],
       F.Thread ? fmt::format("thread {}, ", F.Thread) : "", F.Safepoint);
-  const auto Add = [&](const char *Label, const wire::Stack &Stack,
+  const auto Add = [&](const char *Label, const protocol::Stack &Stack,
                        const std::string &Remark = "") {
     const SourceFrames Frames = Symbols.resolve(R, Stack);
     if (!Frames.empty())
       Text +=
           fmt::format("\n  {:<13}{}{}", Label, describeStack(Frames), Remark);
   };
-  Add(F.What == wire::Fault::Signal || F.What == wire::Fault::RuntimeError
+  Add(F.What == protocol::Fault::Signal ||
+              F.What == protocol::Fault::RuntimeError
           ? "stopped at"
           : "used at",
       F.Used);
   Add("stored at", F.Stored);
   Add("moved at", F.Moved,
-      F.MovedBy.What == wire::Kind::None
+      F.MovedBy.What == protocol::Kind::None
           ? ""
           : fmt::format("   ({} collection, safepoint {})",
-                        F.MovedBy.What == wire::Kind::Full ? "full" : "minor",
+                        F.MovedBy.What == protocol::Kind::Full ? "full"
+                                                               : "minor",
                         F.MovedBy.Safepoint));
   Add("allocated at", F.Allocated);
   Add("noticed at", F.Noticed);
@@ -71,16 +73,17 @@ std::string explain(const Record &R, Symbolizer &Symbols) {
 }
 
 Ruling judgeFinding(const Outcome &O, Symbolizer &Symbols) {
-  const wire::Finding &F = O.Recorded.Found;
+  const protocol::Finding &F = O.Recorded.Found;
   Symbols.prefetch(O.Recorded);
   Ruling R;
   R.Result = Verdict::Fail;
-  R.Cause = F.What == wire::Fault::Signal ? "signal " + signalName(F.Signal)
-                                          : wire::FaultNames[size_t(F.What)];
+  R.Cause = F.What == protocol::Fault::Signal
+                ? "signal " + signalName(F.Signal)
+                : protocol::FaultNames[size_t(F.What)];
   R.Detail = withErrors(explain(O.Recorded, Symbols), O);
   // The object's type is left out: whether it is known depends on the schedule.
   R.Manner = lastErrorLine(O);
-  if (F.What == wire::Fault::RuntimeError)
+  if (F.What == protocol::Fault::RuntimeError)
     R.Manner += withoutNumbers(F.Message);
 
   SourceFrames Used = Symbols.resolve(O.Recorded, F.Used);
@@ -119,11 +122,12 @@ std::string describeStack(const SourceFrames &Frames) {
 
 std::optional<Ruling> judgeEnding(const Outcome &O, const Limits &Bounds,
                                   Symbolizer &Symbols) {
-  const wire::Fault What = O.Recorded.Found.What;
+  const protocol::Fault What = O.Recorded.Found.What;
   // A program may recover from a signal of its own making.
   const bool Survived =
       O.CutOff != Cut::None || (O.Recorded.Exited && !WIFSIGNALED(O.Status));
-  if (What != wire::Fault::None && !(What == wire::Fault::Signal && Survived))
+  if (What != protocol::Fault::None &&
+      !(What == protocol::Fault::Signal && Survived))
     return judgeFinding(O, Symbols);
   if (O.CutOff == Cut::Time)
     return Ruling{{Verdict::Timeout,

@@ -36,7 +36,7 @@ static double spread(uint64_t Index) {
 }
 
 Plan planSeed(uint64_t Seed, std::string_view Policy,
-              std::optional<double> Rate, const wire::Counters &Control) {
+              std::optional<double> Rate, const protocol::Counters &Control) {
   if (Policy == "uniform")
     return {false, Rate.value_or(DefaultRate)};
   if (Policy == "guided" || Seed % 2)

@@ -2,7 +2,7 @@
 #ifndef SEEDPOINT_SWEEP_PLAN_H
 #define SEEDPOINT_SWEEP_PLAN_H
 
-#include "run/Wire.h"
+#include "results/Protocol.h"
 
 #include <optional>
 #include <string_view>
@@ -17,7 +17,7 @@ struct Plan {
 /// Reads only the seed, the options and the control's counts: no clock and no
 /// other seed. So a seed's run is the same in any sweep and on any machine.
 Plan planSeed(uint64_t Seed, std::string_view Policy,
-              std::optional<double> Rate, const wire::Counters &Control);
+              std::optional<double> Rate, const protocol::Counters &Control);
 
 } // namespace seedpoint::tool
 

@@ -20,11 +20,11 @@ void SiteLog::add(const Record &R, const std::string &Owner,
                   const std::string &Scratch) {
   const std::lock_guard Lock(Mutex);
   std::unordered_map<uint32_t, Flags *> ByIndex;
-  for (const wire::Site &S : R.Sites) {
+  for (const protocol::Site &S : R.Sites) {
     Flags *&Sites = ByIndex[S.Where.Image];
     if (!Sites) {
       const std::string &Path = R.imageOf(S.Where);
-      if (S.Where.Image == wire::NamedSite)
+      if (S.Where.Image == protocol::NamedSite)
         Sites = &Open[""][Numbered];
       else if (Path.empty())
         Sites = &Open[Owner][Generated];
@@ -53,8 +53,8 @@ void SiteLog::close(const std::string &Owner) {
     };
     std::vector<std::pair<bool, uint64_t>> Missed; // the reached ones first
     for (const auto &[Offset, Flags] : Sites) {
-      const bool Collected = Flags & wire::Collected;
-      const bool Reached = Collected || (Flags & wire::Reached);
+      const bool Collected = Flags & protocol::Collected;
+      const bool Reached = Collected || (Flags & protocol::Reached);
       if (!Reached && !Owner.empty()) {
         ++Found.Unlisted;
         continue;

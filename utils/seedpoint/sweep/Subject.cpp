@@ -177,7 +177,7 @@ std::string Subject::replay(const Schedule &S,
 
 void Subject::runControl() {
   Launch L = describeLaunch({});
-  L.Wishes = Opts.ControlOnly ? 0U : wire::WantCompiledSites;
+  L.Wishes = Opts.ControlOnly ? 0U : protocol::WantCompiledSites;
   Control = Runner->run(L);
   if (!Control.Recorded.HasRuntime && !Opts.ControlOnly && !Opts.hasOwnSeeds())
     failNoRuntime(Control);
@@ -316,7 +316,7 @@ Run Subject::run(std::optional<uint64_t> Seed, uint32_t Wishes, Trial *Made) {
     *Text = printable(*Text);
 
   const Outcome &O = Seed ? T.Result : Control;
-  const wire::Counters &Totals = O.Recorded.Totals;
+  const protocol::Counters &Totals = O.Recorded.Totals;
   R.Seconds = O.Seconds;
   R.Counts = {Totals.Safepoints, Totals.Scheduled, Totals.Pressure,
               Totals.Moved};

@@ -9,7 +9,7 @@
 #include "support/Error.h"
 #include "support/Shell.h"
 #include "sweep/Progress.h"
-#include "sweep/Spool.h"
+#include "sweep/RunStore.h"
 #include "sweep/Subject.h"
 
 #include <condition_variable>
@@ -60,7 +60,8 @@ private:
 
 class Dispatcher {
 public:
-  Dispatcher(Session &Shared, const RunList &List, Spool &Runs, Progress &Meter)
+  Dispatcher(Session &Shared, const RunList &List, RunStore &Runs,
+             Progress &Meter)
       : Shared(Shared), List(List), Runs(Runs), Meter(Meter),
         FirstIndex(List.next(0)),
         CaseCount(FirstIndex < List.size() ? Shared.Inputs.Cases.size() : 0) {}
@@ -166,7 +167,7 @@ private:
 
   Session &Shared;
   const RunList &List;
-  Spool &Runs;
+  RunStore &Runs;
   Progress &Meter;
   const uint64_t FirstIndex;
   const size_t CaseCount;
@@ -200,7 +201,7 @@ int sweep(const Options &Opts) {
   R.Planned = Cases * List.count();
   R.SweepHasRuns = Shared.Inputs.HasRuns;
 
-  Spool Runs(Cases, List.size());
+  RunStore Runs(Cases, List.size());
   Progress Meter(R.Planned, Opts.Quiet);
   R.Complete = Dispatcher(Shared, List, Runs, Meter).run(Opts.Jobs, Super);
   R.Summary = Meter.finish();

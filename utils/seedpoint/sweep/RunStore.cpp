@@ -1,13 +1,13 @@
-#include "sweep/Spool.h"
+#include "sweep/RunStore.h"
 
 #include "report/Json.h"
 
 namespace seedpoint::tool {
 
-Spool::Spool(size_t Cases, uint64_t RunsPerCase)
+RunStore::RunStore(size_t Cases, uint64_t RunsPerCase)
     : RunsPerCase(RunsPerCase), RanksUsed(Cases) {}
 
-void Spool::store(size_t Case, uint64_t Rank, const Run &R) {
+void RunStore::store(size_t Case, uint64_t Rank, const Run &R) {
   const std::string Text = encodeRun(R);
   const std::lock_guard Lock(Mutex);
   const Extent Place = {End, Text.size()};
@@ -18,7 +18,7 @@ void Spool::store(size_t Case, uint64_t Rank, const Run &R) {
   RanksUsed[Case] = std::max(RanksUsed[Case], Rank + 1);
 }
 
-void Spool::forEach(const RunVisitor &Visit) const {
+void RunStore::forEach(const RunVisitor &Visit) const {
   for (size_t Case = 0; Case < RanksUsed.size(); ++Case) {
     for (uint64_t Rank = 0; Rank < RanksUsed[Case]; ++Rank) {
       Extent Place = {};

@@ -1,18 +1,20 @@
-#ifndef SEEDPOINT_DETECT_RING_H
-#define SEEDPOINT_DETECT_RING_H
+#ifndef SEEDPOINT_BASE_RECENTLOG_H
+#define SEEDPOINT_BASE_RECENTLOG_H
 
 #include "base/Bits.h"
-#include "os/Memory.h"
+#include "base/Pages.h"
+#include "base/Print.h"
 
 #include <sys/single_threaded.h>
 
-namespace seedpoint::detect {
+namespace seedpoint {
 
-/// The latest items of an endless log. Any thread may push.
-template <class T> class Ring {
+/// A ring buffer, which keeps the latest items of a log. Any thread may push.
+template <class T> class RecentLog {
 public:
   /// Capacity is a power of two. Pages cost memory once they are reached.
   void open(size_t Capacity) {
+    SP_ASSERT(Capacity && !(Capacity & (Capacity - 1)));
     Items = static_cast<T *>(mapTable(Capacity * sizeof(T)));
     Mask = Capacity - 1;
   }
@@ -40,6 +42,6 @@ private:
   size_t Count = 0;
 };
 
-} // namespace seedpoint::detect
+} // namespace seedpoint
 
 #endif

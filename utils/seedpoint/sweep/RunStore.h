@@ -1,6 +1,6 @@
 // Holds a sweep's runs on disk, so that its memory does not grow with them.
-#ifndef SEEDPOINT_SWEEP_SPOOL_H
-#define SEEDPOINT_SWEEP_SPOOL_H
+#ifndef SEEDPOINT_SWEEP_RUNSTORE_H
+#define SEEDPOINT_SWEEP_RUNSTORE_H
 
 #include "report/Report.h"
 #include "support/Files.h"
@@ -10,9 +10,9 @@
 namespace seedpoint::tool {
 
 /// Runs arrive in any order, from any thread, and are read back in order.
-class Spool {
+class RunStore {
 public:
-  Spool(size_t Cases, uint64_t RunsPerCase);
+  RunStore(size_t Cases, uint64_t RunsPerCase);
 
   void store(size_t Case, uint64_t Rank, const Run &R);
   void forEach(const RunVisitor &Visit) const;

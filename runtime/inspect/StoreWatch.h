@@ -1,10 +1,10 @@
 // Finds the store that had no barrier. Native code leaves no trace of a store,
 // so a replay write-protects the page of the slot that the verifier named.
-#ifndef SEEDPOINT_DETECT_STOREWATCH_H
-#define SEEDPOINT_DETECT_STOREWATCH_H
+#ifndef SEEDPOINT_INSPECT_STOREWATCH_H
+#define SEEDPOINT_INSPECT_STOREWATCH_H
 
 #include "os/Signals.h"
-#include "run/Wire.h"
+#include "results/Protocol.h"
 
 namespace seedpoint::detect {
 
@@ -19,7 +19,7 @@ void renewStoreWatch();
 bool handleWatchTrap(const Trap &Signal);
 
 /// The last store that changed the slot. Empty unless that slot was watched.
-wire::Stack lastStoreTo(uintptr_t Slot);
+protocol::Stack lastStoreTo(uintptr_t Slot);
 
 } // namespace seedpoint::detect
 

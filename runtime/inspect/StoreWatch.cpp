@@ -2,7 +2,7 @@
 // instruction run, and closes the page again; if the slot has changed, that
 // instruction was the store. AArch64 cannot step from user mode, so there the
 // page stays open until the next allocation, and a store in between is missed.
-#include "detect/StoreWatch.h"
+#include "inspect/StoreWatch.h"
 
 #include "heap/Block.h"
 #include "run/Report.h"
@@ -14,10 +14,10 @@ namespace {
 
 uintptr_t Watched = 0;
 bool Active = false, Open = false;
-wire::Stack LastStore;
+protocol::Stack LastStore;
 
 /// The store that is being stepped over.
-wire::Stack Candidate;
+protocol::Stack Candidate;
 uintptr_t ValueBefore = 0;
 
 uintptr_t page() { return alignDown(Watched, pageSize()); }
@@ -66,17 +66,17 @@ bool handleWatchTrap(const Trap &Signal) {
     return false;
   setOpen(true);
   if (Trap::canStep()) {
-    schedule::setStack(Candidate, Signal);
+    run::setStack(Candidate, Signal);
     ValueBefore = *wordAt(Watched);
     Signal.setStepping(Stepping = true);
   } else if (Signal.address() == Watched) {
-    schedule::setStack(LastStore, Signal);
+    run::setStack(LastStore, Signal);
   }
   return true;
 }
 
-wire::Stack lastStoreTo(uintptr_t Slot) {
-  return Slot == Watched ? LastStore : wire::Stack{};
+protocol::Stack lastStoreTo(uintptr_t Slot) {
+  return Slot == Watched ? LastStore : protocol::Stack{};
 }
 
 } // namespace seedpoint::detect

@@ -52,13 +52,13 @@
 //       with Finding::Allocated in full and, for a missing barrier,
 //       Finding::Stored. The token belongs to one schedule: take it from the
 //       run being explained.
-#ifndef SEEDPOINT_RUN_WIRE_H
-#define SEEDPOINT_RUN_WIRE_H
+#ifndef SEEDPOINT_RESULTS_PROTOCOL_H
+#define SEEDPOINT_RESULTS_PROTOCOL_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-namespace seedpoint::wire {
+namespace seedpoint::protocol {
 
 /// Raised when anything here changes. Magic and Version never move.
 inline constexpr uint32_t Version = 2;
@@ -80,8 +80,8 @@ inline constexpr char RunPathVariable[] = "SEEDPOINT_RUN_PATH";
 /// are fixed by the server's environment. SCM_RIGHTS carries four descriptors:
 /// standard input, output and error, and the result file.
 struct Request {
-  uint32_t Magic = wire::Magic;
-  uint32_t Version = wire::Version;
+  uint32_t Magic = protocol::Magic;
+  uint32_t Version = protocol::Version;
   uint64_t Id = 0; ///< The supervisor's own; replies repeat it.
 };
 inline constexpr size_t MaxRequestBytes = 32768;
@@ -97,8 +97,8 @@ enum class Event : uint32_t {
 };
 
 struct Reply {
-  uint32_t Magic = wire::Magic;
-  uint32_t Version = wire::Version;
+  uint32_t Magic = protocol::Magic;
+  uint32_t Version = protocol::Version;
   Event What = Event::Hello;
   int32_t Pid = 0; ///< The run's, or else the server's.
   uint64_t Id = 0;
@@ -264,6 +264,6 @@ constexpr size_t entriesOffset(uint64_t SiteCapacity) {
   return resultBytes(SiteCapacity, 0);
 }
 
-} // namespace seedpoint::wire
+} // namespace seedpoint::protocol
 
 #endif

@@ -1,16 +1,19 @@
 // What the collector tells the detectors, here and in Recorder.h. They only
 // watch: nothing here allocates in the heap, moves an object or counts a
 // safepoint.
-#ifndef SEEDPOINT_DETECT_DETECT_H
-#define SEEDPOINT_DETECT_DETECT_H
+#ifndef SEEDPOINT_INSPECT_DETECTORS_H
+#define SEEDPOINT_INSPECT_DETECTORS_H
 
-#include "detect/Recorder.h"
-#include "schedule/Schedule.h"
+#include "inspect/Recorder.h"
+#include "run/Run.h"
 
 namespace seedpoint::detect {
 
-/// Call once the heap exists, and again from schedule::OnForkPoint.
+/// Call once the heap exists, and again at a fork point.
 void start();
+
+/// Reports a fatal signal if a stale pointer caused it. Async-signal-safe.
+run::Diagnosis diagnose(const Trap &Signal);
 
 /// Bracket every collection while schedule::counting(), with the world stopped
 /// and every allocation buffer sealed. The heap must be whole at both calls.

@@ -1,12 +1,10 @@
-#include "detect/Detect.h"
+#include "inspect/Detectors.h"
 
 #include "base/AddressMap.h"
-#include "detect/StaleAccess.h"
-#include "detect/StoreWatch.h"
 #include "heap/Block.h"
+#include "inspect/StaleHeapAccess.h"
+#include "inspect/StoreWatch.h"
 #include "inspect/Verifier.h"
-#include "roots/Sites.h"
-#include "run/Report.h"
 
 namespace seedpoint::detect {
 namespace {
@@ -50,18 +48,16 @@ void watchIfAsked() {
     startStoreWatch(Space.Base + Wanted.Slot);
 }
 
-Diagnosis diagnose(const Trap &Signal) {
-  if (handleWatchTrap(Signal))
-    return Diagnosis::Handled;
-  return reportStaleAccess(Signal) ? Diagnosis::Reported : Diagnosis::Unrelated;
-}
-
 } // namespace
 
+run::Diagnosis diagnose(const Trap &Signal) {
+  if (handleWatchTrap(Signal))
+    return run::Diagnosis::Handled;
+  return reportStaleHeapAccess(Signal) ? run::Diagnosis::Reported
+                                       : run::Diagnosis::Unrelated;
+}
+
 void start() {
-  schedule::CollectorAges = schedule::CollectorCountsBytes = true;
-  schedule::ListCompiledSites = forEachCompiledSite;
-  schedule::Diagnose = diagnose;
   if (settings().Protect == Protection::Fault ||
       settings().Verify != Verification::Off) {
     startHistory(settings().Explain.Wanted);

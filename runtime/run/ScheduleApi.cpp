@@ -1,7 +1,6 @@
 // <seedpoint/schedule.h>, for a collector other than ours.
 #include "base/Export.h"
-#include "run/Summary.h"
-#include "schedule/Schedule.h"
+#include "run/Run.h"
 
 #include <seedpoint/schedule.h>
 
@@ -12,12 +11,12 @@ namespace {
 
 bool isCounting() {
   if (!counting())
-    start();
+    run::start();
   return counting();
 }
 
 /// The collection is counted now, in case it is what crashes.
-int answer(Kind What, Site At) {
+int answer(Kind What, SafepointSite At) {
   if (What == Kind::None)
     return SP_SCHEDULE_NONE;
   KeepErrno Errno;
@@ -58,7 +57,7 @@ SP_EXPORT void sp_schedule_collected(size_t Objects) {
 SP_EXPORT void sp_schedule_allocated(size_t Bytes) {
   if (!isCounting())
     return;
-  if (!CollectorCountsBytes)
-    CollectorCountsBytes = true;
+  if (!TheSchedule.CollectorCountsBytes)
+    TheSchedule.CollectorCountsBytes = true;
   attachedThread().Bytes += Bytes;
 }

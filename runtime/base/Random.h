@@ -1,11 +1,11 @@
-// The schedule's only source of chance. It is integer arithmetic, so it is the
+// Seeded draws and hashes. They are integer arithmetic, so they are the
 // same on every machine and under every rounding mode.
-#ifndef SEEDPOINT_SCHEDULE_RANDOM_H
-#define SEEDPOINT_SCHEDULE_RANDOM_H
+#ifndef SEEDPOINT_BASE_RANDOM_H
+#define SEEDPOINT_BASE_RANDOM_H
 
 #include <stdint.h>
 
-namespace seedpoint::schedule {
+namespace seedpoint {
 
 /// The generator's output for a state.
 constexpr uint64_t splitmix64(uint64_t State) {
@@ -28,6 +28,6 @@ constexpr uint64_t hashName(const char *Name) {
   return Hash;
 }
 
-} // namespace seedpoint::schedule
+} // namespace seedpoint
 
 #endif

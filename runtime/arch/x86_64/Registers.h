@@ -1,0 +1,36 @@
+// What the unwinder needs to know of x86-64.
+#ifndef SEEDPOINT_ARCH_X86_64_REGISTERS_H
+#define SEEDPOINT_ARCH_X86_64_REGISTERS_H
+
+#include "arch/Frame.h"
+
+namespace seedpoint {
+
+/// DWARF's register numbers. Only the integer registers are followed.
+namespace column {
+constexpr unsigned BP = 3, FP = 6, SP = 7, Return = 16, Count = 17;
+} // namespace column
+
+/// Whether a call puts its return address on the stack.
+inline constexpr bool CallPushesReturn = true;
+
+[[gnu::always_inline]] inline void saveFrameRegisters(Frame &F) {
+  __asm__ volatile("leaq 0(%%rip), %%rax\n\t"
+                   "movq %%rax, 0(%0)\n\t"
+                   "movq %%rsp, 8(%0)\n\t"
+                   "movq %%rbp, 16(%0)\n\t"
+                   "movq %%rbx, 24(%0)"
+                   :
+                   : "r"(&F)
+                   : "rax", "memory");
+}
+
+/// Return addresses are never signed here.
+inline uintptr_t stripReturnAddress(uintptr_t Address) { return Address; }
+
+/// Reads a DWARF register that is the same in every frame. There is none.
+inline bool readConstantRegister(uint64_t, uintptr_t &) { return false; }
+
+} // namespace seedpoint
+
+#endif
