@@ -4,6 +4,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SeedpointElfutils REQUIRED IMPORTED_TARGET libdw libelf)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
 add_executable(seedpoint ${sources}
@@ -22,4 +24,5 @@ set_source_files_properties(Commands.cpp corpus/FrontMatter.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 # yaml-cpp's target gained a namespace in 0.8; its variable is right in both.
 target_link_libraries(seedpoint PRIVATE CLI11::CLI11 fmt::fmt
-  nlohmann_json::nlohmann_json pugixml ${YAML_CPP_LIBRARIES} Threads::Threads)
+  nlohmann_json::nlohmann_json pugixml ${YAML_CPP_LIBRARIES} Threads::Threads
+  PkgConfig::SeedpointElfutils)

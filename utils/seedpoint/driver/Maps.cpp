@@ -2,8 +2,8 @@
 // reader.
 
 #include "driver/Driver.h"
-#include "driver/ElfFile.h"
 #include "roots/MapReader.h"
+#include "support/ElfFile.h"
 #include "support/Error.h"
 #include "support/Text.h"
 
@@ -133,7 +133,8 @@ int runMaps(const Words &Args) {
     fail("give one program or shared library: seedpoint maps BINARY");
   const std::string &Path = Args[0];
   const ElfFile File(Path);
-  const std::vector<Elf64_Shdr> Sections = File.sectionsNamed(SP_MAPS_SECTION);
+  const std::vector<ElfFile::Section> Sections =
+      File.sectionsNamed(SP_MAPS_SECTION);
   if (Sections.empty())
     fail("'{}' has no Seedpoint stack maps (section " SP_MAPS_SECTION "). It "
          "was not built with 'seedpoint cc', or nothing in it can collect",
@@ -141,16 +142,16 @@ int runMaps(const Words &Args) {
 
   MapPrinter Printer(File);
   uint64_t FunctionCount = 0, ByteCount = 0;
-  for (const Elf64_Shdr &Section : Sections) {
-    const std::string Bytes = File.contents(Section);
+  for (const ElfFile::Section &Section : Sections) {
+    const std::string_view Bytes = Section.Bytes;
     MapReader Reader(MapFormat::Seedpoint, Bytes.data(), Bytes.size(),
-                     Section.sh_addr);
+                     Section.Address);
     std::vector<MappedFunction> Functions;
     for (MappedFunction Function; Reader.next(Function);)
       Functions.push_back(Function);
     if (Reader.error())
       fail("'{}' has a corrupt stack map at {:#x}: {}", Path,
-           Section.sh_addr + Reader.errorOffset(), Reader.error());
+           Section.Address + Reader.errorOffset(), Reader.error());
     std::ranges::sort(Functions, {}, &MappedFunction::Start);
     for (const MappedFunction &Function : Functions)
       Printer.print(Function);

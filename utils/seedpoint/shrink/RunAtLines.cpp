@@ -32,6 +32,7 @@ static Words findImages(const Options &Opts) {
   for (const std::string_view Line : splitLines(Maps)) {
     const size_t Path = Line.find('/');
     if (Path != std::string_view::npos && contains(Line, " r-xp ") &&
+        fs::is_regular_file(Line.substr(Path)) &&
         !std::count(Images.begin(), Images.end(), Line.substr(Path)))
       Images.emplace_back(Line.substr(Path));
   }

@@ -20,10 +20,6 @@ std::string fileName(const std::string &Path) {
   return Path.substr(Path.rfind('/') + 1);
 }
 
-std::string llvmTool(const char *Name) {
-  return fmt::format("{}/{}", SEEDPOINT_LLVM_BINDIR, Name);
-}
-
 bool isSystemImage(const std::string &Path) {
   constexpr std::string_view Prefixes[] = {
       "libc.so",  "libm.so",  "libpthread.so", "libstdc++.so",   "libc++",
@@ -35,7 +31,7 @@ bool isSystemImage(const std::string &Path) {
 
 static std::string askSymbolizer(const std::string &Image,
                                  const std::vector<uint64_t> &Offsets) {
-  const std::string Tool = llvmTool("llvm-symbolizer");
+  const std::string Tool = SEEDPOINT_LLVM_BINDIR "/llvm-symbolizer";
   if (Offsets.empty() || findProgram(Tool).empty())
     return "";
   std::string Questions;

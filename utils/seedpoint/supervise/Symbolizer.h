@@ -26,9 +26,6 @@ using SourceFrames = std::vector<SourceFrame>;
 std::vector<SourceFrames> symbolize(const std::string &Image,
                                     const std::vector<uint64_t> &Offsets);
 
-/// The path of a program from the LLVM that Seedpoint was built with.
-std::string llvmTool(const char *Name);
-
 std::string fileName(const std::string &Path);
 
 /// The C and C++ libraries and Seedpoint's own, where no user's bug is.
