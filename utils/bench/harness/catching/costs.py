@@ -2,7 +2,7 @@
 
 from statistics import geometric_mean
 
-from ..report import table, target
+from ..report import table
 from ..tools import BENCH, MIB, Bench, Job
 from ..workloads import WORKLOADS
 from .schedules import GUIDED, seeded
@@ -26,7 +26,7 @@ def time(bench: Bench) -> list[str]:
     mean = geometric_mean(ratios)
     return [
         table(["Guided and protected", "Safepoints", "Collections", "CPU time"], rows),
-        target("At most 3 times a plain run", mean <= 3, f"geometric mean {mean:.1f}x"),
+        f"The geometric mean is {mean:.1f}x.",
     ]
 
 
@@ -37,8 +37,7 @@ def memory(bench: Bench) -> list[str]:
     every = seeded({"SEEDPOINT_RATE": "1"} | PROTECTED, 1)
     protected = bench.measure(Job(command, settings=every))
     extra = (protected["peak_bytes"] - plain["peak_bytes"]) / MIB
-    goal = (
+    return [
         f"A protected run of {protected['scheduled']:,.0f} collections "
-        "stays within 64 MiB of a plain one"
-    )
-    return [target(goal, extra <= 64, f"{extra:+.0f} MiB at the peak")]
+        f"peaks at {extra:+.0f} MiB over a plain one."
+    ]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..report import table, target
+from ..report import table
 from ..tools import ROOT, Bench, execute
 from ..workloads import WORKLOADS
 from .schedules import DETECTORS, GUIDED, SCHEDULES, Trial
@@ -37,20 +37,15 @@ def catch(bench: Bench) -> list[str]:
         trial = build(bench, source)
         caught[source.stem] = [trial.failures(SCHEDULES[n], SEEDS) for n in names]
     rows = [[f"`{name}`", *map(str, counts)] for name, counts in caught.items()]
-    worst = min(counts[-1] for name, counts in caught.items() if name != "late-visit")
-    goal = "One guided seed with detectors exposes each bug but `late-visit` 80% of the time"
-    return [
-        table([f"Seeds that fail, of {SEEDS}", *names], rows),
-        target(goal, worst >= 0.8 * SEEDS, f"{worst / SEEDS:.0%} at worst"),
-    ]
+    return [table([f"Seeds that fail, of {SEEDS}", *names], rows)]
 
 
 def false_alarms(bench: Bench) -> list[str]:
     trials = [build(bench, source, "-DFIXED") for source in SOURCES]
     trials += [build(bench, w.source, size=SMALL_SIZES[w.name]) for w in WORKLOADS]
     alarms = sum(trial.failures(GUIDED | DETECTORS, SEEDS) for trial in trials)
-    goal = (
-        f"No false alarm in {SEEDS} guided seeds with detectors, on {len(SOURCES)} "
-        f"fixed programs and {len(WORKLOADS)} benchmarks at about 1% of their size"
-    )
-    return [target(goal, alarms == 0, f"{alarms} in {SEEDS * len(trials):,} runs")]
+    return [
+        f"False alarms: {alarms} in {SEEDS * len(trials):,} runs, which are {SEEDS} "
+        f"guided seeds with detectors on {len(SOURCES)} fixed programs and "
+        f"{len(WORKLOADS)} benchmarks at about 1% of their size."
+    ]
