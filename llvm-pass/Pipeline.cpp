@@ -33,9 +33,64 @@ struct SeedpointPass : PassInfoMixin<SeedpointPass> {
   Step Run;
 };
 
+/// Runs among the optimiser's own passes, as it uncovers loops, loads and
+/// calls of a function to itself.
+struct FollowOptimiser : PassInfoMixin<FollowOptimiser> {
+  explicit FollowOptimiser(bool BeforeVectoriser)
+      : BeforeVectoriser(BeforeVectoriser) {}
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) const {
+    if (!isInstrumented(F) || F.hasFnAttribute(LoweredAttribute))
+      return PreservedAnalyses::all();
+    bool Changed = announceRecursion(&F);
+    Changed |= keepLoadsInPlace(F);
+    Changed |= relaxPollSites(F, FAM, BeforeVectoriser);
+    return Changed ? PreservedAnalyses::allInSet<CFGAnalyses>()
+                   : PreservedAnalyses::all();
+  }
+
+  bool BeforeVectoriser;
+};
+
+/// An indirect call that has become direct may close a cycle, or show native
+/// code its callee.
+struct FollowInliner : PassInfoMixin<FollowInliner> {
+  static PreservedAnalyses run(LazyCallGraph::SCC &Cycle,
+                               CGSCCAnalysisManager &AM, LazyCallGraph &Graph,
+                               CGSCCUpdateResult &Update) {
+    auto &FAM = AM.getResult<FunctionAnalysisManagerCGSCCProxy>(Cycle, Graph)
+                    .getManager();
+    SmallVector<Function *, 1> Members;
+    for (LazyCallGraph::Node &Node : Cycle)
+      Members.push_back(&Node.getFunction());
+    bool Changed = Members.size() > 1 && announceRecursion(Members);
+    for (Function *F : Members)
+      if (!isInstrumented(*F) && !F->hasFnAttribute(LoweredAttribute))
+        Changed |= isolateNative(*F);
+    if (!Changed)
+      return PreservedAnalyses::all();
+    LazyCallGraph::SCC *Current = &Cycle;
+    for (Function *F : Members) {
+      FAM.invalidate(*F, PreservedAnalyses::allInSet<CFGAnalyses>());
+      if (Graph.lookupSCC(Graph.get(*F)) == Current)
+        Current = &updateCGAndAnalysisManagerForCGSCCPass(
+            Graph, *Current, Graph.get(*F), AM, Update, FAM);
+    }
+    return PreservedAnalyses::none();
+  }
+};
+
+/// What the compiler does last, whether or not the linker lowers the code.
+void finishFile(Module &M) {
+  // A JIT has no groups of sections, and no copies but its own.
+  if (!loadOptions(M).MutatorOffset)
+    preferInstrumentedCopies(M);
+}
+
 void lowerAndVerify(Module &M, FunctionAnalysisManager &FAM) {
   // This does nothing to a module that has had its early phase.
   runEarlyPhase(M, FAM);
+  finishFile(M);
   runLatePhase(M, FAM);
   // A fault that was injected on purpose must reach the program.
   if (!InjectedFault(M, InjectedFault::Root).active() &&
@@ -129,15 +184,29 @@ void registerPasses(PassBuilder &Builder, const Options &Opts) {
   Builder.registerPipelineEarlySimplificationEPCallback(Resume);
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(Resume);
 
+  Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, auto...) {
+    Passes.addPass(FollowOptimiser(false));
+  });
+  Builder.registerVectorizerStartEPCallback(
+      [](FunctionPassManager &Passes, auto...) {
+        Passes.addPass(FollowOptimiser(true));
+      });
+  Builder.registerCGSCCOptimizerLateEPCallback(
+      [](CGSCCPassManager &Passes, auto...) {
+        Passes.addPass(FollowInliner());
+      });
+
   auto Finish = [=](ModulePassManager &Passes, auto...) {
     Passes.addPass(SeedpointPass(
         [BeforeLink = *Compiling](Module &M, FunctionAnalysisManager &FAM) {
           // clang sets this flag on bitcode that the linker will optimise
           // further.
-          if (BeforeLink && M.getModuleFlag("EnableSplitLTOUnit"))
+          if (BeforeLink && M.getModuleFlag("EnableSplitLTOUnit")) {
+            finishFile(M);
             setNonIntegral(M, false);
-          else
+          } else {
             lowerAndVerify(M, FAM);
+          }
         }));
   };
   Builder.registerOptimizerLastEPCallback(Finish);

@@ -1,4 +1,11 @@
 # The runtime links into users' programs, so it is C++ that needs only libc.
+# One object without these marks would take them from a hardened program.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set(branch_protection -mbranch-protection=standard)
+else()
+  set(branch_protection -fcf-protection=full)
+endif()
+
 function(seedpoint_runtime_objects name)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE cxx)
   list(TRANSFORM ARGN APPEND "/*.S" OUTPUT_VARIABLE assembly)
@@ -8,7 +15,7 @@ function(seedpoint_runtime_objects name)
   target_compile_options(${name} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>"
     -fasynchronous-unwind-tables -ftls-model=initial-exec
-    -ffunction-sections -fdata-sections)
+    -ffunction-sections -fdata-sections ${branch_protection})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()

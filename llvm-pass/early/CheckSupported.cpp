@@ -71,6 +71,11 @@ void checkSupported(Function &F) {
                   "see into a coroutine's frame",
                   "keep them in handles, and use them in ordinary functions "
                   "that the coroutine calls");
+  if (F.hasFnAttribute(Attribute::SanitizeMemory))
+    return refuse(
+        F, "MemorySanitizer cannot follow what the collector moves and writes",
+        "compile without -fsanitize=memory; managed objects and locals that "
+        "hold references always start as zero");
   bool IsX86 = Triple(F.getParent()->getTargetTriple()).isX86();
   if (IsX86 && F.hasFnAttribute(Attribute::SpeculativeLoadHardening))
     return refuse(F, "LLVM cannot harden the loads of a call that may collect",

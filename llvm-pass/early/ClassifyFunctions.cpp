@@ -5,6 +5,7 @@
 #include "support/LiveRanges.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
+#include "support/PollSites.h"
 #include "support/Refusal.h"
 
 namespace seedpoint {
@@ -33,26 +34,46 @@ void markNative(Module &M) {
   }
 }
 
-/// A function with no loop that calls only leaves has no poll, however and
-/// wherever it is compiled. So this holds for every copy of an inline function.
-static bool isLeafInSource(Function &F) {
-  if (!isFinalDefinition(F) && !F.hasLinkOnceODRLinkage() &&
-      !F.hasWeakODRLinkage() && !F.hasAvailableExternallyLinkage())
-    return false;
-  if (any_of(instructions(F), returnsTwice) ||
-      any_of(instructions(F), mayCollect))
-    return false;
+static bool hasLoop(Function &F) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
-  if (isInstrumented(F))
-    FindFunctionBackedges(F, BackEdges);
-  return BackEdges.empty();
+  FindFunctionBackedges(F, BackEdges);
+  return !BackEdges.empty();
 }
 
-void markLeaves(Module &M) {
+static bool isInlineCopy(Function &F) {
+  return (F.hasLinkOnceODRLinkage() || F.hasWeakODRLinkage() ||
+          F.hasAvailableExternallyLinkage()) &&
+         none_of(F, [](BasicBlock &Block) { return Block.hasAddressTaken(); });
+}
+
+/// A function with no loop that calls only leaves has no poll.
+static bool isLeafInSource(Function &F) {
+  return (isFinalDefinition(F) || isInlineCopy(F)) &&
+         !getsHooksAfterInlining(F) && none_of(instructions(F), returnsTwice) &&
+         none_of(instructions(F), mayCollect) &&
+         (!isInstrumented(F) || !hasLoop(F));
+}
+
+SmallVector<Function *> markLeaves(Module &M) {
+  if (none_of(M,
+              [](Function &F) { return F.hasFnAttribute(PreparedAttribute); }))
+    for (Function &F : M)
+      if (F.hasFnAttribute(LeafAttribute))
+        F.addFnAttr(PromisedAttribute);
+  SmallVector<Function *> Vast;
+  DenseMap<Function *, uint64_t> Work;
   for (auto &Group : bottomUp(M))
     for (Function *F : Group) {
       if (F->hasFnAttribute(PreparedAttribute))
         continue;
+      uint64_t Path = longestPath(
+          *F, [&](Function *Callee) { return Work.lookup(Callee); });
+      bool IsVast = Path > MaxUnpolledWork && Path > F->getInstructionCount() &&
+                    isInstrumented(*F);
+      if (IsVast)
+        Vast.push_back(F);
+      else
+        Work[F] = Path;
       if (!F->hasLocalLinkage() && !F->isDeclarationForLinker() &&
           isInstrumented(*F) && mentionsManaged(*F) &&
           isKnownBlocking(F->getName(), F->getFunctionType()))
@@ -66,18 +87,30 @@ void markLeaves(Module &M) {
                      isKnownLeaf(F->getName(), F->getFunctionType());
       auto Calls =
           Assumed ? collectingCalls(*F) : SmallVector<Instruction *, 16>();
-      if (Assumed ? Calls.empty() : isLeafInSource(*F))
+      if (Assumed ? Calls.empty() : !IsVast && isLeafInSource(*F)) {
+        if (!Assumed && !isFinalDefinition(*F) &&
+            !F->hasFnAttribute(LeafAttribute))
+          F = separateLeafCopy(*F);
         F->addFnAttr(LeafAttribute);
-      else if (Assumed && !F->isDeclarationForLinker())
+        Work[F] = Path;
+      } else if (Assumed && !F->isDeclarationForLinker()) {
         warn(Calls[0],
              "this call may collect, but other files take " +
                  quoted(F->getName()) +
                  " for the C library's function, which never does",
              "rename the function, or make it static");
+      }
+      // Inlined, its loop would get the poll that it is promised not to have.
+      if (F->hasFnAttribute(LeafAttribute) && hasLoop(*F)) {
+        F->removeFnAttr(Attribute::AlwaysInline);
+        F->addFnAttr(Attribute::NoInline);
+      }
     }
+  return Vast;
 }
 
-void isolateNative(Function &F) {
+bool isolateNative(Function &F) {
+  bool Changed = false;
   F.clearGC();
   F.removeFnAttr(Attribute::AlwaysInline);
   F.addFnAttr(Attribute::NoInline);
@@ -91,7 +124,8 @@ void isolateNative(Function &F) {
                     (!Callee || Callee->isDeclarationForLinker() ||
                      (Callee->hasFnAttribute(Attribute::AlwaysInline) &&
                       !mentionsManaged(*Callee)));
-    if (Harmless || isRuntimeCall(*Call))
+    if (Harmless || isRuntimeCall(*Call) ||
+        opaqueKind(Call->getCalledOperand()) == Opaque::Callee)
       continue;
     // Such a callee may have no copy to call: headers use it for wrappers.
     if (Callee && Callee->hasAvailableExternallyLinkage() &&
@@ -104,11 +138,17 @@ void isolateNative(Function &F) {
           if (A.isTypeAttribute() || A.hasAttribute(Attribute::SExt) ||
               A.hasAttribute(Attribute::ZExt))
             Call->addParamAttr(I, A);
+    // A profile may make a direct call of it again. That is not inlined, and is
+    // hidden once more before the optimiser looks at the callee.
+    Call->removeFnAttr(Attribute::AlwaysInline);
+    Call->setIsNoInline();
     IRBuilder<> B(Call);
     Value *Target = Call->getCalledOperand();
     Call->setCalledOperand(
         createOpaque(B, Opaque::Callee, Target->getType(), Target));
+    Changed = true;
   }
+  return Changed;
 }
 
 } // namespace seedpoint

@@ -4,6 +4,8 @@
 #include "support/Managed.h"
 #include "support/Refusal.h"
 
+#include "llvm/Transforms/Utils/EntryExitInstrumenter.h"
+
 namespace seedpoint {
 
 static bool checkTarget(Module &M) {
@@ -27,8 +29,11 @@ static void describeRuntime(Module &M) {
       F.setDoesNotAccessMemory();
       F.setWillReturn();
     }
-    if (Entry == EntryPoint::sp_alloc && F.getReturnType()->isPointerTy())
+    if (Entry == EntryPoint::sp_alloc && F.getReturnType()->isPointerTy()) {
       F.addRetAttr(Attribute::NonNull);
+      // Two allocations made one have no constant descriptor, and so are slow.
+      F.addFnAttr(Attribute::NoMerge);
+    }
   }
 }
 
@@ -38,33 +43,58 @@ static void dropNeedlessInvokes(Function &F) {
       changeToCall(Invoke);
 }
 
+static bool usesReferences(Module &M) {
+  return any_of(M, [](Function &F) {
+    return mentionsManaged(F) || entryPointOf(&F) != EntryPoint::None;
+  });
+}
+
 /// Front ends do not write `local_unnamed_addr`; LLVM's optimiser does.
-static void warnIfOptimised(Module &M) {
-  if (any_of(M, [](Function &F) {
-        return isInstrumented(F) && !F.hasFnAttribute(PreparedAttribute) &&
-               F.getUnnamedAddr() == GlobalValue::UnnamedAddr::Local &&
-               mentionsManaged(F);
-      }))
-    warn(
-        M,
-        "this module seems to have been optimised without Seedpoint, which can "
-        "turn references into integers; give Seedpoint unoptimised IR");
+static bool checkUnoptimised(Module &M) {
+  auto IsMarked = [](const GlobalValue &Value) {
+    return Value.getUnnamedAddr() == GlobalValue::UnnamedAddr::Local;
+  };
+  auto IsPrepared = [](Function &F) {
+    return F.hasFnAttribute(PreparedAttribute);
+  };
+  auto IsNew = [&](Function &F) { return isInstrumented(F) && !IsPrepared(F); };
+  bool Optimised =
+      any_of(M, IsPrepared)
+          ? any_of(M,
+                   [&](Function &F) {
+                     return IsNew(F) && IsMarked(F) && mentionsManaged(F);
+                   })
+          : any_of(M, IsNew) && any_of(M.global_values(), IsMarked) &&
+                usesReferences(M);
+  if (Optimised)
+    refuse(M,
+           "this module was optimised without Seedpoint, which can turn "
+           "references into integers",
+           "give Seedpoint the front end's own IR, as from 'clang -Xclang "
+           "-disable-llvm-passes'; if this is that, write no "
+           "'local_unnamed_addr' in it");
+  return !Optimised;
 }
 
 void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
-  if (!checkTarget(M))
+  markNative(M);
+  if (!checkTarget(M) || !checkUnoptimised(M))
     return;
-  warnIfOptimised(M);
   setNonIntegral(M, true);
   describeRuntime(M);
   deriveTypes(M);
   listGlobalRoots(M);
-  markNative(M);
-  markLeaves(M);
+  // A tracing hook may collect like any other callee.
+  for (Function &F : M)
+    if (!F.isDeclaration() && !F.hasFnAttribute(PreparedAttribute))
+      EntryExitInstrumenterPass(/*PostInlining=*/false).run(F, FAM);
+  auto Vast = markLeaves(M);
+  bool UsesReferences = usesReferences(M), Prepared = false;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (F->isDeclaration() || F->hasFnAttribute(PreparedAttribute))
       continue;
     F->addFnAttr(PreparedAttribute);
+    Prepared = true;
     // The collector finds its way through every frame by the unwind tables.
     if (!F->hasFnAttribute(Attribute::UWTable))
       F->setUWTableKind(UWTableKind::Async);
@@ -77,11 +107,21 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
       retypeWords(*F);
       protectCopies(*F);
       protectCasts(*F, FAM);
+      if (UsesReferences)
+        forgetValidAddresses(*F);
+      keepLoadsInPlace(*F);
+      announceCollections(*F, FAM.getResult<TargetLibraryAnalysis>(*F));
+      if (getsHooksAfterInlining(*F))
+        announcePollOnEntry(*F);
     } else {
       isolateNative(*F);
     }
     discardIfRefused(*F);
   }
+  for (Function *F : Vast)
+    announcePollOnEntry(*F);
+  if (Prepared)
+    for_each(bottomUp(M), announceRecursion);
 }
 
 void resumeAtLinkTime(Module &M) {
@@ -93,6 +133,8 @@ void resumeAtLinkTime(Module &M) {
       F.addFnAttr(NativeAttribute);
       isolateNative(F);
     }
+  // Calls between files may close a cycle.
+  for_each(bottomUp(M), announceRecursion);
 }
 
 } // namespace seedpoint

@@ -16,10 +16,37 @@ void resumeAtLinkTime(Module &M);
 void markNative(Module &M);
 
 /// Marks the functions that can never collect, whatever the optimiser does.
-void markLeaves(Module &M);
+/// Returns those that start too much work to go without a poll.
+SmallVector<Function *> markLeaves(Module &M);
 
-/// Stops the optimiser from looking through a native function's calls.
-void isolateNative(Function &F);
+/// Sends direct calls to a copy of an inline leaf whose name only leaves have,
+/// and returns that copy.
+Function *separateLeafCopy(Function &F);
+
+/// Makes the linker keep instrumented copies of the inline functions that use
+/// references. This comes after the optimiser, which discards most of them.
+void preferInstrumentedCopies(Module &M);
+
+/// Tell the optimiser that loops, calls, recursions and function entries may
+/// collect, though they have no polls yet. Two run again as the optimiser goes
+/// on, and return whether they changed anything.
+void announceCollections(Function &F, const TargetLibraryInfo &Library);
+bool announceRecursion(ArrayRef<Function *> Cycle);
+bool announcePollOnEntry(Function &F);
+
+/// Runs among the optimiser's passes, and frees the loops that need no poll
+/// site. Returns whether it changed anything.
+bool relaxPollSites(Function &F, FunctionAnalysisManager &FAM,
+                    bool BeforeVectoriser);
+
+/// Stop the optimiser from loading a reference that the program would not. The
+/// second runs again after inlining, and returns whether it changed anything.
+void forgetValidAddresses(Function &F);
+bool keepLoadsInPlace(Function &F);
+
+/// Stops the optimiser from looking through a native function's calls. Returns
+/// whether it hid one.
+bool isolateNative(Function &F);
 
 /// Refuses IR that the later steps have no correct translation for.
 void checkSupported(Function &F);

@@ -38,9 +38,11 @@ std::optional<Write> describeWrite(Instruction &I) {
     auto *Part = dyn_cast<ExtractValueInst>(Stored);
     auto *Source =
         dyn_cast<Instruction>(Part ? Part->getAggregateOperand() : Stored);
-    if (!(I.isAtomic() || (Source && Source->isAtomic())) ||
-        !isManaged(Address->getType()) || !Stored->getType()->isIntegerTy() ||
-        Stored->getType()->getIntegerBitWidth() < 64)
+    // A pair of words stays untyped even when its ends are not.
+    bool MayHold =
+        Stored->getType()->isIntegerTy(128) ||
+        (Stored->getType()->isIntegerTy(64) && isManaged(Address->getType()));
+    if (!MayHold || !(I.isAtomic() || (Source && Source->isAtomic())))
       return std::nullopt;
     return Write{Address, Stored,
                  ConstantInt::get(Type::getInt64Ty(I.getContext()),

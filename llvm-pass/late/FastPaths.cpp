@@ -40,9 +40,16 @@ struct Allocation {
   }
 };
 
+bool isWeaklyOrdered(const Module &M) {
+  return Triple(M.getTargetTriple()).isAArch64();
+}
+
 BitVector initialisedBytes(CallBase *Object, uint64_t Size) {
   const DataLayout &DL = Object->getDataLayout();
   BitVector Bytes(Size);
+  // Stores after the fence may reach another thread later than the reference.
+  if (isWeaklyOrdered(*Object->getModule()))
+    return Bytes;
   SmallDenseMap<Value *, int64_t, 8> Offsets{{Object, 0}};
   Instruction *I = Object->getNextNode();
   if (auto *Invoke = dyn_cast<InvokeInst>(Object))
@@ -143,6 +150,17 @@ void prefetchAfter(IRBuilder<> &B, Value *Top) {
        B.getInt32(ForWriting), B.getInt32(NearestCache), B.getInt32(Data)});
 }
 
+/// The heap is walked up to `top`, so a cell must be whole before that moves: a
+/// signal handler may jump away, or another thread fork, at any instruction.
+/// AArch64 may also show another thread a reference before the object's header.
+void finishInitialising(IRBuilder<> &B) {
+  if (isWeaklyOrdered(*B.GetInsertBlock()->getModule()))
+    B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), false),
+                                "dmb ishst", "~{memory}", true));
+  else
+    B.CreateFence(AtomicOrdering::Release, SyncScope::SingleThread);
+}
+
 void expandAllocation(const Allocation &A, Runtime &RT) {
   CallBase *Call = A.Call;
   Function *F = Call->getFunction();
@@ -180,7 +198,6 @@ void expandAllocation(const Allocation &A, Runtime &RT) {
                  MDBuilder(F->getContext()).createBranchWeights(1, 1 << 20));
 
   B.SetInsertPoint(Fast);
-  B.CreateAlignedStore(End, TopField, Align(8));
   prefetchAfter(B, End);
   Value *Object = B.CreateIntToPtr(B.CreateAdd(Top, B.getInt64(A.headerSize())),
                                    Call->getType());
@@ -193,6 +210,8 @@ void expandAllocation(const Allocation &A, Runtime &RT) {
         B.CreateOr(B.CreateShl(Length, SP_LENGTH_SHIFT), SP_LENGTH_TAG),
         B.CreatePtrAdd(Object, B.getInt64(-16)), Align(8));
   zeroPayload(B, A, Object, Payload);
+  finishInitialising(B);
+  B.CreateAlignedStore(End, TopField, Align(8));
   B.CreateBr(Join);
 
   B.SetInsertPoint(Join, Join->begin());

@@ -10,6 +10,8 @@
 #include "support/ModuleOptions.h"
 #include "support/Refusal.h"
 
+#include "llvm/Support/xxhash.h"
+
 namespace seedpoint {
 namespace {
 
@@ -122,6 +124,11 @@ AllocaInst *mergeRegion(Function &F, Tag Kind, ArrayRef<Member> Members) {
                 MDNode::get(F.getContext(),
                             ConstantAsMetadata::get(ConstantDataArray::get(
                                 F.getContext(), Numbers))));
+  // Function merging compares attributes, and overlooks metadata.
+  F.addFnAttr(regionMetadata(Kind),
+              utohexstr(xxh3_64bits(
+                  ArrayRef(reinterpret_cast<const uint8_t *>(Numbers.data()),
+                           Numbers.size_in_bytes()))));
   return Region;
 }
 

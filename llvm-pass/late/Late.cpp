@@ -11,6 +11,8 @@
 #include "support/Opaque.h"
 #include "support/Refusal.h"
 
+#include "llvm/Transforms/Utils/EntryExitInstrumenter.h"
+
 namespace seedpoint {
 
 static bool needsLowering(const Function &F) {
@@ -108,6 +110,7 @@ struct Lowering {
     checkFinalCode(F);
     discardIfRefused(F);
     dropAssumptions(F);
+    guardPromisedLeaves(F);
     cooperateWithThreads(F, Wrappers);
     if (any_of(instructions(F), mayCollect))
       copyByValueParameters(F);
@@ -118,6 +121,7 @@ struct Lowering {
     rememberAssemblyOutputs(F);
     lowerOpaqueCalls(F);
     makeMovesExplicit(F, Cycle);
+    prepareForLaterPasses(F);
     // Block placement moves a cold block out of its loop only in a function
     // that has a profile. Otherwise each exit from the loop jumps over it. A
     // count of zero means nothing without a summary, and adds no call-graph
@@ -151,6 +155,8 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
       to_vector(make_pointer_range(make_filter_range(M, needsLowering)));
   for (Function *F : Pending) {
     revealCallees(*F);
+    if (getsHooksAfterInlining(*F))
+      EntryExitInstrumenterPass(/*PostInlining=*/true).run(*F, FAM);
     if (!isInstrumented(*F))
       continue;
     removeUnreachableBlocks(*F);

@@ -44,6 +44,7 @@ void expandFastPaths(Function &F, Runtime &RT);
 
 /// Replaces the opaque calls, and the runtime functions that are inline.
 void lowerOpaqueCalls(Function &F);
+void expandLengths(Function &F);
 
 /// Leaves only calls that LLVM's statepoint lowering gets right, and says which
 /// need no record and which need a mark. `Cycle` is the recursion that `F` is
@@ -53,6 +54,13 @@ void normaliseCalls(Function &F, ArrayRef<Function *> Cycle,
 
 /// Turns each call that may collect into a statepoint that lists its roots.
 void insertStatepoints(Function &F, InjectedFault &Drop);
+
+/// Makes a collection under a callee that was promised to be a leaf stop the
+/// program.
+void guardPromisedLeaves(Function &F);
+
+/// Readies a lowered function for the sanitizers and for code generation.
+void prepareForLaterPasses(Function &F);
 
 /// Adds the constructor and destructor that tell the runtime about the image.
 void registerImage(Module &M, Runtime &RT);

@@ -25,22 +25,12 @@ static Value *lowerOpaque(IRBuilder<> &B, CallInst &Call) {
     return B.CreateMemSet(Operand(0), Operand(1), Operand(2),
                           Call.getParamAlign(0));
   case Opaque::Callee:
+  case Opaque::Clobber:
+  case Opaque::PollSite:
   case Opaque::None:
     break;
   }
   return nullptr;
-}
-
-static Value *lowerLength(IRBuilder<> &B, Value *Object) {
-  // Only an array has a length word, so any other object's header is read
-  // twice.
-  Value *Header = B.CreateAlignedLoad(
-      B.getInt64Ty(), B.CreatePtrAdd(Object, B.getInt64(-8)), Align(8));
-  Value *IsArray = B.CreateAnd(Header, SP_HEADER_ARRAY);
-  Value *Offset = B.CreateSub(B.getInt64(-8), B.CreateShl(IsArray, 3));
-  Value *Word = B.CreateAlignedLoad(B.getInt64Ty(),
-                                    B.CreatePtrAdd(Object, Offset), Align(8));
-  return B.CreateAnd(B.CreateLShr(Word, SP_LENGTH_SHIFT), B.CreateNeg(IsArray));
 }
 
 static Value *lowerInline(IRBuilder<> &B, CallInst &Call) {
@@ -51,10 +41,6 @@ static Value *lowerInline(IRBuilder<> &B, CallInst &Call) {
   Value *Object = Call.getArgOperand(0);
   if (Entry == EntryPoint::sp_raw)
     return createPlainCast(B, Object, Call.getType());
-  // The runtime finds the object of a pointer that is visibly interior.
-  if (Entry == EntryPoint::sp_length && Call.getType()->isIntegerTy(64) &&
-      !isa<GetElementPtrInst>(Object) && !Call.getFunction()->hasOptNone())
-    return lowerLength(B, Object);
   if (Entry == EntryPoint::sp_keep_alive)
     return B.CreateCall(
         InlineAsm::get(
@@ -73,6 +59,7 @@ static Value *lowerInline(IRBuilder<> &B, CallInst &Call) {
 }
 
 void lowerOpaqueCalls(Function &F) {
+  expandLengths(F);
   SmallVector<WeakTrackingVH> Results;
   for (CallInst *Call : collect<CallInst>(F)) {
     if (Call->hasFnAttr(KeptAsCallAttribute))

@@ -1,12 +1,14 @@
 // A thread in instrumented code must reach a safepoint after a bounded amount
 // of work. Work repeats only through a cycle in a function, a cycle of calls or
 // a longjmp, so each of those gets a poll unless it has a safepoint already or
-// provably ends soon.
+// provably ends soon. A tree of calls with no cycle can still be vast, so a
+// function that starts too much work gets one as well.
 #include "late/Late.h"
 #include "late/StripMine.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
+#include "support/PollSites.h"
 #include "support/ShortLoops.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -25,10 +27,12 @@ bool mayCallBack(const CallBase &Call, const TargetLibraryInfo &Library) {
 
 namespace {
 
-/// The most instructions that a short loop may run in all.
-constexpr uint64_t MaxShortWork = 8192;
 /// What a call is taken to cost when its callee cannot be seen.
 constexpr uint64_t UnknownWork = MaxShortWork / 16;
+
+bool isAnnouncement(const Instruction &I) {
+  return is_contained({Opaque::Clobber, Opaque::PollSite}, opaqueKind(&I));
+}
 
 struct Summary {
   /// Every path that returns passes a safepoint.
@@ -36,8 +40,15 @@ struct Summary {
   /// It may call unknown code before its first safepoint.
   bool Open = false;
   uint64_t Work = 0;
+  /// The most work on one path, short loops apart, if it may pass no poll.
+  uint64_t Unpolled = 0;
 };
 using Summaries = DenseMap<const Function *, Summary>;
+
+uint64_t unpolledWork(Function &F, const Summaries &Done) {
+  return longestPath(
+      F, [&](Function *Callee) { return Done.lookup(Callee).Unpolled; });
+}
 
 class PollPlacer {
 public:
@@ -60,6 +71,13 @@ public:
       placeInLoop(L);
     placeInIrreducibleCycles();
     Summary Result = placeForRecursion();
+    if (!Result.Polls)
+      Result.Unpolled = unpolledWork(F, Done);
+    if (Result.Unpolled > MaxUnpolledWork) {
+      pollAtTop(&F.getEntryBlock(), {},
+                "the function starts a vast tree of calls");
+      Result = {true, false};
+    }
     for (BasicBlock &Block : F)
       if (!Loops.getLoopFor(&Block))
         Result.Work += work(Block);
@@ -92,7 +110,7 @@ private:
   uint64_t work(BasicBlock &Block) const {
     uint64_t Total = 0;
     for (Instruction &I : Block) {
-      Total += !I.isDebugOrPseudoInst();
+      Total += !I.isDebugOrPseudoInst() && !isAnnouncement(I);
       if (auto *Call = dyn_cast<CallBase>(&I)) {
         const Summary *Callee = summaryOf(*Call);
         Total += Callee ? Callee->Work : mayCollect(I) ? UnknownWork : 0;
@@ -113,28 +131,6 @@ private:
       return OptimizationRemark("seedpoint", "Poll", Poll)
              << "poll placed in '" << F.getName() << "': " << Why;
     });
-  }
-
-  /// Addresses that arrive as integers become references before a poll. This is
-  /// the first place from `First` on where they all have.
-  static Instruction *afterArrivals(Instruction *First) {
-    Instruction *Place = First;
-    for (Instruction *I = First; !mayCollect(*I); I = I->getNextNode()) {
-      if (addressTakenFrom(I) && opaqueKind(I) == Opaque::Cast)
-        break;
-      if (opaqueKind(I) == Opaque::Cast)
-        Place = I->getNextNode();
-      if (!I->isTerminator())
-        continue;
-      // Tail recursion, made a loop, takes the arguments' casts to its header.
-      BasicBlock *Next = I->getParent()->getSingleSuccessor();
-      if (!Next || !I->getParent()->isEntryBlock())
-        break;
-      Instruction *Top = &*Next->getFirstInsertionPt();
-      Instruction *Later = afterArrivals(Top);
-      return Later == Top ? Place : Later;
-    }
-    return Place;
   }
 
   void pollAtTop(BasicBlock *Block, DebugLoc Where, StringRef Why) {
@@ -176,6 +172,46 @@ private:
     });
   }
 
+  bool repeatsUnpolled(Loop *L) const {
+    bool Repeats = false;
+    forEachUncovered(L->getHeader(), L, [&](BasicBlock *Block) {
+      Repeats |= !Covered.contains(Block) && L->isLoopLatch(Block);
+    });
+    return Repeats;
+  }
+
+  /// Polls at the first site on each path from `From` that has no safepoint.
+  void pollAtFirstSites(BasicBlock *From, Loop *Within, const DebugLoc &Where,
+                        StringRef Why) {
+    forEachUncovered(From, Within, [&](BasicBlock *Block) {
+      auto Site = find_if(*Block, [](Instruction &I) {
+        return opaqueKind(&I) == Opaque::PollSite;
+      });
+      if (Site != Block->end() && !Covered.contains(Block) &&
+          (!Within || Loops.getLoopFor(Block) == Within))
+        insertPoll(&*Site, Where, Why);
+    });
+  }
+
+  /// The optimiser has kept memory in order at the sites alone. With none, the
+  /// top of the loop will do.
+  void pollInLoop(Loop *L, ArrayRef<Instruction *> Sites) {
+    constexpr StringLiteral Why =
+        "the loop has a path with no safepoint, and is not provably short";
+    SmallVector<BasicBlock *, 2> Latches;
+    L->getLoopLatches(Latches);
+    // Any earlier ones were left by inner loops that are gone.
+    for (Instruction *Site : reverse(Sites))
+      if (all_of(Latches, [&](BasicBlock *Latch) {
+            return Tree.dominates(Site->getParent(), Latch);
+          }))
+        return insertPoll(Site, L->getStartLoc(), Why);
+    if (!Sites.empty())
+      pollAtFirstSites(L->getHeader(), L, L->getStartLoc(), Why);
+    if (repeatsUnpolled(L))
+      pollAtTop(L->getHeader(), L->getStartLoc(), Why);
+  }
+
   void placeInLoop(Loop *L) {
     uint64_t Body = 0;
     for (BasicBlock *Block : L->blocks())
@@ -185,17 +221,17 @@ private:
       Body += LoopWork[Inner];
     LoopWork[L] = Body;
 
-    bool Repeats = false;
-    forEachUncovered(L->getHeader(), L, [&](BasicBlock *Block) {
-      Repeats |= !Covered.contains(Block) && L->isLoopLatch(Block);
-    });
-    if (!Repeats)
+    if (!repeatsUnpolled(L))
       return explainNoPoll(L, "each path round the loop has a safepoint");
 
     BasicBlock *OnlyLatch = L->getLoopLatch();
     if (OnlyLatch && isMarkedShort(OnlyLatch, L->getHeader()))
       return;
 
+    auto Sites = pollSitesOf(*L, Loops);
+    bool MayPollAtTop = Sites.empty() || any_of(Sites, [&](Instruction *Site) {
+                          return isBetweenIterations(Site, *L);
+                        });
     // A function that is not optimised keeps its counters in memory.
     if (!F.hasOptNone()) {
       auto &Evolution = FAM.getResult<ScalarEvolutionAnalysis>(F);
@@ -208,15 +244,14 @@ private:
           markShort(Latch, L->getHeader());
         return explainNoPoll(L, "the loop is provably short");
       }
-      if (auto Plan = planStripMining(L, Body, Evolution)) {
+      if (auto Plan = MayPollAtTop ? planStripMining(L, Body, Evolution)
+                                   : std::nullopt) {
         Strips.emplace_back(*Plan, L->getStartLoc());
         Covered.insert(L->getHeader());
         return;
       }
     }
-    pollAtTop(
-        L->getHeader(), L->getStartLoc(),
-        "the loop has a path with no safepoint, and is not provably short");
+    pollInLoop(L, MayPollAtTop ? ArrayRef<Instruction *>() : Sites);
   }
 
   /// A simple cycle that takes a natural loop's back edge lies inside that loop
@@ -230,14 +265,20 @@ private:
         if (!Earlier.contains(Target) || Covered.contains(Block) ||
             Covered.contains(Target) || Tree.dominates(Target, Block))
           continue;
-        bool Repeats = false;
-        forEachUncovered(Target, nullptr, [&](BasicBlock *Reached) {
-          Repeats |= Reached == Block;
-        });
-        if (Repeats)
-          pollAtTop(
-              Target, {},
-              "a cycle with several entries has a path with no safepoint");
+        auto Repeats = [&] {
+          bool Found = false;
+          forEachUncovered(Target, nullptr, [&](BasicBlock *Reached) {
+            Found |= Reached == Block && !Covered.contains(Block);
+          });
+          return Found;
+        };
+        constexpr StringLiteral Why =
+            "a cycle with several entries has a path with no safepoint";
+        if (!Repeats())
+          continue;
+        pollAtFirstSites(Target, nullptr, {}, Why);
+        if (Repeats())
+          pollAtTop(Target, {}, Why);
       }
     }
   }
@@ -318,11 +359,15 @@ void placePolls(Module &M, FunctionAnalysisManager &FAM) {
       Summary Result{false, !F->hasFnAttribute(LeafAttribute), UnknownWork};
       if (F->hasFnAttribute(LeafAttribute)) {
         Result.Work = F->getInstructionCount();
+        Result.Unpolled = std::min(unpolledWork(*F, Done), MaxUnpolledWork / 2);
       } else if (isInstrumented(*F) && !F->isDeclarationForLinker() &&
                  !F->hasFnAttribute(LoweredAttribute)) {
         Result = PollPlacer(*F, FAM, Done).run();
         FAM.clear(*F, F->getName());
       }
+      for (CallInst *Call : collect<CallInst>(*F))
+        if (isAnnouncement(*Call))
+          Call->eraseFromParent();
       Done[F] = Result;
     }
 }

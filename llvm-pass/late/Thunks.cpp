@@ -126,7 +126,10 @@ CallBase &Thunks::wrap(CallBase &Call, bool Blocking) {
     const DataLayout &DL = M.getDataLayout();
     Out = createEntryAlloca(
         Caller,
-        ArrayType::get(B.getInt8Ty(), DL.getTypeAllocSize(Call.getType())),
+        Call.getType()->isScalableTy()
+            ? Call.getType()
+            : ArrayType::get(B.getInt8Ty(),
+                             DL.getTypeAllocSize(Call.getType())),
         "result");
     Out->setAlignment(std::max(Align(16), DL.getPrefTypeAlign(Call.getType())));
     Arguments.push_back(Out);

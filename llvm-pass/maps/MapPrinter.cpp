@@ -12,6 +12,7 @@
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/GCMetadataPrinter.h"
 #include "llvm/CodeGen/StackMaps.h"
+#include "llvm/CodeGen/TargetLoweringObjectFileImpl.h"
 #include "llvm/IR/GCStrategy.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCExpr.h"
@@ -19,6 +20,7 @@
 #include "llvm/MC/MCStreamer.h"
 #include "llvm/MC/MCSymbolELF.h"
 #include "llvm/Support/LEB128.h"
+#include "llvm/Target/TargetMachine.h"
 
 #include <map>
 
@@ -46,6 +48,8 @@ public:
 
   void addRecord(const StackMaps::CallsiteInfo &Site) {
     Records.emplace_back();
+    if (Site.ID == Anchor)
+      return;
     if (Site.ID == SafepointSite)
       addRoot(numbers({SP_MAP_SITE}));
     // Three constants come first; the last counts the `deopt` operands.
@@ -179,6 +183,10 @@ class Printer : public GCMetadataPrinter {
 public:
   void beginAssembly(Module &M, GCModuleInfo &, AsmPrinter &AP) override {
     Compiled = &M;
+    // LLVM's default is .ctors, which lld leaves unrun. The constructor that
+    // registers the image's maps and globals must not be lost.
+    static_cast<TargetLoweringObjectFileELF *>(AP.TM.getObjFileLowering())
+        ->InitializeELF(/*UseInitArray=*/true);
     if (const char *Problem = machineProblem(M, AP.TM))
       return AP.OutContext.reportError({}, Problem);
     for (Function &F : M)

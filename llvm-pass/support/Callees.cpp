@@ -38,25 +38,43 @@ static bool couldBeLibrary(const FunctionType *Signature) {
   return none_of(Signature->subtypes(), containsManaged);
 }
 
-bool isKnownLeaf(StringRef Name, const FunctionType *Signature) {
+/// The name that the source used. Headers rename a function for
+/// _FORTIFY_SOURCE, and for each revision of C that changed it.
+static StringRef sourceName(StringRef Symbol) {
+  StringRef Name = Symbol;
+  if (Name.consume_front("__isoc23_") || Name.consume_front("__isoc99_") ||
+      (Name.consume_front("__") && Name.consume_back("_chk")))
+    return Name;
+  return Symbol;
+}
+
+bool isKnownLeaf(StringRef Symbol, const FunctionType *Signature) {
   static const StringSet<> Leaves = words(
-      "bcmp bzero memchr memcmp memcpy memmem memmove mempcpy memrchr memset "
-      "stpcpy strcasecmp strcat strchr strcmp strcpy strcspn strlen "
-      "strncasecmp strncat strncmp strncpy strnlen strpbrk strrchr strspn "
-      "strstr __memcpy_chk __memmove_chk __memset_chk __strcpy_chk "
-      "__strncpy_chk __strcat_chk abs labs llabs atoi atol atoll atof strtol "
-      "strtoll strtoul strtoull strtod strtof isalnum isalpha isdigit isspace "
-      "islower isupper isxdigit isprint ispunct tolower toupper "
+      "bcmp bcopy bzero explicit_bzero memccpy memchr memcmp memcpy memmem "
+      "memmove mempcpy memrchr memset memset_explicit rawmemchr "
+      "stpcpy stpncpy strcasecmp strcasestr strcat strchr strchrnul strcmp "
+      "strcpy strcspn strlcat strlcpy strlen "
+      "strncasecmp strncat strncmp strncpy strnlen strpbrk strrchr strsep "
+      "strspn strstr strtok strtok_r strverscmp "
+      "abs labs llabs atoi atol atoll atof strtol strtoll strtoul strtoull "
+      "strtoimax strtoumax strtod strtof strtold "
+      "strtol_l strtoll_l strtoul_l strtoull_l strtod_l strtof_l strtold_l "
+      "isalnum isalpha isascii isblank iscntrl isdigit isgraph isspace islower "
+      "isupper isxdigit isprint ispunct toascii tolower toupper "
       "__ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __errno_location "
       "__stack_chk_fail __atomic_load __atomic_store __atomic_exchange "
       "__atomic_compare_exchange __muldc3 __mulsc3 __divdc3 __divsc3");
   static const StringSet<> Maths =
-      words("acos asin atan atan2 cbrt ceil copysign cos cosh exp exp2 expm1 "
-            "fabs floor fma fmax fmin fmod frexp hypot ldexp log log10 log1p "
-            "log2 lround modf nearbyint pow remainder rint round sin sinh sqrt "
-            "tan tanh trunc");
-  if (neverCollects(entryPointNamed(Name)))
+      words("acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos "
+            "cosh erf erfc exp exp10 exp2 expm1 "
+            "fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma "
+            "llrint llround log log10 log1p "
+            "log2 logb lrint lround modf nearbyint nextafter pow remainder "
+            "rint round scalbn sin sincos sinh sqrt "
+            "tan tanh tgamma trunc");
+  if (neverCollects(entryPointNamed(Symbol)))
     return true;
+  StringRef Name = sourceName(Symbol);
   // These print a report, and neither keep nor call what they are given.
   if (Name.starts_with("__ubsan_handle_"))
     return true;
@@ -141,14 +159,14 @@ bool isKnownBlocking(StringRef Name, const FunctionType *Signature) {
 }
 
 std::optional<LibraryCopy> libraryCopy(const CallBase &Call) {
-  StringRef Name = externalName(Call);
+  StringRef Name = sourceName(externalName(Call));
   auto Argument = [&](unsigned I) { return Call.getArgOperand(I); };
   if (Call.arg_size() < 3)
     return std::nullopt;
-  if (is_contained(
-          {"memcpy", "memmove", "mempcpy", "__memcpy_chk", "__memmove_chk"},
-          Name))
+  if (is_contained({"memcpy", "memmove", "mempcpy"}, Name))
     return {{Argument(0), Argument(2)}};
+  if (Name == "bcopy")
+    return {{Argument(1), Argument(2)}};
   if (Name == "__atomic_load" || Name == "__atomic_store")
     return {{Argument(Name == "__atomic_load" ? 2 : 1), Argument(0)}};
   if (Call.arg_size() > 3 &&

@@ -83,6 +83,16 @@ inline bool isCalledByUnknown(const Function &F) {
   return (!F.hasLocalLinkage() && F.getName() != "main") || F.hasAddressTaken();
 }
 
+/// Whether code generation would add calls to the program's tracing hooks, as
+/// -finstrument-functions-after-inlining asks. A profiler's `mcount` is no such
+/// hook: it never collects.
+inline bool getsHooksAfterInlining(const Function &F) {
+  return F.getFnAttribute("instrument-function-entry-inlined")
+             .getValueAsString()
+             .starts_with("__cyg_profile") ||
+         F.hasFnAttribute("instrument-function-exit-inlined");
+}
+
 /// The defined functions, grouped into recursive cycles, callees first.
 std::vector<SmallVector<Function *, 1>> bottomUp(Module &M);
 

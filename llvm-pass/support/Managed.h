@@ -9,11 +9,17 @@ namespace seedpoint {
 inline constexpr StringLiteral StrategyName = "seedpoint";
 inline constexpr StringLiteral NativeAttribute = "seedpoint-native";
 inline constexpr StringLiteral LeafAttribute = "gc-leaf-function";
+/// On a function whose leaf mark came with the input, and was not inferred.
+inline constexpr StringLiteral PromisedAttribute = "seedpoint-promised";
 /// Each phase marks what it has finished, so that running it again is harmless.
 inline constexpr StringLiteral PreparedAttribute = "seedpoint-prepared";
 inline constexpr StringLiteral LoweredAttribute = "seedpoint-lowered";
 /// On a library call that is `nobuiltin` only until the late phase.
 inline constexpr StringLiteral KeptAsCallAttribute = "seedpoint-held";
+
+/// Ends the name of an inline function's copy that is a leaf. Sample profiles
+/// match a name without its `.llvm.` suffix.
+inline constexpr StringLiteral LeafCopySuffix = ".llvm.leaf";
 
 inline bool isInSpace(const Type *T, unsigned Space) {
   return T->isPtrOrPtrVectorTy() && T->getPointerAddressSpace() == Space;

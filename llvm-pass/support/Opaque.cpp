@@ -6,8 +6,9 @@
 namespace seedpoint {
 
 static constexpr StringLiteral Prefix = "seedpoint.opaque.";
-static constexpr StringLiteral Names[] = {"",     "cast", "difference", "copy",
-                                          "move", "fill", "callee"};
+static constexpr StringLiteral Names[] = {"",       "cast",    "difference",
+                                          "copy",   "move",    "fill",
+                                          "callee", "clobber", "poll"};
 
 Opaque opaqueKind(const Value *V) {
   auto *Call = dyn_cast<CallInst>(V);
@@ -30,9 +31,17 @@ static void describe(raw_ostream &OS, Type *T) {
 
 static void setEffects(Function &F, Opaque Kind) {
   F.addFnAttr(LeafAttribute);
-  F.addFnAttr(Attribute::NoCallback);
   F.setDoesNotThrow();
   F.setWillReturn();
+  if (Kind == Opaque::Clobber || Kind == Opaque::PollSite) {
+    // They become no code, so they must not weigh on inlining.
+    F.addFnAttr("call-inline-cost", "0");
+    if (Kind == Opaque::PollSite)
+      F.setMemoryEffects(MemoryEffects::readOnly() |
+                         MemoryEffects::inaccessibleMemOnly());
+    return;
+  }
+  F.addFnAttr(Attribute::NoCallback);
   if (Kind == Opaque::Cast) {
     F.setOnlyAccessesInaccessibleMemory();
     // Loop rotation would otherwise copy a cast to the end of the iteration

@@ -21,6 +21,10 @@ enum class Opaque {
   Fill,
   /// The callee of a call from native code, hidden from the inliner.
   Callee,
+  /// Stands for a collection nearby. It may read and write any memory.
+  Clobber,
+  /// A place at which a poll may go. It may read any memory.
+  PollSite,
 };
 
 Opaque opaqueKind(const Value *V);

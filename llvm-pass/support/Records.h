@@ -23,7 +23,12 @@ enum class Tag : uint32_t {
 };
 inline constexpr unsigned TagBits = 3;
 
-enum StatepointID : uint64_t { OrdinaryCall, SafepointSite };
+enum StatepointID : uint64_t {
+  OrdinaryCall,
+  SafepointSite,
+  /// No call, but a stack map that makes the runtime know its function.
+  Anchor,
+};
 
 /// Whether the runtime numbers this call as a safepoint.
 inline bool isSite(const CallBase &Call) {

@@ -1,5 +1,7 @@
 #include "support/Refusal.h"
 
+#include "support/Managed.h"
+
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 
@@ -7,7 +9,10 @@ namespace seedpoint {
 
 static constexpr StringLiteral RefusedAttribute = "seedpoint-refused";
 
-std::string quoted(StringRef Symbol) { return "'" + demangle(Symbol) + "'"; }
+std::string quoted(StringRef Symbol) {
+  Symbol.consume_back(LeafCopySuffix);
+  return "'" + demangle(Symbol) + "'";
+}
 
 /// Compiler-made instructions have no line; the next one that does is theirs.
 static DebugLoc locationOf(const Instruction *At) {

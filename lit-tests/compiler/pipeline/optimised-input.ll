@@ -1,8 +1,8 @@
-; Input that was optimised first gets a warning, and other input none.
-; RUN: opt -O2 %s | %opt -passes=seedpoint -disable-output 2>&1 | FileCheck %s
+; Input that was optimised first is refused, and other input is not.
+; RUN: opt -O2 %s | not %opt -passes=seedpoint -disable-output 2>&1 | FileCheck %s
 ; RUN: %opt -passes=seedpoint -disable-output %s 2>&1 | count 0
 ; RUN: %opt -passes=seedpoint-early %s | opt -O2 | %opt -passes=seedpoint-late -disable-output 2>&1 | count 0
-; CHECK: warning: {{.*}} optimised without Seedpoint
+; CHECK: error: {{.*}} optimised without Seedpoint
 
 define ptr addrspace(1) @first(ptr addrspace(1) %list) {
   %head = load ptr addrspace(1), ptr addrspace(1) %list

@@ -1,0 +1,82 @@
+// The linker keeps one copy of an inline function or template. Another file's
+// may have been built at another level, where it is no leaf, or without the
+// plugin, where it has no barriers and no roots.
+#include "early/Early.h"
+#include "support/Callees.h"
+#include "support/Managed.h"
+#include "support/Opaque.h"
+
+#include "llvm/Transforms/Utils/Cloning.h"
+
+namespace seedpoint {
+
+static bool isDirectCall(const Use &U) {
+  auto *Call = dyn_cast<CallBase>(U.getUser());
+  return Call && Call->isCallee(&U);
+}
+
+Function *separateLeafCopy(Function &F) {
+  Function *Leaf = &F;
+  std::string Name = (F.getName() + LeafCopySuffix).str();
+  if (!F.isDiscardableIfUnused() || !all_of(F.uses(), isDirectCall) ||
+      (F.hasComdat() && F.getComdat()->getUsers().size() > 1)) {
+    ValueToValueMapTy Map;
+    Leaf = CloneFunction(&F, Map);
+    F.replaceUsesWithIf(Leaf, isDirectCall);
+  }
+  Leaf->setName(Name);
+  Leaf->setLinkage(GlobalValue::LinkOnceODRLinkage);
+  Leaf->setVisibility(GlobalValue::HiddenVisibility);
+  Leaf->setComdat(F.getParent()->getOrInsertComdat(Leaf->getName()));
+  return Leaf;
+}
+
+static bool movesUntypedBytes(Function &F) {
+  return any_of(instructions(F), [](Instruction &I) {
+    return is_contained({Opaque::Copy, Opaque::Move}, opaqueKind(&I));
+  });
+}
+
+/// A strong symbol wins over any weak one, in whatever order they come. Its
+/// group has a name that only instrumented copies have, so they still merge.
+static void makePrevail(Function &F) {
+  Comdat *Old = F.getComdat();
+  Comdat *Own =
+      F.getParent()->getOrInsertComdat((F.getName() + ".seedpoint").str());
+  for (GlobalObject *Member : to_vector(Old->getUsers()))
+    Member->setComdat(Own);
+  // Nor may another image's copy replace a shared library's own.
+  if (!F.isDSOLocal() && F.hasLinkOnceODRLinkage() && !F.hasAddressTaken())
+    F.setVisibility(GlobalValue::ProtectedVisibility);
+  F.setLinkage(GlobalValue::ExternalLinkage);
+}
+
+void preferInstrumentedCopies(Module &M) {
+  auto IsShared = [](const Function &F) {
+    return isInstrumented(F) && !F.hasFnAttribute(LoweredAttribute) &&
+           (F.hasLinkOnceODRLinkage() || F.hasWeakODRLinkage());
+  };
+  if (none_of(M, IsShared) || none_of(M, mentionsManaged))
+    return;
+  // A copy without the plugin may have inlined its callees, so a function
+  // matters if any inline function below it does.
+  SmallSetVector<Function *, 16> Matter;
+  for (Function &F : M)
+    if (IsShared(F) && (mentionsManaged(F) || movesUntypedBytes(F)))
+      Matter.insert(&F);
+  for (size_t I = 0; I < Matter.size(); ++I)
+    for (Use &U : Matter[I]->uses())
+      if (isDirectCall(U))
+        if (Function *Caller = cast<CallBase>(U.getUser())->getFunction();
+            IsShared(*Caller))
+          Matter.insert(Caller);
+  // An alias shares its target's group, and other files' groups may lack it.
+  for (GlobalAlias &Alias : M.aliases())
+    Matter.remove(dyn_cast_or_null<Function>(Alias.getAliaseeObject()));
+  for (Function *F : Matter)
+    if (F->hasComdat() && F->getComdat()->getName() == F->getName() &&
+        !F->getName().ends_with(LeafCopySuffix))
+      makePrevail(*F);
+}
+
+} // namespace seedpoint
