@@ -48,7 +48,7 @@ static bool isInlineCopy(Function &F) {
 
 /// A function with no loop that calls only leaves has no poll.
 static bool isLeafInSource(Function &F) {
-  return (isFinalDefinition(F) || isInlineCopy(F)) &&
+  return (isFinalDefinition(F) || isInlineCopy(F)) && !isAssembly(F) &&
          !getsHooksAfterInlining(F) && none_of(instructions(F), returnsTwice) &&
          none_of(instructions(F), mayCollect) &&
          (!isInstrumented(F) || !hasLoop(F));

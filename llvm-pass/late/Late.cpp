@@ -22,7 +22,9 @@ static bool needsLowering(const Function &F) {
 /// With the polls in place, a function that has none and calls only leaves is
 /// a leaf, and calls to it need no record.
 static void inferLeaves(ArrayRef<Function *> Cycle) {
-  if (!all_of(Cycle, [](Function *F) { return isFinalDefinition(*F); }))
+  if (!all_of(Cycle, [](Function *F) {
+        return isFinalDefinition(*F) && !isAssembly(*F);
+      }))
     return;
   for (Function *F : Cycle)
     for (Instruction *Call : collectingCalls(*F))
@@ -161,6 +163,7 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
       continue;
     removeUnreachableBlocks(*F);
     gatherAllocas(*F);
+    addSanitizerCleanups(*F);
     accessThroughReferences(*F);
     FAM.clear(*F, F->getName());
   }

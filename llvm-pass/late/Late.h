@@ -59,6 +59,10 @@ void insertStatepoints(Function &F, InjectedFault &Drop);
 /// program.
 void guardPromisedLeaves(Function &F);
 
+/// ThreadSanitizer gives each call that may throw a cleanup, which a statepoint
+/// would not survive. So this does it beforehand.
+void addSanitizerCleanups(Function &F);
+
 /// Readies a lowered function for the sanitizers and for code generation.
 void prepareForLaterPasses(Function &F);
 

@@ -1,13 +1,21 @@
 // Steers the passes that follow the late phase away from what they get wrong.
 #include "late/Late.h"
+#include "support/Managed.h"
+
+#include "llvm/Transforms/Utils/EscapeEnumerator.h"
 
 namespace seedpoint {
 
-// ThreadSanitizer gives an intrinsic's operands to its own memset and memcpy
-// without a cast.
-static void castMemoryIntrinsics(Function &F) {
-  if (!F.hasFnAttribute(Attribute::SanitizeThread))
-    return;
+// ThreadSanitizer gives the addresses of copies and atomics to its own
+// functions without a cast.
+static void castAddresses(Function &F) {
+  for (Instruction *I : collect<Instruction>(F))
+    if (I->isAtomic() && !isa<FenceInst>(I)) {
+      Use &Address = I->getOperandUse(isa<StoreInst>(I) ? 1 : 0);
+      IRBuilder<> B(I);
+      if (isManaged(Address->getType()))
+        Address.set(B.CreateAddrSpaceCast(Address, B.getPtrTy()));
+    }
   for (MemIntrinsic *Call : collect<MemIntrinsic>(F)) {
     auto *Copy = dyn_cast<MemTransferInst>(Call);
     if (!Call->getDestAddressSpace() &&
@@ -45,8 +53,21 @@ static void realignScalableFrame(Function &F) {
         F.getContext(), std::max(Align(32), F.getFnStackAlign().valueOrOne())));
 }
 
+void addSanitizerCleanups(Function &F) {
+  if (!F.hasFnAttribute(Attribute::SanitizeThread))
+    return;
+  for (EscapeEnumerator Exits(F, "cleanup"); Exits.Next();)
+    continue;
+}
+
 void prepareForLaterPasses(Function &F) {
-  castMemoryIntrinsics(F);
+  if (F.hasFnAttribute(Attribute::SanitizeThread)) {
+    castAddresses(F);
+    // Each call that could throw is an invoke already.
+    for (CallInst *Call : collect<CallInst>(F))
+      if (!Call->isMustTailCall())
+        Call->setDoesNotThrow();
+  }
   realignScalableFrame(F);
 }
 

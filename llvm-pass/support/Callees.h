@@ -78,6 +78,11 @@ inline bool isFinalDefinition(const Function &F) {
   return F.hasExactDefinition() && (F.isDSOLocal() || F.hasLocalLinkage());
 }
 
+/// A naked function may jump anywhere, as the tables of -fsanitize=cfi do.
+inline bool isAssembly(const Function &F) {
+  return F.hasFnAttribute(Attribute::Naked);
+}
+
 /// Whether code that the module cannot see may call `F` more than once.
 inline bool isCalledByUnknown(const Function &F) {
   return (!F.hasLocalLinkage() && F.getName() != "main") || F.hasAddressTaken();

@@ -7,59 +7,12 @@
 #include "support/Managed.h"
 #include "support/Refusal.h"
 #include "support/ShortLoops.h"
+#include "verify/Checks.h"
 
 #include "llvm/IR/Verifier.h"
 
 namespace seedpoint {
 namespace {
-
-constexpr StringLiteral Cure = "lower the function with the 'seedpoint' pass; "
-                               "if that made this code, please report it";
-
-/// Numbers the stretches of code between collections. Two instructions with no
-/// collection on any path between them are in the same epoch.
-class Epochs {
-public:
-  explicit Epochs(Function &F) {
-    for (BasicBlock &Block : F) {
-      Instruction *Last = nullptr;
-      for (Instruction &I : Block) {
-        if (Last)
-          Previous[&I] = Last;
-        if (mayCollect(I))
-          Last = &I;
-      }
-      if (Last)
-        Final[&Block] = Last;
-    }
-  }
-
-  bool empty() const { return Final.empty(); }
-
-  /// A collection on some path from `Def` (null: the entry) to `Use`. `Clean`
-  /// remembers the blocks already searched for this `Def`.
-  Instruction *between(Instruction *Def, Instruction *Use, bool AtEnd,
-                       SmallPtrSetImpl<BasicBlock *> &Clean) const {
-    SmallVector<std::pair<BasicBlock *, Instruction *>> Work{
-        {Use->getParent(),
-         AtEnd ? Final.lookup(Use->getParent()) : Previous.lookup(Use)}};
-    while (!Work.empty()) {
-      auto [Block, Last] = Work.pop_back_val();
-      bool IsHome = Def && Def->getParent() == Block;
-      if (Last && (!IsHome || Def->comesBefore(Last)))
-        return Last;
-      if (!IsHome)
-        for (BasicBlock *Before : predecessors(Block))
-          if (Clean.insert(Before).second)
-            Work.emplace_back(Before, Final.lookup(Before));
-    }
-    return nullptr;
-  }
-
-private:
-  DenseMap<Instruction *, Instruction *> Previous;
-  DenseMap<BasicBlock *, Instruction *> Final;
-};
 
 /// Whether it is made of constants alone, and so points at nothing that moves.
 bool isConstantBased(Value *V) {
@@ -94,7 +47,7 @@ void verifyValue(Value &V, const Epochs &Collections) {
       refuse(placeOfUse(U),
              "managed value '" + V.getName() +
                  "' is used unrelocated after a safepoint",
-             Cure, {{Point, "the object can move here"}});
+             VerifyCure, {{Point, "the object can move here"}});
     return;
   }
 }
@@ -131,36 +84,7 @@ void verifyAlloca(AllocaInst &Alloca, const Epochs &Collections) {
                       "stack slot '" + Alloca.getName() +
                           "' holds a managed value across a "
                           "safepoint, and is not reported",
-                      Cure, {{Point, "the object can move here"}});
-}
-
-/// A call that may collect, or a test that leads to one and comes straight
-/// back.
-bool hasSafepoint(BasicBlock &Block) {
-  auto Collects = [](BasicBlock &B) { return any_of(B, mayCollect); };
-  if (Collects(Block))
-    return true;
-  auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
-  if (!Branch || !Branch->isConditional())
-    return false;
-  for (BasicBlock *Slow : successors(&Block))
-    for (Instruction &I : *Slow)
-      if (auto *Point = dyn_cast<GCStatepointInst>(&I)) {
-        if (is_contained({EntryPoint::sp_poll_slow, EntryPoint::sp_alloc_slow,
-                          EntryPoint::sp_alloc},
-                         entryPointOf(Point->getActualCalledFunction())))
-          return true;
-        // Someone else's poll tests a flag that another thread can set.
-        auto *Test = dyn_cast<Instruction>(Branch->getCondition());
-        auto *Flag =
-            Test ? dyn_cast<LoadInst>(isa<LoadInst>(Test) ? Test
-                                                          : Test->getOperand(0))
-                 : nullptr;
-        if (Flag && !Flag->isSimple() &&
-            is_contained(successors(&Block), Slow->getSingleSuccessor()))
-          return true;
-      }
-  return false;
+                      VerifyCure, {{Point, "the object can move here"}});
 }
 
 bool isShortLoop(BasicBlock *Latch, BasicBlock *Header,
@@ -186,7 +110,7 @@ void verifyCycles(Function &F, FunctionAnalysisManager &FAM) {
   if (BackEdges.empty())
     return;
   for (BasicBlock &Block : F)
-    if (hasSafepoint(Block))
+    if (any_of(Block, mayCollect) || endsInPoll(Block))
       Colours[&Block] = Finished;
   for (BasicBlock *Start : ReversePostOrderTraversal<Function *>(&F)) {
     SmallVector<std::pair<BasicBlock *, unsigned>> Path;
@@ -207,7 +131,8 @@ void verifyCycles(Function &F, FunctionAnalysisManager &FAM) {
       if (Colours[Next] == Finished || isShortLoop(Block, Next, FAM))
         continue;
       if (Colours[Next] == OnPath)
-        return refuse(Block->getTerminator(), "a cycle has no safepoint", Cure);
+        return refuse(Block->getTerminator(), "a cycle has no safepoint",
+                      VerifyCure);
       Enter(Next);
     }
   }
@@ -223,11 +148,12 @@ void verifyWellFormed(Function &F) {
            "please report this, with the source file");
 }
 
-void verifyRootsAndCycles(Function &F, FunctionAnalysisManager &FAM) {
+void verifyBody(Function &F, FunctionAnalysisManager &FAM) {
   // Its callers have no record, so a leaf must not poll, however long it runs.
   if (!F.hasFnAttribute(LeafAttribute))
     verifyCycles(F, FAM);
   Epochs Collections(F);
+  verifyBarriers(F, Collections);
   if (Collections.empty())
     return;
   for (Argument &Parameter : F.args())
@@ -242,16 +168,43 @@ void verifyRootsAndCycles(Function &F, FunctionAnalysisManager &FAM) {
 
 } // namespace
 
+bool endsInPoll(BasicBlock &Block) {
+  auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+  if (!Branch || !Branch->isConditional())
+    return false;
+  for (BasicBlock *Slow : successors(&Block))
+    for (Instruction &I : *Slow)
+      if (auto *Point = dyn_cast<GCStatepointInst>(&I)) {
+        // An allocation that may throw keeps sp_alloc as its slow path.
+        EntryPoint Entry = entryPointOf(Point->getActualCalledFunction());
+        if (Entry == EntryPoint::sp_poll_slow ||
+            Entry == EntryPoint::sp_alloc_slow ||
+            (Entry == EntryPoint::sp_alloc && isa<InvokeInst>(Point)))
+          return true;
+        // Someone else's poll tests a flag that another thread can set.
+        auto *Test = dyn_cast<Instruction>(Branch->getCondition());
+        auto *Flag =
+            Test ? dyn_cast<LoadInst>(isa<LoadInst>(Test) ? Test
+                                                          : Test->getOperand(0))
+                 : nullptr;
+        if (Flag && !Flag->isSimple() &&
+            is_contained(successors(&Block), Slow->getSingleSuccessor()))
+          return true;
+      }
+  return false;
+}
+
 void verifyLowered(Module &M, FunctionAnalysisManager &FAM) {
   for (Function &F : M) {
     if (!isInstrumented(F))
       continue;
     verifyWellFormed(F);
     if (!isRefused(F))
-      verifyRootsAndCycles(F, FAM);
+      verifyBody(F, FAM);
     discardIfRefused(F);
     FAM.clear(F, F.getName());
   }
+  verifyRecursion(M, FAM);
 }
 
 } // namespace seedpoint

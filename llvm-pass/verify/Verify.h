@@ -6,7 +6,8 @@
 
 namespace seedpoint {
 
-/// Refuses each instrumented function that could lose a root or never stop.
+/// Refuses each instrumented function that could lose a root or a store, or
+/// never stop.
 void verifyLowered(Module &M, FunctionAnalysisManager &FAM);
 
 } // namespace seedpoint

@@ -1,5 +1,8 @@
 ; A two-entry cycle with no calls, in a module that defines a poll function.
 ; RUN: %run_ir_case %t f3 %s
+; The loop itself must poll, and objects must move there.
+; RUN: %stress %t 2>&1 | FileCheck %s
+; CHECK: exit: {{.*}} polls={{[1-9]}}
 declare void @may_collect()
 
 define void @gc.safepoint_poll() {

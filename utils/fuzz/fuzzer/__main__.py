@@ -101,7 +101,9 @@ def main() -> int:
                 failure = reduce(checker, batch, failure)
             first = min(batch.programs)
             print(f"FAIL: --seed {first} --count {len(batch.programs)}", end=" ")
-            print(f"({batch.suffix} {shlex.join(batch.flags)})\n{failure}", flush=True)
+            second = f", second file {batch.second_level}" if batch.second_level else ""
+            flags = shlex.join(batch.flags) + second
+            print(f"({batch.suffix} {flags})\n{failure}", flush=True)
             if options.keep:
                 options.keep.mkdir(parents=True, exist_ok=True)
                 (options.keep / f"{first}{batch.suffix}").write_text(batch.source())

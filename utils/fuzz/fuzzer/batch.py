@@ -47,6 +47,8 @@ class Batch:
     flags: tuple[str, ...]
     tagging: tuple[int, int, int]
     programs: dict[int, Statement]
+    # The level of the second file, if the source is compiled as two.
+    second_level: str | None = None
 
     def source(self) -> str:
         seeds = list(self.programs)
@@ -60,6 +62,7 @@ class Batch:
             head.append('#include "support.h"')
             entries = ", ".join(f"program_{seed}" for seed in seeds)
             table = f"void (*const programs[])(void) = {{{entries}}};"
+            table = f"#ifndef SECOND\n{table}\n#endif"
         body = (line for p in self.programs.values() for line in p.lines())
         return "\n".join([*head, *body, table, ""])
 
@@ -79,10 +82,12 @@ def make_batch(seeds: list[int], cross: bool, features: set[str]) -> Batch:
         flags.append(AARCH64)
     lacking = {f for f, name in FEATURES.items() if cross or name not in features}
     flags = [flag for flag in flags if flag not in lacking]
+    two_files = suffix != ".ll" and random.random() < 0.3
+    second_level = random.choice(["-O0", "-O2"]) if two_files else None
     programs = {
         seed: ir.generate(seed)
         if suffix == ".ll"
-        else program.generate(seed, suffix == ".cpp")
+        else program.generate(seed, suffix == ".cpp", two_files)
         for seed in seeds
     }
-    return Batch(suffix, tuple(flags), tagging, programs)
+    return Batch(suffix, tuple(flags), tagging, programs, second_level)

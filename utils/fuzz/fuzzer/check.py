@@ -50,7 +50,8 @@ def execute(stage: str, command: Command) -> subprocess.CompletedProcess[str]:
 
 
 def schedules(seed: int) -> list[list[str]]:
-    """Only the last leaves allocation on its inline path."""
+    """The last two leave allocation on its inline path, and only the very last
+    copies objects as a program with no settings does."""
     verify = "SEEDPOINT_VERIFY=all"
     seeded = [f"SEEDPOINT_SEED={seed}", verify]
     return [
@@ -61,6 +62,7 @@ def schedules(seed: int) -> list[list[str]]:
         ],
         [*seeded, "SEEDPOINT_POLICY=guided", "SEEDPOINT_PROTECT=1"],
         [verify, "SEEDPOINT_PROTECT=poison"],
+        ["SEEDPOINT_NURSERY=4K"],
     ]
 
 
@@ -79,16 +81,19 @@ class Checker:
     def llvm(self) -> Path:
         return Path(self.config("--llvm-bindir"))
 
-    def support(self, *compiler: str | Path) -> Path:
-        key = tuple(map(str, compiler))
+    def support(self, *compiler: str | Path, name: str = "support.c") -> Path:
+        key = (name, *map(str, compiler))
         if key not in self.supports:
             output = self.scratch / f"support{len(self.supports)}.o"
             execute(
                 "compile",
-                [*compiler, "-fPIC", "-c", SUPPORT / "support.c", "-o", output],
+                [*compiler, "-fPIC", "-c", SUPPORT / name, "-o", output],
             )
             self.supports[key] = output
         return self.supports[key]
+
+    def foreign(self, *flags: str) -> Path:
+        return self.support(self.llvm / "clang", "-O2", *flags, name="foreign.c")
 
     def write(self, name: str, text: str) -> Path:
         path = self.scratch / name
@@ -103,7 +108,7 @@ class Checker:
         driver = self.llvm / ("clang++" if batch.suffix == ".cpp" else "clang")
         support = self.support(self.llvm / "clang", "-DREFERENCE")
         flags: Command = ["-w", "-DREFERENCE", "-I", SUPPORT, "-fuse-ld=lld"]
-        execute("reference", [driver, *flags, source, support, "-o", output])
+        execute("reference", [driver, *flags, source, support, self.foreign(), "-o", output])
         return [
             execute("reference", [output, str(i)]).stdout
             for i in range(len(batch.programs))
@@ -141,7 +146,13 @@ class Checker:
             "-I",
             SUPPORT,
         ]
-        execute("compile", [*driver, *flags, source, support, "-o", output])
+        objects = [support, self.foreign(*{AARCH64}.intersection(batch.flags))]
+        if batch.second_level and not self.mutation:
+            objects.insert(0, self.scratch / "second.o")
+            second: Command = [batch.second_level, "-DSECOND", "-c", "-o", objects[0]]
+            execute("compile", [*driver, *flags, *second, source])
+            flags = [*flags, "-DFIRST"]
+        execute("compile", [*driver, *flags, *objects, source, "-o", output])
         return output
 
     def check(self, batch: Batch) -> None:

@@ -120,7 +120,7 @@ def call(w: Writer) -> Statement:
     )
 
 
-@rule(2.5)
+@rule(4)
 def foreign_call(w: Writer) -> Statement:
     s = w.scope
     return statement(
@@ -129,7 +129,20 @@ def foreign_call(w: Writer) -> Statement:
             lambda: f"mix(sort_by_callback({s.number()}));",
             lambda: f'mix(snprintf(0, 0, "%lu %.1f", {s.number()}, 0.5));',
             lambda: f"see(call_from_native(fresh, {s.ref()}));",
+            lambda: f"mix(foreign_fold(allocate_from, {s.number()}));",
+            lambda: f"churn({s.number()});",
         )
+    )
+
+
+@rule(0.0)
+def lend_address(w: Writer) -> Statement:
+    """A library uses a raw address before and after it calls back."""
+    callee = w.scope.random.choice(["foreign_update", "indirect"])
+    return statement(
+        f"{{ Ref node = {w.scope.ref()};",
+        "  __typeof__(&foreign_update) volatile indirect = foreign_update;",
+        f"  {callee}((u64 *)sp_raw(&node->n), allocate_from); see(node); }}",
     )
 
 

@@ -47,6 +47,16 @@ def collect(w: Writer) -> Statement:
     return statement(w.scope.random.choice(calls))
 
 
+@rule(2)
+def store_in_old(w: Writer) -> Statement:
+    """Only the barrier tells the next minor collection of the new object."""
+    field = w.scope.random.choice(["next", "pair.b", "kids[1]"])
+    return statement(
+        f"{{ Ref old = {w.scope.ref()}; sp_collect(SP_FULL); sp_collect(SP_FULL);",
+        f"  old->{field} = fresh({w.scope.number()}, 0); sp_collect(SP_MINOR); see(old); }}",
+    )
+
+
 @rule(5)
 def copy(w: Writer) -> Statement:
     """Both addresses are taken first: a raw pointer must not wait for the other."""

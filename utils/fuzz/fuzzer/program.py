@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import count
 from random import Random
 
-from . import control, data
+from . import callbacks, control, data
 from .expressions import Scope
 from .model import (
     FILLERS,
@@ -25,6 +25,8 @@ from .model import (
 )
 from .writer import Writer
 
+# Importing a module adds its rules.
+RULE_MODULES = (callbacks, control, data)
 FUEL = 12
 CONVENTIONS = [""] * 6 + ["CONVENTION(preserve_none) ", "CONVENTION(swiftcall) "]
 
@@ -134,7 +136,13 @@ def define_entry(w: Writer, name: str) -> Statement:
     )
 
 
-def generate(seed: int, cxx: bool) -> Statement:
+def only_in(file: str, piece: Statement) -> Statement:
+    """A source is one program, or one of two files with -DFIRST or -DSECOND."""
+    other = "SECOND" if file == "FIRST" else "FIRST"
+    return statement(f"#ifndef {other}", piece, "#endif")
+
+
+def generate(seed: int, cxx: bool, two_files: bool) -> Statement:
     """Defines `void program_SEED(void)`."""
     random, prefix = Random(seed), f"p{seed}_"
     structs = [PAIR]
@@ -150,7 +158,13 @@ def generate(seed: int, cxx: bool) -> Statement:
         storage = random.choice(
             ["static ", "static ", "", "static __thread ", "__thread "]
         )
-        pieces.append(statement(f"{storage}{declare(held, variables[-1].name)};"))
+        declaration = f"{declare(held, variables[-1].name)};"
+        if two_files:
+            storage = storage.removeprefix("static ")
+            pieces.append(statement(f"extern {storage}{declaration}"))
+            pieces.append(only_in("FIRST", statement(storage + declaration)))
+        else:
+            pieces.append(statement(storage + declaration))
 
     entry = Function(f"program_{seed}", NUMBER, ())
     w = Writer(Scope(random, cxx, tuple(variables)), tuple(structs), (), entry, count())
@@ -169,8 +183,10 @@ def generate(seed: int, cxx: bool) -> Statement:
         f: random.choice(CONVENTIONS) + random.choice(linkage) for f in functions
     }
     pieces += [statement(f"{prefixes[f]}{signature(f)};") for f in functions]
-    pieces += [
-        define_function(replace(w, function=f, spent=set()), prefixes[f])
-        for f in functions
-    ]
-    return statement(*pieces, define_entry(w, entry.name))
+    for f in functions:
+        definition = define_function(replace(w, function=f, spent=set()), prefixes[f])
+        # Both files have a copy of a static or inline function.
+        if two_files and "static" not in prefixes[f] and "inline" not in prefixes[f]:
+            definition = only_in(random.choice(["FIRST", "SECOND", "SECOND"]), definition)
+        pieces.append(definition)
+    return statement(*pieces, only_in("FIRST", define_entry(w, entry.name)))

@@ -28,6 +28,7 @@ static inline void *never_freed(size_t bytes, size_t align, size_t length) {
 #define sp_length(object) (((size_t *)(object))[-1])
 
 #define sp_collect(kind) ((void)0)
+#define sp_scanner_add(scan, context) ((void)0)
 #define sp_safepoint() ((void)0)
 #define sp_tagging(mask, tag) ((void)0)
 #define sp_keep_alive(object) ((void)(object))

@@ -60,9 +60,49 @@ SP_NATIVE Ref call_from_native(Ref (*callback)(u64, Ref), Ref held) {
   return made;
 }
 
+u64 allocate_from(u64 n) { return same_apart(fresh(n % 11, 0))->n; }
+u64 steps_declared(u64 n) { return steps(n); }
+
+// Fills a tiny nursery, so that allocation itself collects.
+void churn(u64 n) {
+  for (u64 i = 0; i < 3; i++)
+    mix(sp_length(SP_NEW_ARRAY(u64, 200 + n % 50)));
+}
+
+struct Stack *stack;
+void see_slot(int at) { see(stack->slots[at]); }
+
+#ifdef REFERENCE
+Variant new_variant(void) { return SP_NEW(struct Choice); }
+#else
+SP_NATIVE static void scan(sp_tracer *tracer, void *context) {
+  for (int i = 0; i < stack->top; i++)
+    sp_trace_ref(tracer, &stack->slots[i]);
+  if (stack->full)
+    sp_trace_ref(tracer, &stack->entry);
+}
+
+SP_NATIVE static void trace(void *object, size_t length, sp_tracer *tracer) {
+  struct Choice *choice = object;
+  if (choice->tag == 1)
+    sp_trace_ref(tracer, &choice->word);
+}
+
+Variant new_variant(void) {
+  static const sp_type type = {.abi = SP_ABI_VERSION,
+                               .name = "Choice",
+                               .head = {sizeof(struct Choice)},
+                               .trace = trace};
+  return sp_alloc(&type, 0);
+}
+#endif
+
 int main(int argc, char **argv) {
   if (argc != 2)
     return 2;
+  stack = calloc(1, sizeof *stack);
+  stack->slots = calloc(64, sizeof(Ref));
+  sp_scanner_add(scan, 0);
   programs[atoi(argv[1])]();
   // However little the program does, a young object is live at a safepoint.
   see(same_apart(fresh(1, anchor)));

@@ -54,7 +54,12 @@ u64 opaque(u64 n);
 u64 total(int count, ...);
 u64 sort_by_callback(u64 n);
 Ref call_from_native(Ref (*callback)(u64, Ref), Ref held);
+u64 allocate_from(u64 n);
+void churn(u64 n);
+u64 foreign_fold(u64 (*step)(u64), u64 n);
+void foreign_update(u64 *number, u64 (*step)(u64));
 int snprintf(char *, size_t, const char *, ...);
+size_t strnlen(const char *, size_t);
 
 static inline void mix(u64 n) { checksum = (checksum ^ n) * 0x100000001b3 + 1; }
 static inline int spend(void) {
@@ -71,6 +76,55 @@ static inline Ref fresh(u64 n, Ref next) {
 }
 
 NOINLINE static Ref pick(u64 n, Ref a, Ref b) { return n & 1 ? a : b; }
+
+// A scanner reports the slots below `top`, and `entry` if `full` is set.
+extern struct Stack {
+  Ref *slots;
+  int top, full;
+  Ref entry;
+} *stack;
+void see_slot(int at);
+NOINLINE static u64 number_at(int at) { return stack->slots[at]->n; }
+
+// A trace callback reports `word` if `tag` is 1.
+typedef struct Choice SP_GC *Variant;
+struct Choice {
+  u64 tag;
+  void *word;
+};
+Variant new_variant(void);
+NOINLINE static u64 number_in(Variant v) { return (*(Ref SP_GC *)&v->word)->n; }
+
+// These touch no memory, and still poll.
+static inline u64 steps(u64 n) {
+  u64 count = 0;
+  for (; n > 1; count++)
+    n = n % 2 ? 3 * n + 1 : n / 2;
+  return count;
+}
+NOINLINE static u64 steps_apart(u64 n) { return steps(n); }
+__attribute__((const)) u64 steps_declared(u64 n);
+NOINLINE static u64 fibonacci(u64 n) {
+  return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
+
+NOINLINE static u64 weigh(const u64 *field, u64 n) {
+  u64 weight = *field;
+  return steps_apart(n) & 1 ? 1000 / (weight | 1) : 0;
+}
+
+#ifdef __cplusplus
+#define AT_LEAST_ONE
+#else
+#define AT_LEAST_ONE static 1
+#endif
+NOINLINE static u64 sum_if_full(struct Stack of[AT_LEAST_ONE], u64 n) {
+  u64 sum = 0;
+  for (; n > 1; n = n % 2 ? 3 * n + 1 : n / 2)
+    if (n % 4 == 0 && of->full)
+      sum += of->entry->n;
+  return sum;
+}
 
 // Helpers that move references without knowing it.
 static inline void copy_bytes(void *to, const void *from, size_t size) {
