@@ -84,8 +84,14 @@ bool announceRecursion(ArrayRef<Function *> Cycle) {
 }
 
 void announceCollections(Function &F, const TargetLibraryInfo &Library) {
-  if (!F.hasFnAttribute(LeafAttribute))
+  if (!F.hasFnAttribute(LeafAttribute)) {
     dropPurity(F);
+    // A scanner reads through a pointer of its own, whatever `restrict` says.
+    if (mentionsManaged(F))
+      for (Argument &Parameter : F.args())
+        if (isInSpace(Parameter.getType(), 0) && !Parameter.hasStructRetAttr())
+          Parameter.removeAttr(Attribute::NoAlias);
+  }
   for (CallBase *Call : collect<CallBase>(F)) {
     if (!mayCollect(*Call))
       continue;

@@ -60,6 +60,19 @@ static void checkCall(CallBase &Call) {
                     "pass an ordinary pointer");
 }
 
+/// A sanitizer that keeps a fact about each byte, which would not move with it.
+static StringRef shadowingSanitizer(const Function &F) {
+  if (F.hasFnAttribute(Attribute::SanitizeMemory))
+    return "memory";
+  if (F.hasFnAttribute(Attribute::SanitizeNumericalStability))
+    return "numerical";
+#if LLVM_VERSION_MAJOR >= 20
+  if (F.hasFnAttribute(Attribute::SanitizeType))
+    return "type";
+#endif
+  return "";
+}
+
 void checkSupported(Function &F) {
   if (F.hasGC() && F.getGC() != "statepoint-example" &&
       F.getGC() != StrategyName)
@@ -71,11 +84,11 @@ void checkSupported(Function &F) {
                   "see into a coroutine's frame",
                   "keep them in handles, and use them in ordinary functions "
                   "that the coroutine calls");
-  if (F.hasFnAttribute(Attribute::SanitizeMemory))
-    return refuse(
-        F, "MemorySanitizer cannot follow what the collector moves and writes",
-        "compile without -fsanitize=memory; managed objects and locals that "
-        "hold references always start as zero");
+  if (StringRef Name = shadowingSanitizer(F); !Name.empty())
+    return refuse(F,
+                  "-fsanitize=" + Name +
+                      " cannot follow what the collector moves and writes",
+                  "compile without it; address, undefined and thread work");
   bool IsX86 = Triple(F.getParent()->getTargetTriple()).isX86();
   if (IsX86 && F.hasFnAttribute(Attribute::SpeculativeLoadHardening))
     return refuse(F, "LLVM cannot harden the loads of a call that may collect",

@@ -127,6 +127,12 @@ static bool isOnlyPrinted(const CallBase &Call, unsigned Argument) {
   return false;
 }
 
+/// At -Og every variable has such a use at the end of its scope.
+static bool isForDebugger(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && Callee->getName() == "llvm.fake.use";
+}
+
 bool AddressFlow::usesAsAddress(const Use &U) const {
   Level In = level(U.get());
   auto *I = cast<Instruction>(U.getUser());
@@ -141,7 +147,7 @@ bool AddressFlow::usesAsAddress(const Use &U) const {
     return false;
   if (auto *Call = dyn_cast<CallBase>(I))
     return !Call->isInlineAsm() && !isa<AssumeInst>(Call) &&
-           !isOnlyPrinted(*Call, U.getOperandNo());
+           !isForDebugger(*Call) && !isOnlyPrinted(*Call, U.getOperandNo());
   return isa<ReturnInst>(I);
 }
 

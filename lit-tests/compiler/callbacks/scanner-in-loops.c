@@ -34,7 +34,7 @@ NOINLINE static long fib_by_table(long n) {
 NOINLINE static long peek(int at) { return vm->stack[at]->v; }
 
 #define PUSH_AROUND(name, work)                                                \
-  NOINLINE long name(struct VM *m, Ref value, long n) {                        \
+  NOINLINE long name(struct VM *restrict m, Ref value, long n) {               \
     m->stack[m->top++] = value;                                                \
     long result = work(n);                                                     \
     m->top--;                                                                  \

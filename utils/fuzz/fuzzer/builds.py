@@ -5,6 +5,8 @@ from typing import Literal
 
 from .check import execute
 
+SHADOWS = "cannot follow what the collector moves"
+
 
 @dataclass(frozen=True)
 class Build:
@@ -45,7 +47,12 @@ def all_builds() -> dict[str, Build]:
         "lsan": Build("-O2 -fsanitize=leak"),
         "ubsan": Build("-O2 -fsanitize=undefined"),
         "tsan": Build("-O2 -fsanitize=thread"),
-        "msan": Build("-O2 -fsanitize=memory", refusal="MemorySanitizer cannot"),
+        "msan": Build("-O2 -fsanitize=memory", refusal=SHADOWS),
+        "nsan": Build("-O2 -fsanitize=numerical", refusal=SHADOWS),
+        "tysan": Build("-O2 -fsanitize=type", refusal=SHADOWS),
+        "dfsan": Build("-O2 -fsanitize=dataflow", refusal=SHADOWS),
+        "rtsan": Build("-O2 -fsanitize=realtime"),
+        "fuzzer": Build("-O2 -fsanitize=fuzzer-no-link"),
         "safe-stack": Build("-O2 -fsanitize=safe-stack"),
         "cfi": Build("-O2 -flto -fvisibility=hidden -fsanitize=cfi"),
     }

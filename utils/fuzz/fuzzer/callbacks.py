@@ -28,7 +28,7 @@ def operands(w: Writer) -> str:
 @rule(3)
 def scanned_stack(w: Writer) -> Statement:
     work = pure_work(w)
-    push, pop = "s->slots[s->top++] = node;", "see_slot(--s->top);"
+    push, pop = "s->slots[s->top++] = node;", "mix(number_at(--s->top));"
     body = w.scope.random.choice(
         [
             f"{push} {work} s->top--; n += number_at(s->top);",

@@ -70,7 +70,6 @@ void churn(u64 n) {
 }
 
 struct Stack *stack;
-void see_slot(int at) { see(stack->slots[at]); }
 
 #ifdef REFERENCE
 Variant new_variant(void) { return SP_NEW(struct Choice); }

@@ -83,7 +83,6 @@ extern struct Stack {
   int top, full;
   Ref entry;
 } *stack;
-void see_slot(int at);
 NOINLINE static u64 number_at(int at) { return stack->slots[at]->n; }
 
 // A trace callback reports `word` if `tag` is 1.

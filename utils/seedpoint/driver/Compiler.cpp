@@ -93,6 +93,11 @@ Words quietly(Words Flags) {
 
 int runCompiler(bool Cxx, const Words &Args) {
   const Invocation Call(Args);
+  // The plugin refuses the sanitizers like it, but this one leaves no mark in
+  // IR.
+  if (Call.TracksDataFlow)
+    fail("-fsanitize=dataflow cannot follow what the collector moves and "
+         "writes; compile without it");
   Words Command = {Cxx ? SEEDPOINT_LLVM_BINDIR "/clang++"
                        : SEEDPOINT_LLVM_BINDIR "/clang"};
   append(Command, quietly(compileFlags()));

@@ -153,6 +153,11 @@ private:
       Result.LTO = Arg != "-fno-lto";
     else if (Arg == "-ffat-lto-objects" || Arg == "-fno-fat-lto-objects")
       Result.FatLTO = Arg == "-ffat-lto-objects";
+    else if (Arg.starts_with("-fsanitize=") && contains(Arg, "dataflow"))
+      Result.TracksDataFlow = true;
+    else if (Arg.starts_with("-fno-sanitize=") &&
+             (contains(Arg, "dataflow") || Arg.ends_with("=all")))
+      Result.TracksDataFlow = false;
     else if (Arg.starts_with("-O"))
       Result.Unoptimised = Arg == "-O0";
     else if (isIn(TakeValue, Arg))

@@ -19,6 +19,7 @@ struct Invocation {
   bool UsesLLD = false;
   bool Unoptimised = false; ///< The last -O is -O0.
   bool FoldsCode = false;   ///< The linker is asked to merge equal functions.
+  bool TracksDataFlow = false; ///< -fsanitize=dataflow
   bool NamesStaticRuntime = false;
 };
 
