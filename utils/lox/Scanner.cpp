@@ -42,13 +42,13 @@ static bool isKeyword(string_view Word) {
   return std::ranges::binary_search(Keywords, Word);
 }
 
-/// How a file was saved must not change its multi-line strings.
+/// How a file was saved must not change its lines or its multi-line strings.
 static void normalise(std::string &Source) {
   size_t Kept = 0;
   for (size_t I = Source.starts_with("\xEF\xBB\xBF") ? 3 : 0; I < Source.size();
        ++I)
     if (Source[I] != '\r' || Source[I + 1] != '\n')
-      Source[Kept++] = Source[I];
+      Source[Kept++] = Source[I] == '\r' ? '\n' : Source[I];
   Source.resize(Kept);
 }
 
