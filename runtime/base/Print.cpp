@@ -8,6 +8,12 @@
 namespace seedpoint {
 namespace {
 
+constinit struct {
+  char *Bytes = nullptr;
+  size_t Capacity = 0;
+  uint64_t *Used = nullptr;
+} Diversion;
+
 constinit thread_local const char *FatalMessage = nullptr;
 
 void addNumber(Text &Out, uint64_t Value, unsigned Base, unsigned Width) {
@@ -60,8 +66,18 @@ void Text::put(char Character) {
   Buffer[Size] = '\0';
 }
 
+void divertMessages(char *Bytes, size_t Capacity, uint64_t &Used) {
+  Diversion = {Bytes, Capacity, &Used};
+}
+
 void Text::drain() {
-  writeAll(Descriptor, Buffer, Size);
+  if (MayDivert && Diversion.Bytes) {
+    uint64_t At = __atomic_fetch_add(Diversion.Used, Size, __ATOMIC_RELAXED);
+    if (At < Diversion.Capacity && Size <= Diversion.Capacity - At)
+      memcpy(Diversion.Bytes + At, Buffer, Size);
+  } else {
+    writeAll(Descriptor, Buffer, Size);
+  }
   Size = 0;
 }
 
@@ -135,7 +151,8 @@ void Text::addShellWord(const char *Word) {
   put('\'');
 }
 
-Line::Line() : Text(Storage, sizeof Storage) {
+Line::Line(bool MayDivert) : Text(Storage, sizeof Storage) {
+  this->MayDivert = MayDivert;
   Descriptor = STDERR_FILENO;
   addString(*this, "[seedpoint] ");
 }
@@ -166,7 +183,7 @@ void fatal(const char *Format, ...) {
   va_start(Arguments, Format);
   Message.addList(Format, Arguments);
   va_end(Arguments);
-  print("error: %s", Buffer);
+  Line(/*MayDivert=*/false).add("error: %s", Buffer);
   FatalMessage = Buffer;
   abort();
 }

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define SP_FORMAT(Position)                                                    \
   __attribute__((format(printf, Position, (Position) + 1)))
@@ -25,6 +26,11 @@ void print(const char *Format, ...) SP_FORMAT(1);
 /// For a handler of SIGABRT: the text of the fatal error that raised it, once.
 /// Null if something else did.
 const char *takeFatalMessage();
+
+/// From now on, what print and Line write is added to this memory, which other
+/// processes may share, and not to standard error. Used counts the bytes that
+/// did not fit as well. A fatal error still goes to standard error.
+void divertMessages(char *Bytes, size_t Capacity, uint64_t &Used);
 
 /// Builds a string in the caller's buffer, and always terminates it.
 class Text {
@@ -49,6 +55,7 @@ protected:
   void drain();
   /// Where a full buffer is drained. Without one, the excess is dropped.
   int Descriptor = -1;
+  bool MayDivert = false;
 
 private:
   char *Buffer;
@@ -60,7 +67,7 @@ private:
 /// fits the buffer is one write, so threads do not interleave within it.
 class Line : public Text {
 public:
-  Line();
+  explicit Line(bool MayDivert = true);
   ~Line();
 
 private:

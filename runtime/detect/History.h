@@ -5,18 +5,9 @@
 
 #include "base/AddressMap.h"
 #include "results/Protocol.h"
-#include "unwind/Unwind.h"
+#include "unwind/CallStack.h"
 
 namespace seedpoint::detect {
-
-/// Calls that are waiting to return, innermost first, ready to symbolise.
-struct CallStack {
-  size_t Depth;
-  uintptr_t Calls[protocol::MaxFrames];
-
-  void capture(Frame Top);
-  uint64_t hash(size_t Frames) const;
-};
 
 /// Keeps each distinct stack once. For one thread at a time.
 class StackTable {
@@ -50,6 +41,8 @@ struct Past {
   uintptr_t Object; ///< The reference to the last object that was there.
   bool Moved;       ///< Or else it died there, or still lives there.
   CallStack Allocated;
+  /// RetiredBy is a call that freed the object, not one that emptied its block.
+  bool FreedSingly;
 };
 
 /// Fills in a finding's Type, MovedBy, Moved, Allocated and Explain.

@@ -4,32 +4,62 @@
 
 namespace seedpoint::detect {
 
-void reportStaleAccess(const Trap &Crash, const Past &Known) {
-  SP_ASSERT(Crash.isMemoryFault());
-  uintptr_t Address = Crash.address();
+namespace {
+
+protocol::Finding findingFor(const Past &Known, int Signal) {
   protocol::Finding Found = {};
   Found.What = protocol::Fault::StalePointer;
-  Found.Signal = Crash.Signal;
+  Found.Signal = Signal;
   describe(Known, Found);
-  run::setStack(Found.Used, Crash);
-  Text Message(Found.Message);
-  Message.add("stale pointer: %s ", Crash.accessName());
-  if (!Known.TypeName)
-    Message.add("of an object that was moved or freed");
-  else if (Address < Known.Object)
-    Message.add("of the header");
-  else
-    Message.add("at offset %lu", Address - Known.Object);
-  if (Known.TypeName)
-    Message.add(" of a %s '%s'", Known.Moved ? "moved" : "freed",
-                Known.TypeName);
+  return Found;
+}
 
+/// Ends the message with the object, and reports.
+void finish(protocol::Finding &Found, Text &Message, const Past &Known) {
+  if (Known.TypeName)
+    Message.add(" a %s '%s'", Known.Moved ? "moved" : "freed", Known.TypeName);
+  else
+    Message.add(" an object that was moved or freed");
   const char *Note = nullptr;
   if ((!Known.TypeName || !Known.RetiredBy) && *Found.Explain)
     Note = "its history is no longer known; SEEDPOINT_EXPLAIN=1 keeps more";
-  else if (Known.TypeName && !Known.Moved)
+  else if (Known.TypeName && !Known.Moved && !Known.FreedSingly)
     Note = "no root reached it at that collection, so it was not copied";
   run::report(Found, Note);
+}
+
+} // namespace
+
+void reportStaleAccess(const Trap &Crash, const Past &Known) {
+  SP_ASSERT(Crash.isMemoryFault());
+  protocol::Finding Found = findingFor(Known, Crash.Signal);
+  run::setStack(Found.Used, Crash);
+  Text Message(Found.Message);
+  Message.add("stale pointer: %s ", Crash.accessName());
+  if (Known.TypeName && Crash.address() < Known.Object)
+    Message.add("of the header ");
+  else if (Known.TypeName)
+    Message.add("at offset %lu ", Crash.address() - Known.Object);
+  Message.add("of");
+  finish(Found, Message, Known);
+}
+
+void reportPoisonUsed(const Trap &Crash, const Past &Known) {
+  protocol::Finding Found = findingFor(Known, Crash.Signal);
+  run::setStack(Found.Used, Crash);
+  Text Message(Found.Message);
+  Message.add("stale pointer: %s through a field that was read from",
+              Crash.accessName());
+  finish(Found, Message, Known);
+}
+
+void reportStaleFree(const CallStack &Call, const Past &Known, bool IsPoison) {
+  protocol::Finding Found = findingFor(Known, SIGABRT);
+  run::setStack(Found.Used, Call.Calls, Call.Depth);
+  Text Message(Found.Message);
+  Message.add("stale pointer: sp_track_realloc of%s",
+              IsPoison ? " a field that was read from" : "");
+  finish(Found, Message, Known);
 }
 
 } // namespace seedpoint::detect

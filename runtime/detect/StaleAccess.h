@@ -9,6 +9,10 @@ namespace seedpoint::detect {
 
 /// For a fault at an address that was emptied. The process must then die.
 void reportStaleAccess(const Trap &Crash, const Past &Known);
+/// For a fault on poison that was read from the object.
+void reportPoisonUsed(const Trap &Crash, const Past &Known);
+/// For a call that frees or resizes the object again, or else poison from it.
+void reportStaleFree(const CallStack &Call, const Past &Known, bool IsPoison);
 
 } // namespace seedpoint::detect
 

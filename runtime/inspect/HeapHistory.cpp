@@ -193,7 +193,7 @@ void recallObject(uintptr_t Address, Past &Known) {
 } // namespace
 
 void startHistory(bool Thorough) {
-  // At most 14 MiB, or 450 MiB when thorough.
+  // At most 16 MiB, or 520 MiB when thorough.
   unsigned More = Thorough ? 5 : 0;
   Allocations.open(size_t(1) << (16 + More));
   Moves.open(size_t(1) << (17 + More));

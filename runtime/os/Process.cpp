@@ -81,6 +81,11 @@ void rememberCommandLine() {
       remapPages(CommandLine.Bytes, CommandLineCapacity, CommandLine.Size + 1));
 }
 
+const char *commandLine(size_t &Bytes) {
+  Bytes = CommandLine.Bytes ? CommandLine.Size : 0;
+  return CommandLine.Bytes;
+}
+
 void addCommandLine(Text &Out) {
   if (!CommandLine.Bytes || !CommandLine.Size)
     return Out.add("PROGRAM");

@@ -21,6 +21,8 @@ const char *executablePath();
 
 /// Copies the program's arguments, before it can change them.
 void rememberCommandLine();
+/// The copy: each argument and its terminator, one after another.
+const char *commandLine(size_t &Bytes);
 /// Adds those arguments, quoted for a shell.
 void addCommandLine(Text &Out);
 

@@ -32,17 +32,22 @@
 // the run is a GUEST, and writes only to Result::Others: a child of fork, a
 // wrapper's later command, or a program that finds SEEDPOINT_RUN_PATH.
 //
-// A run with a result file always counts its safepoints, schedule or not. It
-// prints what it would print alone, but starts no symbolizer.
+// A run with a result file always counts its safepoints, schedule or not.
+// Unless it has the wish WantSilence it prints what it would print alone, but
+// starts no symbolizer.
+//
+// Any process that has SEEDPOINT_RUN_PATH also appends NOTICES to the end of
+// the result file, each in one write. They are for what has no fixed size or
+// number.
 //
 // REPLAY. The settings of a run, in the environment of a plain exec, give the
 // same fingerprint; with a fork point they include SEEDPOINT_FORK_POINT=1 and
 // SEEDPOINT_INPUT=<file>. So does SEEDPOINT_AT=<its entries> in place of the
 // seed. docs/settings.md has the syntax of these, which a supervisor needs:
 //
-//   SEEDPOINT_AT=@FILE        entries from a file, between commas or white
-//   space SEEDPOINT_AT_CODE=[IMAGE+]0xBEGIN-0xEND[:KIND],...   or @FILE, one a
-//   line
+//   SEEDPOINT_AT=@FILE
+//       Entries from a file, between commas or white space.
+//   SEEDPOINT_AT_CODE=[IMAGE+]0xBEGIN-0xEND[:KIND],...   or @FILE, one a line
 //       Collects at every safepoint where a call among the innermost four
 //       frames lies in a range (return address - 1, as an ELF address). IMAGE
 //       is a library's file name, without folders; with none it is the
@@ -61,7 +66,7 @@
 namespace seedpoint::protocol {
 
 /// Raised when anything here changes. Magic and Version never move.
-inline constexpr uint32_t Version = 2;
+inline constexpr uint32_t Version = 3;
 inline constexpr uint32_t Magic = 0x53504e54;
 
 inline constexpr char ServerVariable[] = "SEEDPOINT_SERVER_FD";
@@ -71,6 +76,9 @@ inline constexpr char ResultVariable[] = "SEEDPOINT_RESULT_FD";
 inline constexpr char ResultPathVariable[] = "SEEDPOINT_RESULT_PATH";
 /// Optional: the same path again. It is handed down, and makes only guests.
 inline constexpr char RunPathVariable[] = "SEEDPOINT_RUN_PATH";
+
+/// Its only use is to take up room, which fixes where the stack starts.
+inline constexpr char PaddingVariable[] = "SEEDPOINT_PADDING";
 
 //--- Messages -----------------------------------------------------------------
 
@@ -124,7 +132,7 @@ inline constexpr uint32_t NoImage = ~0U;
 /// Offset is the number given to sp_schedule_poll_at.
 inline constexpr uint32_t NamedSite = ~1U;
 
-inline constexpr unsigned MaxFrames = 16;
+inline constexpr unsigned MaxFrames = 32;
 /// Innermost first, without the runtime's own frames. Empty if unknown.
 struct Stack {
   uint64_t Depth;
@@ -179,7 +187,7 @@ struct Finding {
   Fault What; ///< Written last.
   int32_t Signal;
   uint32_t Thread;
-  uint32_t Unused;
+  uint32_t WasFreed;     ///< Moved is where the object was freed.
   uint64_t Safepoint;    ///< The last one that Thread counted.
   Entry MovedBy;         ///< Any cause of collection. What is None if unknown.
   uint64_t HolderOffset; ///< Of the field, for the verifier's findings.
@@ -205,7 +213,8 @@ struct Counters {
   uint64_t Minors;
   uint64_t Fulls;
   uint64_t Moved;
-  /// Scheduled collections that moved or freed something. 0 means vacuous.
+  /// Scheduled collections that moved or freed something, or that a runtime's
+  /// own collector finished. 0 means vacuous.
   uint64_t Effective;
   /// The most objects that one collection moved: a measure of what one costs.
   uint64_t MostMoved;
@@ -215,8 +224,34 @@ struct Counters {
 enum Wish : uint32_t {
   WantEntries = 1,       ///< List the scheduled collections.
   WantCompiledSites = 2, ///< At exit, list the sites never reached too.
-  WantSymbols = 4        ///< A person reads the run's own report.
+  WantSymbols = 4,       ///< A person reads the run's own report.
+  /// Print no start line, trace, summary or report, and put warnings in
+  /// Result::Messages. The program's own tests may check standard error.
+  WantSilence = 8,
+  WantStacks = 16 ///< Give a notice of each of the first MaxStacks collections.
 };
+
+enum class Topic : uint32_t {
+  /// A program was executed. Value is its count of arguments. The body is
+  /// terminated strings: its folder, its executable, what its standard input
+  /// is, the arguments and the environment.
+  Started,
+  /// Value is the status. The body is a uint64_t, the process's safepoints.
+  Exited,
+  Crashed,    ///< Value is the signal, and the body is as for Exited.
+  Sanitizer,  ///< The body is AddressSanitizer's report.
+  Collection, ///< The body is an Entry, and then its Places, innermost first.
+};
+
+struct Notice {
+  Topic About;
+  int32_t Pid;
+  int32_t Value;
+  uint32_t BodyBytes;
+};
+
+inline constexpr uint64_t MaxNoticeBytes = 256 << 20; ///< Of all together.
+inline constexpr unsigned MaxStacks = 4096, MaxCollectionFrames = 256;
 
 inline constexpr unsigned MaxImages = 64;
 inline constexpr unsigned MaxPath = 1024;
@@ -245,12 +280,16 @@ struct Result {
   uint64_t SiteCount;     ///< Above the capacity if some were left out.
   uint64_t EntryCount;    ///< Likewise.
   uint32_t ForkPointReached;
-  uint32_t Exited; ///< The run reached exit or _exit.
+  uint32_t Exited;      ///< The run reached exit or _exit.
+  uint32_t ManagedHeap; ///< Seedpoint's collector made a collection.
+  uint32_t Unused;
+  uint64_t MessageBytes; ///< Above the capacity if some were left out.
   Counters Totals;
   Finding Found;
   /// Absolute paths. Image 0 is the executable; other indices vary by run.
   char Images[MaxImages][MaxPath];
   Guests Others;
+  char Messages[16 << 10]; ///< Of all the run's processes.
 };
 
 constexpr size_t resultBytes(uint64_t SiteCapacity, uint64_t EntryCapacity) {

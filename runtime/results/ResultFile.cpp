@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace seedpoint {
@@ -63,14 +64,45 @@ uint32_t ResultFile::imageIndex(const char *Name) {
   return protocol::NoImage;
 }
 
+void ResultFile::readWishes(protocol::Result &Shared) {
+  Wishes = Shared.Wishes;
+  NoticeLimit =
+      protocol::resultBytes(Shared.SiteCapacity, Shared.EntryCapacity) +
+      protocol::MaxNoticeBytes;
+  if (wants(protocol::WantSilence))
+    divertMessages(Shared.Messages, sizeof Shared.Messages,
+                   Shared.MessageBytes);
+}
+
+void ResultFile::setPath(const char *Path) { Text(NoticePath).add("%s", Path); }
+
+void ResultFile::notify(protocol::Topic About, int Value, iovec Body) {
+  if (!NoticeLimit)
+    return;
+  KeepErrno Errno;
+  // The program may close any descriptor, so none is kept. These calls are made
+  // directly, since libc's are cancellation points.
+  long File = syscall(SYS_openat, AT_FDCWD, NoticePath,
+                      O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (File < 0)
+    return;
+  protocol::Notice Head = {About, getpid(), Value, uint32_t(Body.iov_len)};
+  iovec Parts[] = {{&Head, sizeof Head}, Body};
+  if (uint64_t(lseek(int(File), 0, SEEK_END)) < NoticeLimit)
+    syscall(SYS_writev, File, Parts, 2);
+  syscall(SYS_close, File);
+}
+
 void ResultFile::becomeGuest(protocol::Result &Shared, size_t Bytes) {
   // A version of zero is yet to be written by the process that has just claimed
   // the file.
   if (Shared.Magic == protocol::Magic &&
-      (!Shared.Version || Shared.Version == protocol::Version))
+      (!Shared.Version || Shared.Version == protocol::Version)) {
     Host = &Shared.Others;
-  else
+    readWishes(Shared);
+  } else {
     munmap(&Shared, Bytes);
+  }
 }
 
 void ResultFile::claim(int Descriptor) {
@@ -91,6 +123,7 @@ void ResultFile::claim(int Descriptor) {
   SiteCapacity = Sites;
   EntryCapacity = Shared->Wishes & protocol::WantEntries ? Entries : 0;
   Published = Shared;
+  readWishes(*Shared);
   memset(ImageNames, 0, sizeof ImageNames);
 }
 

@@ -5,6 +5,8 @@
 
 #include "results/Protocol.h"
 
+#include <sys/uio.h>
+
 namespace seedpoint {
 
 class ResultFile {
@@ -21,6 +23,14 @@ public:
   void join(const char *Path);
   /// Makes a guest of the child of the program's own fork.
   void leave();
+
+  /// Whether the supervisor has asked this, of all the run's processes.
+  bool wants(protocol::Wish What) const { return Wishes & What; }
+
+  /// Where notices go from now on.
+  void setPath(const char *Path);
+  /// Appends a notice, if there is a path. Async-signal-safe.
+  void notify(protocol::Topic About, int Value, iovec Body = {});
 
   /// These do nothing unless the process is a guest. Async-signal-safe.
   void shareFinding(const protocol::Finding &Found);
@@ -40,6 +50,7 @@ private:
     return reinterpret_cast<T *>(reinterpret_cast<char *>(Published) + Offset);
   }
   uint32_t imageIndex(const char *Name);
+  void readWishes(protocol::Result &Shared);
   void becomeGuest(protocol::Result &Shared, size_t Bytes);
 
   protocol::Result Private = {};
@@ -48,6 +59,9 @@ private:
   protocol::Guests *Host = nullptr;
   /// Read once, because the program can write over the mapping.
   uint64_t SiteCapacity = 0, EntryCapacity = 0;
+  uint32_t Wishes = 0;
+  uint64_t NoticeLimit = 0;
+  char NoticePath[256] = {};
   /// A hash of each image's name as the loader has it, which may be relative.
   uint64_t ImageNames[protocol::MaxImages] = {};
 };

@@ -85,7 +85,7 @@ void printStacks(const protocol::Finding &Found) {
   } Stacks[] = {{Crash ? "crashed at  " : "used at     ", Found.Used},
                 {"stored at   ", Found.Stored},
                 {"noticed at  ", Found.Noticed},
-                {"moved at    ", Found.Moved},
+                {Found.WasFreed ? "freed at    " : "moved at    ", Found.Moved},
                 {"allocated at", Found.Allocated}};
   for (const auto &Stack : Stacks) {
     if (!Stack.Frames.Depth)
@@ -93,7 +93,7 @@ void printStacks(const protocol::Finding &Found) {
     Line Out;
     Out.add("  %s ", Stack.Label);
     addFrames(Out, Stack.Frames, Symbols);
-    if (&Stack.Frames == &Found.Moved)
+    if (&Stack.Frames == &Found.Moved && Found.MovedBy.What != Kind::None)
       addMover(Out, Found.MovedBy);
   }
 }
@@ -147,7 +147,10 @@ void tell(protocol::Finding &Found, const char *Note, bool Fatal) {
   }
   if (!Reporter.Dying) {
     publish(Found);
-    printFinding(Found, Note);
+    TheResults.notify(protocol::Topic::Crashed, Found.Signal,
+                      {&Found.Safepoint, sizeof Found.Safepoint});
+    if (!TheResults.wants(protocol::WantSilence))
+      printFinding(Found, Note);
     Reporter.Dying = Fatal;
   }
   __atomic_store_n(&Reporter.Thread, 0, __ATOMIC_RELEASE);

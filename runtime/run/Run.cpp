@@ -9,6 +9,7 @@
 #include "os/Process.h"
 #include "results/ResultFile.h"
 #include "run/ForkServer.h"
+#include "run/Notices.h"
 #include "run/Report.h"
 #include "run/Summary.h"
 
@@ -67,6 +68,8 @@ void beginRun() {
   SP_ASSERT(!counting());
   if (TheRun.ServerSocket >= 0) {
     serveForks(TheRun.ServerSocket);
+    if (const char *Run = getenv(protocol::RunPathVariable))
+      TheResults.setPath(Run);
     TheRun.Wanted = readSettings(environ);
     TheRun.Wanted.HeapLimit = TheSchedule.Active.HeapLimit;
     TheRun.Wanted.Nursery = TheSchedule.Active.Nursery;
@@ -100,9 +103,12 @@ void start() {
   }
   if (int File = takeResultFile(); File >= 0)
     TheResults.claim(File);
-  if (const char *Run = getenv(protocol::RunPathVariable);
-      Run && !TheResults.isSupervised() && !TheResults.isGuest())
-    TheResults.join(Run);
+  const char *Run = getenv(protocol::RunPathVariable);
+  if (Run) {
+    TheResults.setPath(Run);
+    if (!TheResults.isSupervised() && !TheResults.isGuest())
+      TheResults.join(Run);
+  }
 
   TheRun.Wanted = readSettings(environ);
   TheSchedule.Active.HeapLimit = TheRun.Wanted.HeapLimit;
@@ -114,6 +120,10 @@ void start() {
     useSignalStack(nullptr);
     executablePath();
     pthread_atfork(nullptr, nullptr, afterProgramForks);
+    if (Run || TheRun.ServerSocket >= 0)
+      noticeSanitizerReports();
+    if (Run)
+      noticeStart();
     if (TheRun.ServerSocket < 0)
       announce();
   }

@@ -43,6 +43,7 @@ struct State {
   /// The process that printed the start line, until it has printed the summary.
   /// A child of fork or vfork inherits this, and so knows to print none.
   pid_t OwesSummary = 0;
+  pid_t OwesExitNotice = 0;
 };
 
 inline constinit State TheRun;
@@ -51,6 +52,16 @@ inline constinit State TheRun;
 /// constructor calls it; so must whatever may run earlier. Later calls are
 /// free.
 void start();
+
+/// The program's frame, for an exported function that is not inlined.
+[[gnu::always_inline]] inline Frame callerFrame() {
+  Frame Caller;
+  captureFrame(Caller);
+  SP_CHECK(stepFrame(Caller) == Step::Caller,
+           "the schedule library has lost its unwind tables: link with "
+           "--eh-frame-hdr, and keep .eh_frame");
+  return Caller;
+}
 
 /// Call once for each collector, from one thread at a time.
 void addCollector(Collector &New);

@@ -16,11 +16,12 @@ bool isCounting() {
 }
 
 /// The collection is counted now, in case it is what crashes.
-int answer(Kind What, SafepointSite At) {
+int answer(Kind What, SafepointSite At, const Frame &Caller) {
   if (What == Kind::None)
     return SP_SCHEDULE_NONE;
   KeepErrno Errno;
   Current->Pending = What;
+  Current->PendingAt.capture(Caller);
   countCollection(What, Cause::Schedule, At);
   return What == Kind::Full ? SP_SCHEDULE_FULL : SP_SCHEDULE_MINOR;
 }
@@ -30,19 +31,17 @@ int answer(Kind What, SafepointSite At) {
 SP_EXPORT [[gnu::noinline]] int sp_schedule_poll() {
   if (!isCounting())
     return SP_SCHEDULE_NONE;
-  Frame Caller;
-  captureFrame(Caller);
-  SP_CHECK(stepFrame(Caller) == Step::Caller,
-           "the schedule library has lost its unwind tables: link with "
-           "--eh-frame-hdr, and keep .eh_frame");
+  Frame Caller = run::callerFrame();
   if (dismiss(Caller, 0))
     return SP_SCHEDULE_NONE;
-  return answer(safepoint(Caller, 0), {Caller.PC, false});
+  return answer(safepoint(Caller, 0), {Caller.PC, false}, Caller);
 }
 
-SP_EXPORT int sp_schedule_poll_at(uint64_t Site) {
-  return isCounting() ? answer(safepointAt(Site), {Site, true})
-                      : SP_SCHEDULE_NONE;
+SP_EXPORT [[gnu::noinline]] int sp_schedule_poll_at(uint64_t Site) {
+  if (!isCounting())
+    return SP_SCHEDULE_NONE;
+  Frame Caller = run::callerFrame();
+  return answer(safepointAt(Site, Caller), {Site, true}, Caller);
 }
 
 SP_EXPORT void sp_schedule_collected(size_t Objects) {
@@ -50,7 +49,9 @@ SP_EXPORT void sp_schedule_collected(size_t Objects) {
   // do.
   if (!Current || Current->Pending == Kind::None)
     return;
-  countWork({Current->Pending, Cause::Schedule, Objects, false});
+  // A collector that frees nothing has still traced every root, so the run is
+  // not vacuous.
+  countWork({Current->Pending, Cause::Schedule, Objects, /*Freed=*/true});
   Current->Pending = Kind::None;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/Export.h"
 #include "results/ResultFile.h"
+#include "run/Notices.h"
 #include "run/Run.h"
 
 #include <stdlib.h>
@@ -37,6 +38,8 @@ const char *whyVacuous(const protocol::Counters &Totals) {
     return "the program reached no safepoint";
   if (!Totals.Scheduled)
     return "no collection was scheduled";
+  if (!TheSchedule.CollectorAges)
+    return "the program never called sp_schedule_collected";
   return "no scheduled collection moved or freed anything";
 }
 
@@ -49,7 +52,8 @@ const char *whyVacuous(const protocol::Counters &Totals) {
   KeepErrno Errno;
   protocol::Result &Result = TheResults.contents();
   bool Scheduled = TheRun.Wanted.Schedule != Policy::None;
-  bool Prints = Scheduled || TheRun.Wanted.Stats;
+  bool Silent = TheResults.wants(protocol::WantSilence);
+  bool Prints = !Silent && (Scheduled || TheRun.Wanted.Stats);
 
   // A signal handler may exit while its own thread holds the lock.
   bool Locks = !Current || !Current->Busy;
@@ -74,7 +78,7 @@ const char *whyVacuous(const protocol::Counters &Totals) {
   if (Scheduled && TheRun.Wanted.Pace && !TheSchedule.CollectorCountsBytes)
     print("warning: SEEDPOINT_PACE did nothing: the program never called "
           "sp_schedule_allocated");
-  if (Scheduled && !Totals.Effective)
+  if (Scheduled && !Silent && !Totals.Effective)
     print("warning: this run was vacuous, and shows nothing: %s",
           whyVacuous(Totals));
 }
@@ -93,7 +97,8 @@ void announce() {
   const Settings &Wanted = TheRun.Wanted;
   TheRun.OwesSummary = getpid();
   at_quick_exit(finish);
-  if (Wanted.Schedule == Policy::None)
+  if (Wanted.Schedule == Policy::None ||
+      TheResults.wants(protocol::WantSilence))
     return;
   Line Out;
   Out.add("start: ");
@@ -121,11 +126,13 @@ void exitQuietly(int Status) {
 // weak so that a sanitizer's definitions, or the program's, win.
 
 SP_EXPORT __attribute__((weak)) void _exit(int Status) {
+  seedpoint::run::noticeExit(Status);
   seedpoint::run::finish();
   seedpoint::run::exitQuietly(Status);
 }
 
 SP_EXPORT __attribute__((weak)) void _Exit(int Status) noexcept {
+  seedpoint::run::noticeExit(Status);
   seedpoint::run::finish();
   seedpoint::run::exitQuietly(Status);
 }

@@ -23,18 +23,26 @@ struct Safepoint {
   ContextTable::Name Where;
   SafepointSite At;
   size_t Bytes;
+  const Frame &Caller;
 };
 
-Kind kindForCode(const ContextTable::Name &Where) {
-  for (uintptr_t Return : Where.Returns) {
-    protocol::Place Call = TheResults.placeOf(Return - 1);
-    if (!Return || Call.Image == protocol::NoImage)
+/// Whether SEEDPOINT_AT_CODE looks at other frames than a context's, so that
+/// one answer cannot stand for every visit.
+bool looksBeyondContext(const Safepoint &Now) {
+  return settings().AtCode && (Now.At.Named || settings().AtDepth);
+}
+
+Kind kindForCode(Frame Top) {
+  uint64_t Depth = settings().AtDepth ? settings().AtDepth : ContextFrames;
+  do {
+    protocol::Place Call = TheResults.placeOf(Top.PC - 1);
+    if (Call.Image == protocol::NoImage)
       continue;
     Kind What =
         settings().Plan.kindAt(TheResults.libraryName(Call.Image), Call.Offset);
     if (What != Kind::None)
       return What;
-  }
+  } while (--Depth && stepFrame(Top) == Step::Caller);
   return Kind::None;
 }
 
@@ -44,9 +52,11 @@ Context &enter(Thread &Self, const Safepoint &Now) {
   HoldSchedule Hold(Self);
   TheSchedule.Sites.mark(Now.At, protocol::Reached);
   Context &New = Self.Contexts.add(Now.Where);
-  bool Wanted = settings().Schedule == Policy::Guided
-                    ? !settings().Rate.never()
-                    : settings().AtCode && kindForCode(Now.Where) != Kind::None;
+  bool Wanted =
+      settings().Schedule == Policy::Guided
+          ? !settings().Rate.never()
+          : looksBeyondContext(Now) ||
+                (settings().AtCode && kindForCode(Now.Caller) != Kind::None);
   New.Visit = 1;
   New.Countdown = Wanted ? 1 : Never;
   New.Quiet = !Wanted;
@@ -61,7 +71,7 @@ Kind byContext(Thread &Self, const Safepoint &Now, bool Sampled) {
     return Kind::None;
   }
   if (settings().Schedule != Policy::Guided)
-    return kindForCode(Now.Where);
+    return kindForCode(Now.Caller);
 
   uint64_t Number = Self.Safepoints.get();
   SP_ASSERT(Here.Countdown <= Here.Visit);
@@ -104,6 +114,25 @@ Kind byPlan(Thread &Self) {
   return This->What;
 }
 
+void noticeStack(const protocol::Entry &Collection, Frame Top) {
+  SP_ASSERT(TheSchedule.Lock.isHeld());
+  if (TheResults.contents().Totals.Scheduled >= protocol::MaxStacks)
+    return;
+  // It is too large for a stack that may be nearly full.
+  static struct {
+    protocol::Entry When;
+    protocol::Place Frames[protocol::MaxCollectionFrames];
+  } Body;
+  Body.When = Collection;
+  size_t Depth = 0;
+  do
+    Body.Frames[Depth++] = TheResults.placeOf(Top.PC - 1);
+  while (Depth < protocol::MaxCollectionFrames &&
+         stepFrame(Top) == Step::Caller);
+  TheResults.notify(protocol::Topic::Collection, 0,
+                    {&Body, sizeof Body.When + Depth * sizeof *Body.Frames});
+}
+
 Kind choose(Thread &Self, const Safepoint &Now) {
   uint64_t Number = Self.Safepoints.get();
   bool Due = Self.NextChosen && Number >= Self.NextChosen;
@@ -134,6 +163,8 @@ Kind choose(Thread &Self, const Safepoint &Now) {
   Self.Bytes = Now.Bytes;
   HoldSchedule Hold(Self);
   TheResults.listEntry({Number, Self.Number, What});
+  if (TheResults.wants(protocol::WantStacks) && TheResults.isSupervised())
+    noticeStack({Number, Self.Number, What}, Now.Caller);
   TheSchedule.Sites.mark(Now.At, protocol::Collected);
   return What;
 }
@@ -151,14 +182,15 @@ void startPolicy(Thread &Self) {
 Kind safepoint(const Frame &Caller, size_t Bytes) {
   Thread &Self = attachedThread();
   Self.count(Bytes);
-  return choose(Self,
-                {Self.Contexts.nameOf(Caller), {Caller.PC, false}, Bytes});
+  return choose(
+      Self, {Self.Contexts.nameOf(Caller), {Caller.PC, false}, Bytes, Caller});
 }
 
-Kind safepointAt(uint64_t Named) {
+Kind safepointAt(uint64_t Named, const Frame &Caller) {
   Thread &Self = attachedThread();
   Self.count(0);
-  return choose(Self, {ContextTable::nameOfSite(Named), {Named, true}, 0});
+  return choose(Self,
+                {ContextTable::nameOfSite(Named), {Named, true}, 0, Caller});
 }
 
 } // namespace seedpoint::schedule

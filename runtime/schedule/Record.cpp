@@ -42,10 +42,11 @@ void countCollection(Kind What, Cause Why, SafepointSite At) {
 
 void countWork(const Collection &Done) {
   Thread &Self = attachedThread();
-  if (settings().Trace)
+  if (settings().Trace && !TheResults.wants(protocol::WantSilence))
     trace(Done, Self);
   HoldSchedule Hold(Self);
   protocol::Counters &Totals = TheResults.contents().Totals;
+  TheResults.contents().ManagedHeap = TheSchedule.CollectorAges;
   Totals.Moved += Done.Moved;
   if (Done.Moved > Totals.MostMoved)
     Totals.MostMoved = Done.Moved;

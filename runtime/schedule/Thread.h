@@ -4,6 +4,7 @@
 
 #include "schedule/Contexts.h"
 #include "schedule/State.h"
+#include "unwind/CallStack.h"
 
 namespace seedpoint::schedule {
 
@@ -45,6 +46,8 @@ struct Thread {
   Thread *Next = nullptr;
   bool Taken = false;
   unsigned ExitRounds = 0;
+  /// The stack of the poll that set Pending.
+  CallStack PendingAt = {};
 
   void count(size_t Allocating) {
     Safepoints.add(1);
@@ -91,7 +94,7 @@ private:
 void startPolicy(Thread &Self);
 
 /// Counts and decides a safepoint at a site that an interpreter names.
-protocol::Kind safepointAt(uint64_t Site);
+protocol::Kind safepointAt(uint64_t Site, const Frame &Caller);
 
 } // namespace seedpoint::schedule
 

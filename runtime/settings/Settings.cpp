@@ -96,6 +96,13 @@ constexpr Option Options[] = {
        S.AtCode = S.Plan.readCode(List) ? List : nullptr;
        return S.AtCode != nullptr;
      }},
+    {"AT_DEPTH", "a number of frames from 1 to 256",
+     [](Span V, Settings &S) {
+       uint64_t Depth = 0;
+       bool Valid = parseNumber(V.trimmed(), Depth) &&
+                    Depth <= protocol::MaxCollectionFrames;
+       return (S.AtDepth = Valid ? Depth : 0) != 0;
+     }},
     {"PROTECT", "0, poison or 1",
      [](Span V, Settings &S) {
        return choose(V, S.Protect, "0", "poison", "1");
@@ -120,6 +127,8 @@ constexpr Option Options[] = {
     {"SYMBOLIZER", "",
      [](Span V, Settings &S) { return path(V, S.Symbolizer); }},
     // A supervisor's, which run::start reads and leaves for child processes.
+    {"PADDING", "", [](Span, Settings &) { return true; }},
+    {"PADDING_2", "", [](Span, Settings &) { return true; }},
     {"RUN_PATH", "", [](Span, Settings &) { return true; }},
 };
 constexpr size_t OptionCount = sizeof Options / sizeof *Options;
@@ -231,6 +240,7 @@ void addReplaySettings(Text &Out, const Settings &From) {
     addSize(Out, "PACE", From.Pace);
   addWord(Out, "AT", From.At);
   addWord(Out, "AT_CODE", From.AtCode);
+  addSize(Out, "AT_DEPTH", From.AtDepth);
   addWord(Out, "PROTECT", Protections[unsigned(From.Protect)]);
   addWord(Out, "VERIFY", Verifications[unsigned(From.Verify)]);
   addSize(Out, "HEAP_LIMIT", From.HeapLimit);

@@ -85,6 +85,7 @@ static void act(const char *Name, const char *Value) {
     pollAll(*Value ? atol(Value) : Safepoints, 1);
   }
   ON("idle") { pollAll(Safepoints, 0); }
+  ON("ignore") { sp_schedule_poll(); }
   ON("fork-point") { Input = sp_fork_point(); }
   ON("print") { puts(Value); }
   ON("warn") { fprintf(stderr, "%s\n", Value); }
@@ -94,6 +95,10 @@ static void act(const char *Name, const char *Value) {
   ON("log") { appendPid(Value); }
   ON("alone") { beAlone(Value); }
   ON("exit") { exit(atoi(Value)); }
+  ON("needs") {
+    if (getenv(Value))
+      abort();
+  }
   ON("abort") { abort(); }
   ON("read-null") { putchar(*Memory); }
   ON("write-null") { *Memory = 1; }
