@@ -4,6 +4,7 @@ import os
 import platform
 import shlex
 import shutil
+import subprocess
 from typing import Any
 
 import lit.formats
@@ -50,6 +51,10 @@ for program in ("gdb", "dpkg-shlibdeps", "duk", "rustc", "qemu-aarch64"):
 with open("/proc/sys/kernel/randomize_va_space", encoding="ascii") as setting:
     if int(setting.read()):
         config.available_features.add("random-addresses")
+
+# Some sandboxes forbid turning that off.
+if subprocess.call(["setarch", "-R", "true"], stderr=subprocess.DEVNULL) == 0:
+    config.available_features.add("fixed-addresses")
 
 # Tests that take minutes run only with `lit --param long`.
 if "long" in globals()["lit_config"].params:

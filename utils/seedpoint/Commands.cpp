@@ -4,6 +4,7 @@
 
 #include "report/Json.h"
 #include "report/Render.h"
+#include "results/Protocol.h"
 #include "shrink/Shrink.h"
 #include "support/Error.h"
 #include "support/Shell.h"
@@ -223,6 +224,8 @@ void addRunOptions(Parser &P, Options &O) {
           [&](const std::string &V) { O.Part = Shard::parse(V); });
   P.flag("--fork-point", O.ForkPoint, "Fork at sp_fork_point(), after warm-up");
   P.flag("--no-fork", O.NoFork, "Start the program afresh for every run");
+  P.flag("--random-layout", O.RandomLayout,
+         "Give every run new addresses; its replay cannot repeat them");
   P.flag("--no-compare", O.NoCompare, "Ignore the control's standard output");
   P.text("--stdin", "FILE", O.Input, "Standard input; {} is the corpus file");
   P.flag("-q,--quiet", O.Quiet, "Show no progress");
@@ -235,6 +238,8 @@ void addCorpusOptions(Parser &P, Options &O) {
   for (CLI::Option *Each :
        {P.list("--glob", "PATTERN", O.Files.Globs,
                "Which files are tests, such as '*.js' (default: all)"),
+        P.list("--exclude", "PATTERN", O.Files.Excluded,
+               "Skip these files, or all that these folders hold"),
         P.list("--filter", "REGEX", O.Files.Filters,
                "Skip the files whose path does not match"),
         P.text("--build", "COMMAND", O.Build,
@@ -325,6 +330,11 @@ int runCommand(int Argc, char **Argv) {
       ->required();
   P.choice("--kind", "full|minor|promote|keep", At.Kind,
            "The kind of collection (default full)");
+  P.value("--depth", "N", "Look for the line in this many frames (default 4)",
+          [&](const std::string &V) {
+            At.Depth =
+                std::to_string(parseCount(V, protocol::MaxCollectionFrames));
+          });
   P.list("--image", "LIBRARY", At.Images,
          "Also look in a library that the program loads with dlopen");
   addDetectors(P, O);
@@ -332,6 +342,19 @@ int runCommand(int Argc, char **Argv) {
     return ExitClean;
   checkProgram(O.Command);
   return runAtLines(O, At);
+}
+
+int replayCommand(int Argc, char **Argv) {
+  Parser P("replay", "PROGRAM ARGS",
+           "Runs a program with the addresses that it has in a sweep.");
+  Words Command;
+  // All that follows the program's name is its own, even a "--".
+  if (Argc && Argv[0][0] != '-')
+    Command.assign(Argv, Argv + Argc);
+  else if (!P.parse(Argc, Argv, Command, true))
+    return ExitClean;
+  checkProgram(Command);
+  executeInFixedLayout(Command);
 }
 
 int mergeCommand(int Argc, char **Argv) {

@@ -8,6 +8,7 @@ namespace seedpoint::tool {
 int sweepCommand(int Argc, char **Argv);
 int shrinkCommand(int Argc, char **Argv);
 int runCommand(int Argc, char **Argv);
+int replayCommand(int Argc, char **Argv);
 int mergeCommand(int Argc, char **Argv);
 int reportCommand(int Argc, char **Argv);
 

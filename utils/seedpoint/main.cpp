@@ -37,6 +37,8 @@ constexpr Command Commands[] = {
     {"shrink", "Reduce a failing seed to its collections, and explain it",
      shrinkCommand},
     {"run", "Run a program, collecting at a source line", runCommand},
+    {"replay", "Run a program with the addresses that a sweep gives it",
+     replayCommand},
     {"merge", "Join the reports of a sweep's shards", mergeCommand},
     {"report", "Show a report, or compare it with a baseline", reportCommand},
     {"--version", "Print the version", printVersion},

@@ -4,6 +4,7 @@
 #include "corpus/Corpus.h"
 
 #include "corpus/FrontMatter.h"
+#include "corpus/Imports.h"
 #include "support/Error.h"
 #include "support/Files.h"
 #include "support/Shell.h"
@@ -122,17 +123,23 @@ std::string compose(const Case &C, const std::string &Folder,
 
   const fs::path Source = C.Path;
   std::string Script;
-  // Imports name files beside the test, so its copy needs the same neighbours.
+  // Imports name files beside the test, so its copy needs those neighbours.
   if (C.Module || Text.find("import", OwnText) != std::string::npos) {
     const fs::path Home = fs::absolute(Source.parent_path());
-    for (const fs::directory_entry &Entry : fs::directory_iterator(Home))
-      if (const fs::path Name = Entry.path().filename();
-          Name != Source.filename())
-        fs::create_symlink(Entry.path(), Folder / Name);
-    Script =
-        fmt::format(R"sh(ln -s "$(realpath -- {0})"/* {1} && rm {1}/{2} && )sh",
-                    shellQuote(Source.parent_path().native()), FolderWord,
-                    shellQuote(Source.filename().native()));
+    const auto Names =
+        findImports(Source, std::string_view(Text).substr(OwnText));
+    for (const std::string &Name : Names ? *Names : listNeighbours(Source)) {
+      fs::create_symlink(Home / Name, fs::path(Folder) / Name);
+      if (Names)
+        Script += fmt::format(R"sh(ln -s "$(realpath -- {})"/{} {} && )sh",
+                              shellQuote(Source.parent_path().native()),
+                              shellQuote(Name), FolderWord);
+    }
+    if (!Names)
+      Script = fmt::format(
+          R"sh(ln -s "$(realpath -- {0})"/* {1} && rm {1}/{2} && )sh",
+          shellQuote(Source.parent_path().native()), FolderWord,
+          shellQuote(Source.filename().native()));
   }
   writeFile(Folder / Source.filename(), Text);
   return fmt::format("{}{{ {}; }} >{}/{}", Script, join(Steps, "; "),

@@ -58,6 +58,43 @@ bool matchesGlob(const std::string &Glob, const std::string &Name) {
   return Matches.back();
 }
 
+/// A pattern that matches a folder leaves out all that it holds.
+bool isExcluded(const Words &Patterns, const std::string &Name) {
+  for (std::string Pattern : Patterns) {
+    while (Pattern.size() > 1 && Pattern.ends_with('/'))
+      Pattern.pop_back();
+    for (fs::path Path = Name; !Path.empty(); Path = Path.parent_path())
+      if (matchesGlob(Pattern, Path))
+        return true;
+  }
+  return false;
+}
+
+/// Test262 keeps the modules that its tests import under such names. A file
+/// that says what it expects is a test, whatever its name.
+bool isFixture(const CorpusOptions &Options, const Case &File) {
+  if (Options.Harness.empty() ||
+      !contains(fs::path(File.Name).filename().native(), "_FIXTURE"))
+    return false;
+  try {
+    const std::string Source = readFile(File.Path, MaxCorpusFileBytes);
+    return !contains(Source, "/*---") &&
+           !Expectation::fromComments(Source).Output;
+  } catch (const std::runtime_error &) {
+    // Taken for a test, it is reported with its error.
+    return false;
+  }
+}
+
+Words firstFew(Words All) {
+  constexpr size_t MostListed = 10;
+  if (const size_t Count = All.size(); Count > MostListed) {
+    All.resize(MostListed);
+    All.push_back(fmt::format("{} more", Count - MostListed));
+  }
+  return All;
+}
+
 /// The files below a folder, by name. Hidden ones are left out.
 std::vector<Case> findFiles(const std::string &Folder, const Words &LeftOut) {
   if (std::error_code Ignored; !fs::is_directory(Folder, Ignored))
@@ -101,20 +138,25 @@ Corpus loadCorpus(const CorpusOptions &Options, const Shard &Part,
   Words LeftOut = Outputs;
   LeftOut.insert(LeftOut.end(), {Options.Harness, Options.Host});
   Corpus Result;
+  Words Fixtures, Misspelt;
   for (Case &File : findFiles(Options.Folder, LeftOut)) {
     const auto Matches = [&](const std::string &Glob) {
       return matchesGlob(Glob, File.Name);
     };
-    // Test262 keeps modules that its tests import under such names.
-    if (contains(fs::path(File.Name).filename().native(), "_FIXTURE") ||
-        (!Options.Globs.empty() &&
-         std::none_of(Options.Globs.begin(), Options.Globs.end(), Matches)))
+    if (!Options.Globs.empty() &&
+        std::none_of(Options.Globs.begin(), Options.Globs.end(), Matches))
       continue;
+    if (isFixture(Options, File)) {
+      Fixtures.push_back(File.Name);
+      continue;
+    }
 
     const bool Ours = Part.owns(File.Name);
     std::string Source;
     try {
-      if (Wanted.accepts(File.Name))
+      if (isExcluded(Options.Excluded, File.Name))
+        File.Settled = {Verdict::Skip, "left out by --exclude"};
+      else if (Wanted.accepts(File.Name))
         Source = readFile(File.Path, MaxCorpusFileBytes);
       else
         File.Settled = {Verdict::Skip, "left out by --filter"};
@@ -123,6 +165,8 @@ Corpus loadCorpus(const CorpusOptions &Options, const Shard &Part,
     }
     Hash.add(fmt::format("{}/{}/", File.Name, Source.size()));
     Hash.add(Source);
+    for (const std::string &Comment : Expectation::findMisspelt(Source))
+      Misspelt.push_back(fmt::format("{}:{}", File.Name, Comment));
     if (!Ours && Result.HasRuns)
       continue;
     for (Case &Each : readCases(Options, std::move(File), Source)) {
@@ -131,6 +175,13 @@ Corpus loadCorpus(const CorpusOptions &Options, const Shard &Part,
         Result.Cases.push_back(std::move(Each));
     }
   }
+  if (!Fixtures.empty())
+    Result.Notes.push_back(fmt::format("not run, as Test262's {}: {}",
+                                       counted(Fixtures.size(), "fixture"),
+                                       join(firstFew(Fixtures), ", ")));
+  for (const std::string &Each : firstFew(Misspelt))
+    Result.Notes.push_back("not understood as an expectation: " +
+                           printable(Each));
   Result.Hash = Hash.hex();
   return Result;
 }

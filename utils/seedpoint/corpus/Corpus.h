@@ -12,6 +12,7 @@ constexpr uint64_t MaxCorpusFileBytes = 64 << 20;
 struct CorpusOptions {
   std::string Folder;
   Words Globs;
+  Words Excluded;
   Words Filters;
   std::string Harness;
   std::string Host;
@@ -43,6 +44,8 @@ struct Corpus {
   bool HasRuns = false;
   /// Of every shard's files, the harness and the host file.
   std::string Hash;
+  /// About files that were left out, and comments that were not understood.
+  Words Notes;
 };
 
 /// `Outputs` are files that the sweep writes, which are never cases.

@@ -6,24 +6,86 @@
 
 namespace seedpoint::tool {
 
-/// What follows the line's first "// expect" that is a known kind.
-static std::optional<std::pair<std::string_view, std::string_view>>
-findComment(std::string_view Line) {
-  constexpr std::string_view Kinds[] = {
-      "expect:", "expect exit:", "expect stderr:", "expect runtime error:"};
+/// Calls `Visit` with the text after each "//" of a line, until it returns
+/// true.
+template <class Function>
+static bool anyComment(std::string_view Line, Function Visit) {
   for (size_t At = 0; (At = Line.find("//")) != std::string_view::npos;) {
     Line.remove_prefix(At + 2);
     Line.remove_prefix(std::min(Line.find_first_not_of(" \t/"), Line.size()));
+    if (Visit(Line))
+      return true;
+  }
+  return false;
+}
+
+/// No kind of expectation is nearly this long, with its colon.
+static constexpr size_t LongestKind = 32;
+
+/// What follows the line's first "// expect" that is a known kind.
+static std::optional<std::pair<std::string_view, std::string_view>>
+findComment(std::string_view Line) {
+  static constexpr std::string_view Kinds[] = {
+      "expect:", "expect exit:", "expect stderr:", "expect runtime error:"};
+  std::optional<std::pair<std::string_view, std::string_view>> Found;
+  anyComment(Line, [&](std::string_view Text) {
+    const std::string Start = lowerCase(Text.substr(0, LongestKind));
     for (const std::string_view Kind : Kinds) {
-      if (Line.starts_with(Kind)) {
-        Line.remove_prefix(Kind.size());
+      if (Start.starts_with(Kind)) {
+        Text.remove_prefix(Kind.size());
         // One space separates; any more are the output's own.
-        const bool Space = Line.starts_with(' ') || Line.starts_with('\t');
-        return {{Kind, trimRight(Line.substr(Space))}};
+        const bool Space = Text.starts_with(' ') || Text.starts_with('\t');
+        Found = {Kind, trimRight(Text.substr(Space))};
+        break;
       }
     }
+    return Found.has_value();
+  });
+  return Found;
+}
+
+/// Whether adding, dropping or changing that many letters makes one the other.
+static bool isWithinEdits(std::string_view A, std::string_view B,
+                          unsigned Edits) {
+  while (!A.empty() && !B.empty() && A[0] == B[0]) {
+    A.remove_prefix(1);
+    B.remove_prefix(1);
   }
-  return std::nullopt;
+  if (A.empty() || B.empty())
+    return A.size() + B.size() <= Edits;
+  return Edits && (isWithinEdits(A.substr(1), B, Edits - 1) ||
+                   isWithinEdits(A, B.substr(1), Edits - 1) ||
+                   isWithinEdits(A.substr(1), B.substr(1), Edits - 1));
+}
+
+/// Prose may start with such a word too, so it needs a colon soon after, or
+/// must be "expect" itself and be short.
+static bool looksLikeExpectation(std::string_view Text) {
+  const std::string Start = lowerCase(Text.substr(0, LongestKind));
+  const std::string Word =
+      Start.substr(0, Start.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
+  const size_t Colon = Start.find(':');
+  if (Colon == std::string::npos)
+    return Word == "expect" && Text.size() < LongestKind;
+  const auto Spaces = std::count(Start.begin(), Start.begin() + Colon, ' ');
+  return Spaces <= 3 &&
+         (Word.starts_with("expect") || isWithinEdits(Word, "expect", 2));
+}
+
+Words Expectation::findMisspelt(std::string_view Source) {
+  Words Found;
+  size_t Number = 0;
+  for (const std::string_view Line : splitLines(Source)) {
+    ++Number;
+    if (!findComment(Line))
+      anyComment(Line, [&](std::string_view Text) {
+        if (!looksLikeExpectation(Text))
+          return false;
+        Found.push_back(fmt::format("{}: // {}", Number, firstBytes(Text, 60)));
+        return true;
+      });
+  }
+  return Found;
 }
 
 Expectation Expectation::fromComments(std::string_view Source) {
@@ -101,7 +163,9 @@ std::string Expectation::check(int Code, std::string_view Out,
     std::string_view Label = firstErrorLabel(Err, Thrown);
     if (Label.empty())
       Label = firstErrorLabel(Out, Thrown);
-    if (Label != Thrown)
+    // The harness's own error is no Error and has no name, so an engine may
+    // print it as a bare object. It prints the name of any that is built in.
+    if (Label != Thrown && !(Label.empty() && Thrown == "Test262Error"))
       return fmt::format("expected an uncaught {}, got {}", Thrown,
                          Label.empty() ? "another error" : Label);
   }

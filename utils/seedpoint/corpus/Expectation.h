@@ -24,6 +24,9 @@ struct Expectation {
   /// Reads the `// expect` comments, and fails on a malformed one.
   static Expectation fromComments(std::string_view Source);
 
+  /// "LINE: COMMENT" for each comment that is nearly an expectation.
+  static Words findMisspelt(std::string_view Source);
+
   bool expectsFailure() const { return MustFail || ExitCode.value_or(0) != 0; }
 
   /// Says how a finished run misses this, or returns "".

@@ -49,10 +49,10 @@ ExitStatus renderChanges(const Report &R, const Report &Baseline, Page &Out) {
   if (NewFailures.empty() && Fixes.empty() && Changes.empty())
     Out.heading("Same as the baseline", Verdict::Pass);
 
-  if (Changed[Verdict::Infra])
-    return ExitTrouble;
   if (Changed[Verdict::Fail])
     return ExitFailure;
+  if (Changed[Verdict::Infra])
+    return ExitTrouble;
   const bool Shown = R.Summary[Verdict::Pass] || R.Summary[Verdict::Fail] ||
                      R.exitStatus() == ExitClean;
   return Changed[Verdict::Timeout] || !R.Complete || !Shown ? ExitNothingShown

@@ -33,6 +33,8 @@ Digest::Digest(const Report &Whole) {
     std::string Fingerprint;
   };
   std::map<std::string, Passes> PassesByInput;
+  // Each verdict has its own limit, so that no other crowds out a failure.
+  Tally GroupCounts;
   Whole.ForEachRun([&](const Run &R) {
     if (R.Result == Verdict::Skip)
       return;
@@ -57,12 +59,13 @@ Digest::Digest(const Report &Whole) {
     const auto Same =
         std::find_if(Groups.begin(), Groups.end(), [&](const Group &G) {
           const Run &F = G.first();
-          return std::tie(F.Result, F.Independent, F.Place, F.Cause) ==
-                 std::tie(R.Result, R.Independent, R.Place, R.Cause);
+          return std::tie(F.Result, F.Independent, F.Cause) ==
+                     std::tie(R.Result, R.Independent, R.Cause) &&
+                 (R.Result != Verdict::Fail || F.Place == R.Place);
         });
     if (Same != Groups.end())
       Same->add(R);
-    else if (Groups.size() < MaxGroups)
+    else if (GroupCounts[R.Result]++ < MaxGroups)
       Groups.emplace_back(R).add(R);
     else
       ++Ungrouped;

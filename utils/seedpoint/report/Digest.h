@@ -7,7 +7,7 @@
 
 namespace seedpoint::tool {
 
-/// Runs with one verdict, cause and place.
+/// Runs with one verdict and cause, and for failures one place.
 class Group {
 public:
   explicit Group(Run First) : First(std::move(First)) {}
@@ -41,7 +41,7 @@ struct FileProfile {
 struct Digest {
   explicit Digest(const Report &R);
 
-  /// Of infra, fail and timeout runs, in that order.
+  /// Of fail, infra and timeout runs, in that order.
   std::vector<Group> Groups;
   /// Such runs that came after too many groups.
   uint64_t Ungrouped = 0;

@@ -38,7 +38,12 @@ void writeCase(const Run &R, Writer &Out) {
     Reason.append_attribute("message") = Message.c_str();
     if (std::string_view(Element) != "skipped") {
       Reason.append_attribute("type") = nameOf(R.Result);
-      Reason.text() = fmt::format("{}\nreplay: {}", R.Detail, R.Replay).c_str();
+      Reason.text() =
+          fmt::format("{}{}\nreplay: {}{}",
+                      R.Process.empty() ? "" : "in " + R.Process + "\n",
+                      R.Detail, R.Replay,
+                      R.Variation.empty() ? "" : "\n" + R.Variation)
+              .c_str();
     }
   }
   Case.print(Out, "  ", pugi::format_default, pugi::encoding_utf8, 2);

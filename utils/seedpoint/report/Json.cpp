@@ -23,10 +23,11 @@ void putCounters(Json &To, const Counters &C) {
 }
 
 constexpr std::pair<const char *, std::string Run::*> OptionalTexts[] = {
-    {"file", &Run::File},     {"variant", &Run::Variant},
-    {"cause", &Run::Cause},   {"place", &Run::Place},
-    {"detail", &Run::Detail}, {"policy", &Run::Policy},
-    {"rate", &Run::Rate},     {"fingerprint", &Run::Fingerprint}};
+    {"file", &Run::File},       {"variant", &Run::Variant},
+    {"cause", &Run::Cause},     {"place", &Run::Place},
+    {"detail", &Run::Detail},   {"policy", &Run::Policy},
+    {"process", &Run::Process}, {"varies", &Run::Variation},
+    {"rate", &Run::Rate},       {"fingerprint", &Run::Fingerprint}};
 
 Json toJson(const Run &R) {
   Json To;
@@ -196,16 +197,25 @@ Report readJson(const std::string &Path) {
   }
 }
 
+static void putReduction(Json &To, const Reduction &R) {
+  To["cause"] = R.Cause;
+  To["place"] = R.Place;
+  To["schedule"] = R.Schedule;
+  To["explanation"] = R.Explanation;
+  To["replay"] = R.Replay;
+  To["after_rebuild"] = R.AfterRebuild;
+}
+
 void writeJson(const Shrunk &S, const std::string &Path) {
   Json To;
   To["format"] = Format;
   To["status"] = S.Status;
   To["start"] = toJson(S.Start);
-  To["schedule"] = S.Schedule;
   To["minimal"] = S.Minimal;
   To["trials"] = S.Trials;
-  To["explanation"] = S.Explanation;
-  To["replay"] = S.Replay;
+  putReduction(To, S.Same);
+  if (S.Other)
+    putReduction(To["other"], *S.Other);
   AtomicFile Out(Path);
   Out.write(To.dump(2) + "\n");
   Out.commit();

@@ -13,16 +13,28 @@ Run decodeRun(std::string_view Text);
 void writeJson(const Report &R, const std::string &Path);
 Report readJson(const std::string &Path);
 
+/// A failure, and the collections that it needs.
+struct Reduction {
+  std::string Cause;
+  std::string Place;
+  Words Schedule;
+  std::string Explanation;
+  std::string Replay;
+  /// A command that names a source line, and no safepoint. It may be empty.
+  std::string AfterRebuild;
+};
+
 /// What `shrink` made of one run.
 struct Shrunk {
   Run Start;
-  /// "shrunk", "passes", "independent", "unrepeatable" or "unknown".
+  /// "shrunk", "passes", "independent", "unrepeatable", "interrupted" or
+  /// "unknown".
   std::string Status;
-  Words Schedule;
+  Reduction Same;
+  /// Another failure, which fewer of the run's collections give.
+  std::optional<Reduction> Other;
   bool Minimal = false;
   uint64_t Trials = 0;
-  std::string Explanation;
-  std::string Replay;
 };
 void writeJson(const Shrunk &S, const std::string &Path);
 

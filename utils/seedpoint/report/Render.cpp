@@ -2,6 +2,7 @@
 
 #include "report/Digest.h"
 #include "report/Json.h"
+#include "support/Error.h"
 
 #include <fmt/core.h>
 
@@ -19,7 +20,10 @@ static void renderGroup(const Group &G, Page &Out) {
                                                        : "UNKNOWN";
   Out.heading(
       fmt::format("{}: {}{} ({}{})", Title, Out.code(First.Cause),
-                  First.Place.empty() ? "" : " at " + Out.code(First.Place),
+                  First.Place.empty() || (First.Result != Verdict::Fail &&
+                                          G.members().size() > 1)
+                      ? ""
+                      : " at " + Out.code(First.Place),
                   counted(G.size(), "run"),
                   First.Independent ? ", independent of the schedule" : ""),
       First.Result);
@@ -34,8 +38,12 @@ static void renderGroup(const Group &G, Page &Out) {
   }
   if (G.unlisted())
     Out.item(fmt::format("and {} more", G.unlisted()));
+  if (!First.Process.empty())
+    Out.item("in " + Out.code(First.Process));
   Out.block(First.Detail);
   Out.command("replay", First.Replay);
+  if (!First.Variation.empty())
+    Out.item(Out.code(First.Variation));
 }
 
 static void renderProfile(const Report &R, const Digest &D, Page &Out) {
@@ -89,10 +97,12 @@ static void renderEvidence(const Report &R, const Digest &D, Page &Out) {
     return;
   Out.item(fmt::format(
       "no failure in {}{}: at 95% confidence, a seed fails with a chance below "
-      "about 3/{} ({})",
+      "about 3/{} ({}){}",
       counted(N, "distinct completed seed"),
       D.SlowestFirst.empty() ? "" : " or more for each file that passed", N,
-      N > 3 ? fmt::format("{:.3g}%", 300.0 / N) : "too few seeds to tell"));
+      N > 3 ? fmt::format("{:.3g}%", 300.0 / N) : "too few seeds to tell",
+      R.Settings.contains("--random-layout") ? ""
+                                             : ", in this one address layout"));
   if (N > 1 && D.OneSchedule)
     Out.item("every seed made the same collections, so one showed as much");
 }
@@ -154,13 +164,24 @@ void renderReport(const Report &R, Page &Out, bool Profile) {
 
 void publish(const Report &R, const std::string &JsonPath,
              const std::string &JUnitPath) {
+  // One output that cannot be written must not cost the others.
+  Words Errors;
+  const auto Try = [&](const auto &Write) {
+    try {
+      Write();
+    } catch (const std::runtime_error &E) {
+      Errors.emplace_back(E.what());
+    }
+  };
   if (!JsonPath.empty())
-    writeJson(R, JsonPath);
+    Try([&] { writeJson(R, JsonPath); });
   if (!JUnitPath.empty())
-    writeJUnit(R, JUnitPath);
+    Try([&] { writeJUnit(R, JUnitPath); });
   Page Out(false);
   renderReport(R, Out, false);
   Out.print();
+  if (!Errors.empty())
+    fail("{}", join(Errors, "\n"));
 }
 
 } // namespace seedpoint::tool

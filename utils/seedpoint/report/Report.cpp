@@ -60,10 +60,10 @@ void Report::setRuns(std::vector<Run> Runs) {
 }
 
 ExitStatus Report::exitStatus() const {
-  if (Summary[Verdict::Infra])
-    return ExitTrouble;
   if (Summary[Verdict::Fail])
     return ExitFailure;
+  if (Summary[Verdict::Infra])
+    return ExitTrouble;
   if (Summary[Verdict::Timeout] || !Complete)
     return ExitNothingShown;
   const bool EmptyShard =

@@ -20,7 +20,7 @@ inline const char *nameOf(Verdict V) { return VerdictNames[size_t(V)]; }
 
 /// Higher for what a user must see first, and 0 for what needs no attention.
 inline int urgency(Verdict V) {
-  constexpr int Urgencies[] = {0, 2, 1, 0, 0, 3};
+  constexpr int Urgencies[] = {0, 3, 1, 0, 0, 2};
   return Urgencies[size_t(V)];
 }
 
@@ -69,6 +69,10 @@ struct Run : Judgement {
   std::string Variant;          // empty unless the file has several
   std::optional<uint64_t> Seed; // none under --control-only
   std::string Replay;
+  /// The program that failed, if a runner started it. Replay runs it alone.
+  std::string Process;
+  /// Says so, if the replay did not always fail.
+  std::string Variation;
   std::string Policy;
   std::string Rate;
   std::string Fingerprint;

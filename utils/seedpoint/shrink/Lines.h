@@ -6,7 +6,7 @@
 
 namespace seedpoint::tool {
 
-/// SEEDPOINT_AT_CODE looks at this many frames above a safepoint.
+/// SEEDPOINT_AT_CODE looks at this many frames above a safepoint, by default.
 constexpr size_t MatchedFrames = 4;
 
 /// The ranges of a line, given as FILE:LINE, in SEEDPOINT_AT_CODE's spelling.

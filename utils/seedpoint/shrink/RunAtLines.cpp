@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <optional>
 
 #include <poll.h>
 #include <sys/wait.h>
@@ -22,7 +21,8 @@ constexpr size_t MaxInlineBytes = 64 << 10;
 /// The executable that holds the runtime, and then its libraries. The program
 /// is stopped before main to look, so this sees through a wrapper.
 static Words findImages(const Options &Opts) {
-  const ForkServer Stopped(Opts.Command, "/dev/null", Opts.Bounds, false);
+  const ForkServer Stopped(Opts.Command, "/dev/null", Opts.Bounds, false,
+                           Layout::Random);
   if (!Stopped.runtimePid())
     fail("the program has no Seedpoint runtime, or a wrapper closed its "
          "descriptors");
@@ -42,7 +42,8 @@ static Words findImages(const Options &Opts) {
 static Outcome runInForeground(const Words &Command, const Settings &Changes) {
   const ResultFile Result(protocol::WantSymbols);
   Process Child(Command, Result.locatedIn(Changes), {0, 1, 2},
-                {protocol::ResultVariable, Result.descriptor()}, false);
+                {protocol::ResultVariable, Result.descriptor()}, Layout::Fixed,
+                false);
   pollfd Polled[] = {{Child.endDescriptor(), POLLIN, 0},
                      {stopDescriptor(), POLLIN, 0}};
   while (poll(Polled, std::size(Polled), -1) < 0 && errno == EINTR) {
@@ -69,16 +70,16 @@ static int run(const Options &Opts, const RunOptions &At) {
   }
   // The runtime's replay repeats this value, and a file would be gone by then.
   std::string Code = join(Ranges, ",");
-  std::optional<ScratchFolder> Scratch;
+  Descriptor File;
   if (Code.size() > MaxInlineBytes) {
-    const std::string Path = Scratch.emplace().path() + "/code";
-    writeFile(Path, join(Ranges, "\n"));
-    Code = "@" + Path;
+    File = openMemoryFile(join(Ranges, "\n"));
+    Code = "@" + pathOf(File);
     fmt::print(stderr, "seedpoint: note: the ranges are in a temporary file, "
                        "so to replay, repeat this command\n");
   }
 
   const Settings Changes = {{"SEEDPOINT_AT_CODE", Code},
+                            {"SEEDPOINT_AT_DEPTH", At.Depth},
                             {"SEEDPOINT_AT", ""},
                             {"SEEDPOINT_SEED", ""},
                             {"SEEDPOINT_PROTECT", Opts.Protect},

@@ -1,204 +1,15 @@
 #include "shrink/Shrink.h"
 
-#include "report/Json.h"
 #include "report/Render.h"
-#include "shrink/Lines.h"
-#include "shrink/Minimize.h"
+#include "shrink/Reducer.h"
 #include "supervise/Supervisor.h"
 #include "support/Error.h"
-#include "support/Shell.h"
-#include "sweep/Subject.h"
-
-#include <algorithm>
-#include <filesystem>
 
 namespace seedpoint::tool {
 namespace {
 
-using Entries = std::vector<protocol::Entry>;
-
-/// A longer schedule goes in a file, as the environment has little room.
-constexpr size_t MostInline = 1000;
-
-Words spellAll(const Entries &List) {
-  Words Spelled;
-  for (const protocol::Entry &E : List)
-    Spelled.push_back(spell(E));
-  return Spelled;
-}
-
-class Shrinker {
-public:
-  Shrinker(Session &Shared, Subject &Program, Trial Start, Shrunk &Result)
-      : Shared(Shared), Program(Program), Start(std::move(Start)),
-        Result(Result) {}
-
-  /// Returns false if the failure does not replay.
-  bool reduce(uint64_t MaxTrials);
-  void explain();
-  /// A `seedpoint run` command that was seen to fail in the same way, or "".
-  std::string findRegressionCommand();
-
-private:
-  Schedule scheduleOf(const Entries &List) const;
-  bool isSame(const Ruling &R) const;
-  bool fails(const Entries &List);
-  bool replaysWhole();
-  bool tryMover();
-
-  Session &Shared;
-  Subject &Program;
-  const Trial Start;
-  Shrunk &Result;
-  const ScratchFolder Scratch;
-  Entries Best;
-  Trial BestTrial;
-  bool MannerRepeats = true;
-};
-
-Schedule Shrinker::scheduleOf(const Entries &List) const {
-  std::string Text = join(spellAll(List), ",");
-  if (List.size() > MostInline) {
-    const std::string Path = Scratch.path() + "/schedule";
-    std::filesystem::remove(Path);
-    writeFile(Path, Text);
-    Text = "@" + Path;
-  }
-  Schedule S = Program.scheduleWith({{"SEEDPOINT_AT", Text}});
-  S.Seed = Result.Start.Seed;
-  return S;
-}
-
-bool Shrinker::isSame(const Ruling &R) const {
-  return R.Result == Verdict::Fail && R.Cause == Start.Ruled.Cause &&
-         R.Place == Start.Ruled.Place &&
-         (!MannerRepeats || R.Manner == Start.Ruled.Manner);
-}
-
-bool Shrinker::fails(const Entries &List) {
-  ++Result.Trials;
-  // A part of the schedule may make the program hang, which is another bug.
-  const double Seconds =
-      10 + 20 * (Start.Result.Seconds + Program.control().Seconds);
-  Trial T = Program.attempt(scheduleOf(List), 0, Seconds);
-  if (!isSame(T.Ruled))
-    return false;
-  Best = List;
-  BestTrial = std::move(T);
-  return true;
-}
-
-/// Most findings name the collection that moved the object, and most need no
-/// other.
-bool Shrinker::tryMover() {
-  const protocol::Entry &Mover = Start.Result.Recorded.Found.MovedBy;
-  for (const protocol::Entry &E : Start.Result.Recorded.Entries)
-    if (E.Safepoint == Mover.Safepoint && E.Thread == Mover.Thread)
-      return fails({E});
-  return false;
-}
-
-bool Shrinker::replaysWhole() {
-  if (fails(Start.Result.Recorded.Entries))
-    return true;
-  // What a broken run prints may be garbage that differs every time.
-  MannerRepeats = false;
-  return fails(Start.Result.Recorded.Entries);
-}
-
-bool Shrinker::reduce(uint64_t MaxTrials) {
-  if (!tryMover() && !replaysWhole())
-    return false;
-  const Entries Whole = Best;
-  const auto Fails = [&](const Subset &Kept) {
-    Entries List;
-    for (const size_t I : Kept)
-      List.push_back(Whole[I]);
-    return fails(List);
-  };
-  Result.Minimal = minimize(Whole.size(), Fails, MaxTrials).Minimal;
-
-  // A plain minor collection is the easiest to think about.
-  for (size_t I = 0; Result.Minimal && I < Best.size(); ++I) {
-    Entries Plainer = Best;
-    if (std::exchange(Plainer[I].What, protocol::Kind::Minor) !=
-        protocol::Kind::Minor)
-      fails(Plainer);
-  }
-
-  // A failure that comes by chance would have been "shrunk" to anything.
-  constexpr int Confirmations = 3;
-  for (int I = 0; I < Confirmations; ++I)
-    if (!fails(Entries(Best)))
-      return false;
-  Result.Schedule = spellAll(Best);
-  Schedule S = scheduleOf(Best);
-  S.Variables.front().second = join(Result.Schedule, ",");
-  Result.Replay = Program.replay(S);
-  return true;
-}
-
-void Shrinker::explain() {
-  const Record &Recorded = BestTrial.Result.Recorded;
-  std::string Text = BestTrial.Ruled.Detail;
-  if (*Recorded.Found.Explain) {
-    Schedule S = scheduleOf(Best);
-    S.Variables.emplace_back("SEEDPOINT_EXPLAIN", Recorded.Found.Explain);
-    const Trial Slow = Program.attempt(S);
-    if (Slow.Ruled.Cause == Start.Ruled.Cause)
-      Text = Slow.Ruled.Detail;
-  }
-  // With no object to follow, the collections' own sites are the best lead.
-  if (!Recorded.Found.Moved.Depth && !Recorded.Found.Noticed.Depth) {
-    for (const protocol::Site &S : Recorded.Sites)
-      if (S.Flags & protocol::Collected)
-        Text += "\ncollected at " +
-                describeStack(Shared.Symbols.resolve(Recorded, {1, {S.Where}}));
-  }
-  Result.Explanation = printable(trim(Text));
-}
-
-std::string Shrinker::findRegressionCommand() {
-  const Record &Recorded = BestTrial.Result.Recorded;
-  // `run` has no control, so only its status can show the failure.
-  if (Best.empty() || BestTrial.Result.Status == 0)
-    return "";
-  const protocol::Finding &F = Recorded.Found;
-  protocol::Stack Stack = F.Moved.Depth ? F.Moved : F.Noticed;
-  for (const protocol::Site &S : Recorded.Sites)
-    if (!Stack.Depth && (S.Flags & protocol::Collected))
-      Stack = {1, {S.Where}};
-  SourceFrames Frames = Shared.Symbols.resolve(Recorded, Stack);
-  Frames.resize(std::min(Frames.size(), MatchedFrames));
-  // Lines beside the use come first: the others tend to be hot helpers.
-  const SourceFrames Used = Shared.Symbols.resolve(Recorded, F.Used);
-  const auto Beside =
-      std::find_if(Frames.begin(), Frames.end(), [&](const auto &Frame) {
-        return !Used.empty() && Frame.File == Used.front().File;
-      });
-  std::rotate(Frames.begin(), Beside, Frames.end());
-
-  // A line that is too hot to collect at would make a poor test.
-  const double Seconds = 2 + 10 * BestTrial.Result.Seconds;
-  for (const SourceFrame &Frame : Frames) {
-    if (!Frame.Line)
-      continue;
-    const std::string Line =
-        fmt::format("{}:{}", fileName(Frame.File), Frame.Line);
-    const Words Ranges = findCodeAt(Line, Recorded.Images, "full");
-    const std::string Path = Scratch.path() + "/code";
-    std::filesystem::remove(Path);
-    writeFile(Path, join(Ranges, "\n"));
-    Schedule S = Program.scheduleWith({{"SEEDPOINT_AT_CODE", "@" + Path}});
-    S.Seed = Result.Start.Seed;
-    const Ruling R = Program.attempt(S, 0, Seconds).Ruled;
-    if (!Ranges.empty() && R.Cause == Start.Ruled.Cause &&
-        R.Place == Start.Ruled.Place)
-      return Program.replay({S.Seed, {}},
-                            "seedpoint run --at " + shellQuote(Line) + " --");
-  }
-  return "";
-}
+/// A failure that comes by chance would have been "shrunk" to anything.
+constexpr unsigned Confirmations = 5;
 
 ExitStatus reportUnshrunk(const Run &Start, Shrunk &Result, Page &Out) {
   const bool Failed = Start.Result == Verdict::Fail;
@@ -208,7 +19,7 @@ ExitStatus reportUnshrunk(const Run &Start, Shrunk &Result, Page &Out) {
                   : Failed          ? "unrepeatable"
                   : Finished        ? "passes"
                                     : "unknown";
-  Result.Replay = Start.Replay;
+  Result.Same.Replay = Start.Replay;
   Out.heading(
       Start.Independent
           ? fmt::format(
@@ -224,7 +35,11 @@ ExitStatus reportUnshrunk(const Run &Start, Shrunk &Result, Page &Out) {
   if (Failed && !Start.Independent)
     Out.item(
         "The same collections did not fail in the same way again. Threads, "
-        "other processes, the clock, addresses or files may decide it.");
+        "other processes, the clock, random numbers or files may decide it.");
+  if (!Start.Variation.empty())
+    Out.item(Start.Variation);
+  if (!Start.Process.empty())
+    Out.item("in " + Start.Process);
   Out.block(Start.Detail);
   Out.command("replay", Start.Replay);
   return Failed                           ? ExitFailure
@@ -232,7 +47,39 @@ ExitStatus reportUnshrunk(const Run &Start, Shrunk &Result, Page &Out) {
                                           : ExitNothingShown;
 }
 
-ExitStatus shrinkRun(Session &Shared, Subject &Program, Trial Start,
+std::string titleOf(const Reduction &R) {
+  return R.Cause + (R.Place.empty() ? "" : " at " + R.Place);
+}
+
+void render(const Reduction &R, Page &Out) {
+  if (R.Schedule.empty())
+    Out.item(
+        "it needs no scheduled collection: the detectors alone make it fail");
+  Out.block(R.Explanation);
+  Out.command("replay", R.Replay);
+  Out.command("after a rebuild", R.AfterRebuild);
+}
+
+/// Fills in the result as it goes, so that an interruption loses nothing.
+bool search(Reducer &Work, uint64_t MaxTrials, Shrunk &Result) {
+  if (!Work.reduce(MaxTrials))
+    return false;
+  Result.Minimal = Work.isMinimal();
+  if (const unsigned Repeats = Work.countRepeats(Confirmations);
+      Repeats < Confirmations) {
+    Result.Start.Variation =
+        fmt::format("the reduced schedule failed in {} of {} new processes",
+                    Repeats, Confirmations);
+    return false;
+  }
+  Result.Same = Work.explain();
+  if (auto Smaller = Work.findSmaller(MaxTrials);
+      Smaller && Smaller->countRepeats(Confirmations) == Confirmations)
+    Result.Other = Smaller->explain();
+  return true;
+}
+
+ExitStatus shrinkRun(Session &Shared, Subject &Program, const Trial &Start,
                      uint64_t MaxTrials, Shrunk &Result, Page &Out) {
   const Run &First = Result.Start;
   if (!Start.Result.Recorded.HasRuntime)
@@ -241,26 +88,40 @@ ExitStatus shrinkRun(Session &Shared, Subject &Program, Trial Start,
   if (Start.Result.Recorded.EntriesLost)
     fail("{} makes more than the limit of {}; try a lower --rate", First.Id,
          counted(ResultFile::MaxEntries, "collection"));
-  const size_t Before = Start.Result.Recorded.Entries.size();
-  Shrinker Work(Shared, Program, std::move(Start), Result);
-  if (!Work.reduce(MaxTrials))
-    return reportUnshrunk(First, Result, Out);
-  Work.explain();
-  Result.Status = "shrunk";
+  Reducer Work(Shared, Program, First.Seed, Start, Result.Trials);
+  try {
+    if (!search(Work, MaxTrials, Result))
+      return reportUnshrunk(First, Result, Out);
+    Result.Status = "shrunk";
+  } catch (const Interrupted &) {
+    Result.Status = "interrupted";
+    if (Result.Same.Cause.empty())
+      Result.Same = Work.describe();
+  }
+  // A schedule that is still too long for a command has only its seed.
+  if (Result.Same.Replay.empty())
+    Result.Same.Replay = First.Replay;
 
-  Out.heading(fmt::format("{}: {}{}", First.Id, First.Cause,
-                          First.Place.empty() ? "" : " at " + First.Place),
+  Out.heading(fmt::format("{}: {}", First.Id, titleOf(Result.Same)),
               Verdict::Fail);
+  if (!First.Process.empty())
+    Out.item("in " + First.Process);
   Out.item(
-      fmt::format("shrunk from {} to {} in {}{}", counted(Before, "collection"),
-                  Result.Schedule.size(), counted(Result.Trials, "run"),
-                  Result.Minimal ? "" : "; --max-trials stopped it early"));
-  if (Result.Schedule.empty())
-    Out.item(
-        "it needs no scheduled collection: the detectors alone make it fail");
-  Out.block(Result.Explanation);
-  Out.command("replay", Result.Replay);
-  Out.command("after a rebuild", Work.findRegressionCommand());
+      fmt::format("shrunk from {} to {} in {}{}",
+                  counted(Start.Result.Recorded.Entries.size(), "collection"),
+                  Result.Same.Schedule.size(), counted(Result.Trials, "run"),
+                  stopRequested()  ? "; it was interrupted"
+                  : Result.Minimal ? ""
+                                   : "; --max-trials stopped it early"));
+  render(Result.Same, Out);
+  if (Result.Other) {
+    Out.heading(
+        fmt::format("With only {}: {}",
+                    counted(Result.Other->Schedule.size(), "collection"),
+                    titleOf(*Result.Other)),
+        Verdict::Fail);
+    render(*Result.Other, Out);
+  }
   return ExitClean;
 }
 
@@ -273,10 +134,11 @@ ExitStatus shrinkFirst(Session &Shared, uint64_t Seed, uint64_t MaxTrials,
       continue;
     Subject Program(Shared, Input);
     Trial Start;
-    Result.Start = Program.run(Seed, protocol::WantEntries, &Start);
+    Result.Start =
+        Program.run(Seed, protocol::WantEntries | protocol::WantStacks, &Start);
     if (Result.Start.Result == Verdict::Fail && !Result.Start.Independent)
-      return shrinkRun(Shared, Program, std::move(Start), MaxTrials, Result,
-                       Out);
+      return shrinkRun(Shared, Start.Alone ? *Start.Alone : Program, Start,
+                       MaxTrials, Result, Out);
     if (!Worst || urgency(Result.Start.Result) > urgency(Worst->Result))
       Worst = Result.Start;
   }
@@ -293,24 +155,27 @@ int shrink(const Options &Opts, uint64_t Seed, uint64_t MaxTrials) {
   Session Shared(Opts);
   Shrunk Result;
   Page Out(false);
+  ExitStatus Status = ExitNothingShown;
   try {
-    const ExitStatus Status = shrinkFirst(Shared, Seed, MaxTrials, Result, Out);
-    if (!Opts.JsonPath.empty())
-      writeJson(Result, Opts.JsonPath);
-    if (!Opts.JUnitPath.empty()) {
-      Run Final = Result.Start;
-      Final.Replay = Result.Replay;
-      if (!Result.Explanation.empty())
-        Final.Detail = Result.Explanation;
-      Report One;
-      One.setRuns({Final});
-      writeJUnit(One, Opts.JUnitPath);
-    }
-    Out.print();
-    return Status;
+    Status = shrinkFirst(Shared, Seed, MaxTrials, Result, Out);
   } catch (const Interrupted &) {
+    // No failure had been seen, so an earlier result is worth more than this.
     return stopStatus();
   }
+  // The page comes first, so that a full disk cannot lose it.
+  Out.print();
+  if (!Opts.JsonPath.empty())
+    writeJson(Result, Opts.JsonPath);
+  if (!Opts.JUnitPath.empty()) {
+    Run Final = Result.Start;
+    Final.Replay = Result.Same.Replay;
+    if (!Result.Same.Explanation.empty())
+      Final.Detail = Result.Same.Explanation;
+    Report One;
+    One.setRuns({Final});
+    writeJUnit(One, Opts.JUnitPath);
+  }
+  return Result.Status == "interrupted" ? stopStatus() : Status;
 }
 
 } // namespace seedpoint::tool

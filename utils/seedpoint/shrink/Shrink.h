@@ -11,7 +11,8 @@ int shrink(const Options &Opts, uint64_t Seed, uint64_t MaxTrials);
 struct RunOptions {
   Words Lines; // each FILE:LINE
   std::string Kind = "full";
-  Words Images; // libraries that the program loads later
+  std::string Depth; // empty for the default
+  Words Images;      // libraries that the program loads later
 };
 
 /// Runs Opts.Command in the foreground, collecting at source lines.

@@ -20,7 +20,7 @@ class ForkServer {
 public:
   /// Starts the program and waits for its fork point.
   ForkServer(const Words &Args, const std::string &Input, const Limits &Bounds,
-             bool AtForkPoint);
+             bool AtForkPoint, Layout Addresses);
   ForkServer(const ForkServer &) = delete;
   ~ForkServer();
 

@@ -10,8 +10,8 @@ std::shared_ptr<ForkServer> Launcher::findServer(const Launch &L) {
     return nullptr;
   if (Failure.empty() && (!Server || !Server->isAlive())) {
     try {
-      Server =
-          std::make_shared<ForkServer>(L.Args, L.Input, L.Bounds, AtForkPoint);
+      Server = std::make_shared<ForkServer>(L.Args, L.Input, L.Bounds,
+                                            AtForkPoint, L.Addresses);
       Obstacle = Server->obstacle();
     } catch (const std::runtime_error &E) {
       Failure = E.what();
@@ -25,14 +25,19 @@ std::shared_ptr<ForkServer> Launcher::findServer(const Launch &L) {
 }
 
 Outcome Launcher::run(const Launch &L) {
+  if (L.Unwatched)
+    return {execute(L.Args, L.Changes, openToRead(L.Input), L.Bounds, {},
+                    L.Addresses),
+            {}};
   const std::shared_ptr<ForkServer> Forker = findServer(L);
-  const ResultFile Result(L.Wishes);
+  const ResultFile Result(L.Wishes | protocol::WantSilence);
   Observed Seen =
       Forker
           ? Forker->run(Result.sharedIn(L.Changes), L.Bounds,
                         Result.descriptor())
           : execute(L.Args, Result.locatedIn(L.Changes), openToRead(L.Input),
-                    L.Bounds, {protocol::ResultVariable, Result.descriptor()});
+                    L.Bounds, {protocol::ResultVariable, Result.descriptor()},
+                    L.Addresses);
   Outcome O = {std::move(Seen), Result.read()};
   if (!Forker && AtForkPoint && !O.Recorded.ForkPointReached &&
       O.CutOff == Cut::None)

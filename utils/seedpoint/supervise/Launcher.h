@@ -20,10 +20,20 @@ struct Launch {
   uint32_t Wishes = 0;
   /// Start the program anew, even if it could be forked.
   bool Afresh = false;
+  /// Start it anew and with no result file, as a replay does. Nothing is
+  /// recorded.
+  bool Unwatched = false;
+  Layout Addresses = Layout::Fixed;
 };
 
 struct Outcome : Observed {
   Record Recorded;
+
+  /// Whether the command had no runtime itself, and started programs that do.
+  bool isOfRunner() const {
+    return Pid && !Recorded.Programs.empty() &&
+           Recorded.Programs.front().Pid != Pid;
+  }
 };
 
 class Launcher {

@@ -24,6 +24,14 @@ std::set<pid_t> Owned;
 /// Wrapper scripts use the low numbers for their own redirections.
 constexpr int FirstChannel = 100;
 
+bool isExecutable(const std::string &Path) {
+  struct stat Info;
+  return stat(Path.c_str(), &Info) == 0 && S_ISREG(Info.st_mode) &&
+         access(Path.c_str(), X_OK) == 0;
+}
+
+} // namespace
+
 Words makeEnvironment(const Settings &Changes) {
   Words All;
   for (char **Entry = environ; *Entry; ++Entry)
@@ -46,16 +54,8 @@ std::vector<char *> pointersTo(const Words &Strings) {
   return Pointers;
 }
 
-bool isExecutable(const std::string &Path) {
-  struct stat Info;
-  return stat(Path.c_str(), &Info) == 0 && S_ISREG(Info.st_mode) &&
-         access(Path.c_str(), X_OK) == 0;
-}
-
-} // namespace
-
 Process::Process(const Words &Args, Settings Changes, const Streams &Standard,
-                 Channel Extra, bool Background) {
+                 Channel Extra, Layout Addresses, bool Background) {
   Descriptor Passed;
   if (Extra.Variable) {
     Passed = Descriptor(fcntl(Extra.Number, F_DUPFD_CLOEXEC, FirstChannel));
@@ -63,7 +63,9 @@ Process::Process(const Words &Args, Settings Changes, const Streams &Standard,
       failSystem("run", Args[0]);
     Changes.emplace_back(Extra.Variable, std::to_string(Passed.get()));
   }
-  const Words Environment = makeEnvironment(Changes);
+  Words Environment = makeEnvironment(Changes);
+  if (Addresses == Layout::Fixed)
+    padEnvironment(Environment, Args);
   const std::vector<char *> Argv = pointersTo(Args);
   const std::vector<char *> Envp = pointersTo(Environment);
   // The child writes errno here if it cannot exec.
@@ -76,6 +78,8 @@ Process::Process(const Words &Args, Settings Changes, const Streams &Standard,
     if (Background)
       setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (Addresses == Layout::Fixed)
+      turnOffRandomisation();
     for (int Stream = 0; Stream < 3; ++Stream)
       dup2(Standard[Stream], Stream);
     if (Passed)

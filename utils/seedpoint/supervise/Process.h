@@ -2,6 +2,7 @@
 #ifndef SEEDPOINT_SUPERVISE_PROCESS_H
 #define SEEDPOINT_SUPERVISE_PROCESS_H
 
+#include "supervise/Layout.h"
 #include "support/Files.h"
 #include "support/Text.h"
 
@@ -33,7 +34,7 @@ public:
   /// A background process leads a new process group. The kernel kills either
   /// kind when the calling thread ends, so that thread must outlast it.
   Process(const Words &Args, Settings Changes, const Streams &Standard,
-          Channel Extra, bool Background = true);
+          Channel Extra, Layout Addresses, bool Background = true);
   Process(const Process &) = delete;
   ~Process();
 
@@ -51,6 +52,12 @@ private:
   pid_t Pid = 0;
   Descriptor End;
 };
+
+/// This process's environment, with the changes made.
+Words makeEnvironment(const Settings &Changes);
+
+/// As exec takes them, with a null at the end.
+std::vector<char *> pointersTo(const Words &Strings);
 
 /// The executable file that a command's first word names, or "".
 std::string findProgram(const std::string &Name);

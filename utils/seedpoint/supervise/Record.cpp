@@ -1,11 +1,12 @@
 #include "supervise/Record.h"
 
+#include "supervise/Notices.h"
 #include "support/Error.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 namespace seedpoint::tool {
@@ -82,10 +83,10 @@ const std::string &Record::imageOf(const protocol::Place &Where) const {
 }
 
 ResultFile::ResultFile(uint32_t Wishes)
-    : File(memfd_create("seedpoint-result", MFD_CLOEXEC)),
+    : File(openMemoryFile()),
       EntryCapacity(Wishes & protocol::WantEntries ? MaxEntries : 0) {
-  if (!File || ftruncate(File.get(), protocol::resultBytes(SiteCapacity,
-                                                           EntryCapacity)) != 0)
+  if (ftruncate(File.get(),
+                protocol::resultBytes(SiteCapacity, EntryCapacity)) != 0)
     failSystem("create", "a result file");
   protocol::Result Header;
   std::memset(&Header, 0, HeaderBytes);
@@ -95,17 +96,13 @@ ResultFile::ResultFile(uint32_t Wishes)
   writeAt(File, {reinterpret_cast<const char *>(&Header), HeaderBytes}, 0);
 }
 
-std::string ResultFile::path() const {
-  return fmt::format("/proc/{}/fd/{}", getpid(), File.get());
-}
-
 Settings ResultFile::locatedIn(Settings Changes) const {
-  Changes.emplace_back(protocol::ResultPathVariable, path());
+  Changes.emplace_back(protocol::ResultPathVariable, pathOf(File));
   return sharedIn(std::move(Changes));
 }
 
 Settings ResultFile::sharedIn(Settings Changes) const {
-  Changes.emplace_back(protocol::RunPathVariable, path());
+  Changes.emplace_back(protocol::RunPathVariable, pathOf(File));
   return Changes;
 }
 
@@ -125,6 +122,12 @@ Record ResultFile::read() const {
   bound(R.Found);
   readImages(File, HeaderBytes, Header.ImageCount, R.Images);
   addGuests(File, R);
+  R.ManagedHeap = Header.ManagedHeap;
+  R.Warnings =
+      readAt(File, std::min(Header.MessageBytes, sizeof Header.Messages),
+             offsetof(protocol::Result, Messages));
+  std::erase(R.Warnings, '\0');
+  readNotices(File, protocol::resultBytes(SiteCapacity, EntryCapacity), R);
   R.Sites = readArray<protocol::Site>(File, protocol::SitesOffset,
                                       std::min(Header.SiteCount, SiteCapacity));
   R.Entries =
@@ -133,7 +136,20 @@ Record ResultFile::read() const {
   R.EntriesLost = Header.EntryCount > EntryCapacity;
   for (protocol::Entry &E : R.Entries)
     bound(E);
+  for (CollectionStack &S : R.Stacks)
+    bound(S.When);
   return R;
+}
+
+bool isScheduleVariable(std::string_view Name) {
+  constexpr std::string_view Prefix = "SEEDPOINT_";
+  constexpr std::string_view Suffixes[] = {
+      "SEED",     "RATE",      "POLICY",    "AT",          "AT_CODE",
+      "AT_DEPTH", "PROTECT",   "VERIFY",    "EXPLAIN",     "FORK_POINT",
+      "INPUT",    "SERVER_FD", "RESULT_FD", "RESULT_PATH", "RUN_PATH",
+      "PADDING",  "PADDING_2"};
+  return Name.starts_with(Prefix) &&
+         std::ranges::count(Suffixes, Name.substr(Prefix.size()));
 }
 
 std::string spell(const protocol::Entry &E) {

@@ -7,12 +7,32 @@
 
 namespace seedpoint::tool {
 
+/// A program with the runtime that the run executed.
+struct Program {
+  pid_t Pid = 0;
+  /// Runs it again, from the sweep's folder and environment.
+  Words Command;
+  /// The same, but with the variables that the runner changed left as they are.
+  Words PlainCommand;
+  /// A file that was its standard input, or /dev/null.
+  std::string Input;
+  /// "exit status 1" or "signal SIGSEGV", and empty if it did not say.
+  std::string Ending;
+  uint64_t Safepoints = 0;
+};
+
+struct CollectionStack {
+  protocol::Entry When;
+  std::vector<protocol::Place> Frames;
+};
+
 /// The program could have overwritten any of it, so every string here has been
 /// terminated, and every count and enumerator bounded.
 struct Record {
   bool HasRuntime = false;
   bool ForkPointReached = false;
   bool Exited = false;
+  bool ManagedHeap = false;
   protocol::Counters Totals{};
   /// The first process's, or a detector's in another process of the run.
   protocol::Finding Found{};
@@ -22,6 +42,12 @@ struct Record {
   std::vector<protocol::Entry> Entries;
   bool EntriesLost = false;
   Words Images;
+  /// In the order that they started. One that a server forked is not listed.
+  std::vector<Program> Programs;
+  std::vector<CollectionStack> Stacks;
+  /// What the runtime would have printed as warnings.
+  std::string Warnings;
+  std::string SanitizerReports;
 
   /// The path of the file that holds a place, or "" if none does.
   const std::string &imageOf(const protocol::Place &Where) const;
@@ -40,11 +66,12 @@ public:
   Record read() const;
 
 private:
-  std::string path() const;
-
   Descriptor File;
   uint64_t EntryCapacity;
 };
+
+/// Whether the variable is one that a sweep sets or clears for each run.
+bool isScheduleVariable(std::string_view Name);
 
 /// An entry as SEEDPOINT_AT spells it.
 std::string spell(const protocol::Entry &E);

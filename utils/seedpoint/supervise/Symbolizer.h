@@ -6,6 +6,7 @@
 
 #include <map>
 #include <mutex>
+#include <span>
 
 namespace seedpoint::tool {
 
@@ -17,6 +18,7 @@ struct SourceFrame {
 
   /// "cons list.c:31", or as much of that as is known.
   std::string str() const;
+  bool operator==(const SourceFrame &) const = default;
 };
 
 /// The calls inlined at one address, innermost first. Never empty.
@@ -31,6 +33,10 @@ std::string fileName(const std::string &Path);
 /// The C and C++ libraries and Seedpoint's own, where no user's bug is.
 bool isSystemImage(const std::string &Path);
 
+/// "  used at      #0 cons list.c:31   #1 parse_tail parser.c:88", on as many
+/// lines as it takes, each after a newline. Empty if the stack is.
+std::string describeStack(std::string_view Label, const SourceFrames &Frames);
+
 /// Symbolizes the stacks of findings, asking once for each address.
 class Symbolizer {
 public:
@@ -38,10 +44,14 @@ public:
   void prefetch(const Record &R);
 
   /// From the innermost frame outside the system's libraries, up to main.
-  SourceFrames resolve(const Record &R, const protocol::Stack &Stack);
+  SourceFrames resolve(const Record &R, std::span<const protocol::Place> Stack);
+  SourceFrames resolve(const Record &R, const protocol::Stack &Stack) {
+    return resolve(R, std::span(Stack.Frames, Stack.Depth));
+  }
 
 private:
-  void fetch(const Record &R, const std::vector<protocol::Stack> &Stacks);
+  void fetch(const Record &R,
+             const std::vector<std::span<const protocol::Place>> &Stacks);
 
   std::mutex Mutex;
   std::map<std::pair<std::string, uint64_t>, SourceFrames> Known;

@@ -133,11 +133,15 @@ Observed Watch::finish(const Ending &End) {
 }
 
 Observed execute(const Words &Args, const Settings &Changes, Descriptor Input,
-                 const Limits &Bounds, Process::Channel Extra) {
+                 const Limits &Bounds, Process::Channel Extra,
+                 Layout Addresses) {
   Watch Watcher(Bounds, std::move(Input));
-  Process Child(Args, Changes, Watcher.streams(), Extra);
+  Process Child(Args, Changes, Watcher.streams(), Extra, Addresses);
   Watcher.until({Child.endDescriptor(), -1}, [&] { return Child.pid(); });
-  return Watcher.finish(Child.finish());
+  const pid_t Pid = Child.pid();
+  Observed Seen = Watcher.finish(Child.finish());
+  Seen.Pid = Pid;
+  return Seen;
 }
 
 } // namespace seedpoint::tool

@@ -36,6 +36,7 @@ enum class Cut { None, Time, Memory };
 /// How a process ended, and what it printed.
 struct Observed {
   Cut CutOff = Cut::None;
+  pid_t Pid = 0;  // 0 if a server forked it
   int Status = 0; // as from waitpid
   double Seconds = 0;
   Output Out;
@@ -44,7 +45,7 @@ struct Observed {
   bool succeeded() const { return CutOff == Cut::None && Status == 0; }
   /// "exit status 3", "signal SIGSEGV".
   std::string describeEnd() const;
-  /// The end of standard error, without the runtime's routine lines.
+  /// The end of standard error, without the runtime's own lines.
   std::string lastErrors() const;
 };
 
@@ -78,7 +79,8 @@ private:
 
 /// Runs a command to its end or its limit.
 Observed execute(const Words &Args, const Settings &Changes, Descriptor Input,
-                 const Limits &Bounds, Process::Channel Extra = {});
+                 const Limits &Bounds, Process::Channel Extra = {},
+                 Layout Addresses = Layout::Random);
 
 } // namespace seedpoint::tool
 

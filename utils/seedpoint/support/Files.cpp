@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace fs = std::filesystem;
@@ -101,6 +102,18 @@ Descriptor openScratchFile() {
     failSystem("create", Path);
   unlink(Path.c_str());
   return File;
+}
+
+Descriptor openMemoryFile(std::string_view Bytes) {
+  Descriptor File(memfd_create("seedpoint", MFD_CLOEXEC));
+  if (!File)
+    failSystem("create", "a file in memory");
+  writeAt(File, Bytes, 0);
+  return File;
+}
+
+std::string pathOf(const Descriptor &File) {
+  return fmt::format("/proc/{}/fd/{}", getpid(), File.get());
 }
 
 ScratchFolder::ScratchFolder() : Path(scratchTemplate()) {

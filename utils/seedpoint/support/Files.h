@@ -51,6 +51,12 @@ std::string readAt(const Descriptor &File, size_t Size, uint64_t Offset);
 /// A file with no name, under TMPDIR.
 Descriptor openScratchFile();
 
+/// A file in memory, which needs no room under TMPDIR.
+Descriptor openMemoryFile(std::string_view Bytes = {});
+
+/// A path by which other processes can open the file, while it is open here.
+std::string pathOf(const Descriptor &File);
+
 /// A new folder under TMPDIR, removed with all that it holds.
 class ScratchFolder {
 public:

@@ -108,6 +108,27 @@ std::string lastBytes(std::string_view Text, size_t Size) {
   return std::string("...").append(Text.substr(Text.size() - Size));
 }
 
+std::string withoutNumbers(std::string_view Text) {
+  std::string Result;
+  bool InWord = false;
+  bool InNumber = false;
+  for (const unsigned char C : Text) {
+    InNumber = std::isalnum(C) && (InWord ? InNumber : std::isdigit(C));
+    InWord = std::isalnum(C);
+    if (!InNumber && C != '-')
+      Result += C;
+  }
+  return Result;
+}
+
+std::string lowerCase(std::string_view Text) {
+  std::string Result(Text);
+  for (char &C : Result)
+    if (C >= 'A' && C <= 'Z')
+      C += 'a' - 'A';
+  return Result;
+}
+
 std::string counted(uint64_t Count, std::string_view Noun) {
   std::string Digits = std::to_string(Count);
   for (size_t At = Digits.size(); At > 3; At -= 3)

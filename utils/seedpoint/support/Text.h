@@ -41,6 +41,13 @@ size_t printableLength(std::string_view Text);
 std::string firstBytes(std::string_view Text, size_t Size);
 std::string lastBytes(std::string_view Text, size_t Size);
 
+/// Drops each word that starts with a digit: counts and addresses change with
+/// the schedule though the bug does not.
+std::string withoutNumbers(std::string_view Text);
+
+/// In ASCII, whatever the locale.
+std::string lowerCase(std::string_view Text);
+
 /// "1 run", "2,048 runs".
 std::string counted(uint64_t Count, std::string_view Noun);
 

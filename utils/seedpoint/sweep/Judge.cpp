@@ -3,28 +3,73 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include <sys/wait.h>
 
 namespace seedpoint::tool {
 namespace {
 
-constexpr size_t ShownFrames = 6;
-constexpr size_t MannerFrames = 4;
+bool isDetected(const protocol::Finding &F) {
+  return F.What > protocol::Fault::RuntimeError;
+}
 
-/// Drops each word that starts with a digit: counts and addresses change with
-/// the schedule though the bug does not.
-std::string withoutNumbers(std::string_view Text) {
+/// In a static program the C library's frames come first, with no source.
+SourceFrames ownFrames(const Record &R, Symbolizer &Symbols) {
+  SourceFrames Frames = Symbols.resolve(R, R.Found.Used);
+  const auto Own = std::ranges::find_if(Frames, &SourceFrame::Line);
+  if (Own != Frames.end())
+    Frames.erase(Frames.begin(), Own);
+  return Frames;
+}
+
+std::string innermostOf(SourceFrames Frames) {
+  constexpr size_t MannerFrames = 4;
+  Frames.resize(std::min(Frames.size(), MannerFrames));
+  return describeStack("", Frames);
+}
+
+bool isUnusual(const Diagnostic &D, const std::vector<Diagnostic> &Usual) {
+  // Leaks are listed by size, so which comes first depends on the schedule.
+  return std::ranges::none_of(Usual, [&](const Diagnostic &Known) {
+    return Known.Kind == D.Kind &&
+           (D.Kind.starts_with("Leak") || Known.place() == D.place());
+  });
+}
+
+/// A runner may expect its tests to fail, and a test may expect to panic.
+bool endedTheRun(const Diagnostic &D, const Outcome &O) {
+  if (O.isOfRunner() || D.Source == Diagnostic::Warning)
+    return false;
+  return WIFSIGNALED(O.Status) ||
+         (D.Source == Diagnostic::MemoryError && O.Status != 0);
+}
+
+/// Takes out times such as "0.01 sec", and the spaces that align them.
+std::string withoutDurations(std::string_view Text) {
+  constexpr std::string_view Units[] = {"s",    "ms",     "us",     "sec",
+                                        "secs", "second", "seconds"};
   std::string Result;
-  bool InWord = false;
-  bool InNumber = false;
-  for (const unsigned char C : Text) {
-    InNumber = std::isalnum(C) && (InWord ? InNumber : std::isdigit(C));
-    InWord = std::isalnum(C);
-    if (!InNumber && C != '-')
-      Result += C;
+  for (size_t Start = 0;
+       (Start = Text.find_first_of("0123456789")) != Text.npos;) {
+    const auto Skip = [&](const char *Set, size_t From) {
+      return std::min(Text.find_first_not_of(Set, From), Text.size());
+    };
+    const size_t Digits = Skip("0123456789.", Start), Unit = Skip(" ", Digits);
+    const size_t End = Skip("abcdefghijklmnopqrstuvwxyz", Unit);
+    const bool IsDuration =
+        std::ranges::count(Units, Text.substr(Unit, End - Unit));
+    Result +=
+        IsDuration ? trimRight(Text.substr(0, Start)) : Text.substr(0, Digits);
+    Text.remove_prefix(IsDuration ? End : Digits);
   }
-  return Result;
+  return Result.append(Text);
+}
+
+bool hasSameOutput(const Outcome &O, const Outcome &Control) {
+  return O.Out == Control.Out ||
+         (Control.isOfRunner() && O.Out.isWhole() && Control.Out.isWhole() &&
+          withoutDurations(O.Out.Head) == withoutDurations(Control.Out.Head));
 }
 
 std::string lastErrorLine(const Observed &O) {
@@ -51,22 +96,12 @@ std::string explain(const Record &R, Symbolizer &Symbols) {
                        const std::string &Remark = "") {
     const SourceFrames Frames = Symbols.resolve(R, Stack);
     if (!Frames.empty())
-      Text +=
-          fmt::format("\n  {:<13}{}{}", Label, describeStack(Frames), Remark);
+      Text += describeStack(Label, Frames) + Remark;
   };
-  Add(F.What == protocol::Fault::Signal ||
-              F.What == protocol::Fault::RuntimeError
-          ? "stopped at"
-          : "used at",
-      F.Used);
+  Add(isDetected(F) ? "used at" : "stopped at", F.Used);
   Add("stored at", F.Stored);
-  Add("moved at", F.Moved,
-      F.MovedBy.What == protocol::Kind::None
-          ? ""
-          : fmt::format("   ({} collection, safepoint {})",
-                        F.MovedBy.What == protocol::Kind::Full ? "full"
-                                                               : "minor",
-                        F.MovedBy.Safepoint));
+  Add(F.WasFreed ? "freed at" : "moved at", F.Moved,
+      describeCollection(F.MovedBy));
   Add("allocated at", F.Allocated);
   Add("noticed at", F.Noticed);
   return Text;
@@ -86,19 +121,12 @@ Ruling judgeFinding(const Outcome &O, Symbolizer &Symbols) {
   if (F.What == protocol::Fault::RuntimeError)
     R.Manner += withoutNumbers(F.Message);
 
-  SourceFrames Used = Symbols.resolve(O.Recorded, F.Used);
-  // In a static program the C library's frames come first, with no source.
-  if (const auto Ours =
-          std::find_if(Used.begin(), Used.end(),
-                       [](const SourceFrame &S) { return S.Line; });
-      Ours != Used.end())
-    Used.erase(Used.begin(), Ours);
-  Used.resize(std::min(Used.size(), MannerFrames));
-  R.Manner += describeStack(Used);
+  R.Used = ownFrames(O.Recorded, Symbols);
+  R.Manner += innermostOf(R.Used);
   if (*F.Holder)
     R.Place = fmt::format("offset {} of {}", F.HolderOffset, F.Holder);
-  else if (!Used.empty())
-    R.Place = Used.front().str();
+  else if (!R.Used.empty())
+    R.Place = R.Used.front().str();
   return R;
 }
 
@@ -113,15 +141,55 @@ std::string describeOutputs(const Output &Control, const Output &Ours) {
 
 } // namespace
 
-std::string describeStack(const SourceFrames &Frames) {
-  Words Parts;
-  for (size_t I = 0; I < std::min(Frames.size(), ShownFrames); ++I)
-    Parts.push_back(fmt::format("#{} {}", I, Frames[I].str()));
-  return join(Parts, "   ");
+std::string describeCollection(const protocol::Entry &When) {
+  if (When.What == protocol::Kind::None)
+    return "";
+  return fmt::format(
+      "   ({} collection, safepoint {}{})",
+      When.What == protocol::Kind::Full ? "full" : "minor", When.Safepoint,
+      When.Thread ? fmt::format(" of thread {}", When.Thread) : "");
+}
+
+std::vector<Diagnostic> diagnosticsOf(const Outcome &O, Symbolizer &Symbols) {
+  // The runtime's copy comes first, since standard error may have been cut.
+  auto All = findDiagnostics(O.Recorded.SanitizerReports + O.Err.text());
+  for (Diagnostic &D : All)
+    D.resolve(Symbols);
+  return All;
+}
+
+Ruling judgeDiagnostic(const Diagnostic &D, const Outcome &O,
+                       Symbolizer &Symbols) {
+  Ruling R = {{Verdict::Fail, D.Kind, D.place(), D.Message}};
+  for (const auto &[Label, Frames] : D.Stacks)
+    R.Detail += describeStack(Label, Frames);
+  if (!D.Stacks.empty()) {
+    R.Used = D.Stacks[0].Frames;
+  } else if (O.Recorded.Found.Signal == SIGABRT) {
+    R.Used = ownFrames(O.Recorded, Symbols);
+    R.Detail += describeStack("stopped at", R.Used);
+  }
+  R.Manner = innermostOf(R.Used);
+  return R;
 }
 
 std::optional<Ruling> judgeEnding(const Outcome &O, const Limits &Bounds,
-                                  Symbolizer &Symbols) {
+                                  Symbolizer &Symbols,
+                                  const std::vector<Diagnostic> *Usual) {
+  if (isDetected(O.Recorded.Found))
+    return judgeFinding(O, Symbols);
+  std::optional<Diagnostic> Lesser;
+  for (const Diagnostic &D : diagnosticsOf(O, Symbols)) {
+    if (!(Usual ? isUnusual(D, *Usual) : endedTheRun(D, O)))
+      continue;
+    if (D.Source != Diagnostic::Warning)
+      return judgeDiagnostic(D, O, Symbols);
+    if (!Lesser)
+      Lesser = D;
+  }
+  if (Lesser)
+    return judgeDiagnostic(*Lesser, O, Symbols);
+
   const protocol::Fault What = O.Recorded.Found.What;
   // A program may recover from a signal of its own making.
   const bool Survived =
@@ -153,10 +221,9 @@ std::optional<Ruling> judgeExpectation(const Observed &O, const Case &C) {
       withoutNumbers(Miss)};
 }
 
-std::optional<Ruling> judgeDifference(const Observed &O,
-                                      const Observed &Control, const Case &C,
-                                      bool CompareOutput) {
-  const bool OutputDiffers = CompareOutput && O.Out != Control.Out;
+std::optional<Ruling> judgeDifference(const Outcome &O, const Outcome &Control,
+                                      const Case &C, bool CompareOutput) {
+  const bool OutputDiffers = CompareOutput && !hasSameOutput(O, Control);
   if (O.Status == Control.Status && !OutputDiffers)
     return std::nullopt;
   const std::string Difference =

@@ -1,5 +1,6 @@
 #include "sweep/Options.h"
 
+#include "supervise/Record.h"
 #include "support/Shell.h"
 
 #include <fmt/core.h>
@@ -19,15 +20,15 @@ bool Options::mentions(std::string_view Placeholder) const {
 }
 
 void Options::adoptEnvironment() {
-  for (const char *Suffix :
-       {"SEED", "RATE", "POLICY", "AT", "AT_CODE", "PROTECT", "VERIFY",
-        "EXPLAIN", "FORK_POINT", "INPUT", "SERVER_FD", "RESULT_FD",
-        "RESULT_PATH", "RUN_PATH"}) {
-    const std::string Name = fmt::format("SEEDPOINT_{}", Suffix);
-    if (const char *Value = std::getenv(Name.c_str()); Value && *Value)
+  for (const std::string &Entry : makeEnvironment({})) {
+    const std::string Name = Entry.substr(0, Entry.find('='));
+    if (!isScheduleVariable(Name))
+      continue;
+    if (Entry.size() > Name.size() + 1)
       Inherited.emplace_back(Name, "");
     unsetenv(Name.c_str());
   }
+  std::ranges::sort(Inherited);
   if (!SeedVariable.empty())
     unsetenv(SeedVariable.c_str());
   for (char **Entry = environ; *Entry; ++Entry) {
@@ -66,6 +67,7 @@ std::map<std::string, std::string> Options::describe() const {
       {"--seed-env", SeedVariable},
       {"--control-seed", ControlSeed},
       {"--fork-point", Flag(ForkPoint)},
+      {"--random-layout", Flag(RandomLayout)},
       {"--no-compare", Flag(NoCompare)},
       {"--timeout", fmt::format("{}", Bounds.Seconds)},
       {"--max-memory",
@@ -74,6 +76,7 @@ std::map<std::string, std::string> Options::describe() const {
                   : contains(Input, "{}") ? Input
                                           : hashFile(Input)},
       {"--glob", shellJoin(Files.Globs)},
+      {"--exclude", shellJoin(Files.Excluded)},
       {"--filter", shellJoin(Files.Filters)},
       {"--skip-features", join(Files.SkipFeatures, ",")},
       {"--build", Build},

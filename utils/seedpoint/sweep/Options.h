@@ -25,6 +25,7 @@ struct Options {
   std::string ControlSeed;
   bool ForkPoint = false;
   bool NoFork = false;
+  bool RandomLayout = false;
   bool NoCompare = false;
   std::string Input = "/dev/null";
   unsigned Jobs = 1;
@@ -39,6 +40,9 @@ struct Options {
   std::string JUnitPath;
   bool Quiet = false;
 
+  Layout layout() const {
+    return !RandomLayout && canFixLayout() ? Layout::Fixed : Layout::Random;
+  }
   bool hasCorpus() const { return !Files.Folder.empty(); }
   /// Whether the command or --stdin holds a placeholder.
   bool mentions(std::string_view Placeholder) const;

@@ -50,8 +50,10 @@ void Progress::add(const Run &R) {
   ++Counts[R.Result];
   if (R.Result != Verdict::Fail && R.Result != Verdict::Infra)
     return;
+  const bool Failed = R.Result == Verdict::Fail;
+  std::set<std::string> &Announced = Failed ? Failures : Troubles;
   if (Announced.size() < MostAnnounced &&
-      Announced.insert(R.Cause + R.Place).second)
+      Announced.insert(R.Cause + (Failed ? R.Place : "")).second)
     printLine(fmt::format("{}: {}: {}", R.Id, nameOf(R.Result), R.Cause));
 }
 

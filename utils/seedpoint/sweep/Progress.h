@@ -33,7 +33,8 @@ private:
   const std::chrono::steady_clock::time_point Start;
   std::mutex Mutex;
   Tally Counts;
-  std::set<std::string> Announced;
+  /// The causes that have been announced.
+  std::set<std::string> Failures, Troubles;
   double LastLine = 0;
   size_t Drawn = 0;
 };

@@ -28,8 +28,10 @@ private:
   }
 
   const uint64_t RunsPerCase;
-  const Descriptor Records = openScratchFile();
-  const Descriptor Index = openScratchFile();
+  Descriptor Records;
+  Descriptor Index;
+  /// The runs that the disk had no room for, by their offset in the index.
+  std::map<uint64_t, std::string> InMemory;
   std::mutex Mutex;
   std::vector<uint64_t> RanksUsed;
   uint64_t End = 0;

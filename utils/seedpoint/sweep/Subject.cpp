@@ -13,17 +13,31 @@ namespace seedpoint::tool {
 static constexpr const char *ScratchVariable = "scratch";
 static constexpr const char *SettingWarning = "[seedpoint] warning: SEEDPOINT_";
 static constexpr const char *ScratchWord = "\"$scratch\"";
+static constexpr const char *AddressAdvice =
+    "Objects moved and no stale pointer faulted, so the result likely depends "
+    "on an address:\n"
+    "  one that is hashed, ordered or printed (use sp_hash, which stays the "
+    "same), or\n"
+    "  one that is stored where it is no reference, and compared later (use an "
+    "sp_handle).\n"
+    "Otherwise it depends on when weak references are cleared or finalizers "
+    "run.";
 
 Session::Session(const Options &Opts) : Opts(Opts) {
   if (Opts.hasCorpus())
     Inputs = loadCorpus(Opts.Files, Opts.Part, {Opts.JsonPath, Opts.JUnitPath});
   else
-    Inputs = {{Case()}, true, ""};
+    Inputs = {{Case()}, true, "", {}};
+  Notes.insert(Inputs.Notes.begin(), Inputs.Notes.end());
+  if (!Opts.RandomLayout && !canFixLayout() && !Opts.ControlOnly)
+    note("this system does not let address randomisation be turned off, so a "
+         "replay has other addresses than its run");
 }
 
 std::shared_ptr<Launcher> Session::findLauncher() {
   // A control alone gains nothing from a server, unless it skips a warm-up.
-  const bool MayFork = !Opts.NoFork && !Opts.hasOwnSeeds() &&
+  const bool MayFork = !Opts.NoFork && !Opts.RandomLayout &&
+                       !Opts.hasOwnSeeds() &&
                        (Opts.ForkPoint || !Opts.ControlOnly);
   auto Fresh = std::make_shared<Launcher>(MayFork, Opts.ForkPoint);
   if (Opts.mentions("{}") || Opts.mentions("{exe}"))
@@ -44,7 +58,7 @@ static Judgement blameTool(std::string_view Error) {
           std::string(trim(Error.substr(End)))};
 }
 
-static Judgement blameControl(Judgement J) {
+Judgement blameControl(Judgement J) {
   J.Independent = J.Result == Verdict::Fail;
   if (J.Result == Verdict::Timeout)
     J.Cause = "the control run was " + J.Cause;
@@ -65,10 +79,10 @@ Subject::Subject(Session &Shared, const Case &Input)
 }
 
 void Subject::prepare() {
-  Runner = Shared.findLauncher();
+  Starter = Shared.findLauncher();
   if (!Input.isComposed() && Opts.Build.empty())
     return;
-  Scratch.emplace();
+  Scratch = std::make_shared<ScratchFolder>();
   Preparation.push_back(
       fmt::format("{}=$({})", ScratchVariable, ScratchFolder::ShellCommand));
   const std::string Copy = Scratch->path() + "/" + fileName(Input.Path);
@@ -82,7 +96,7 @@ void Subject::prepare() {
 }
 
 /// Quotes a word, and names the scratch folder in it by its variable.
-static std::string quoteIn(const std::optional<ScratchFolder> &Scratch,
+static std::string quoteIn(const std::shared_ptr<const ScratchFolder> &Scratch,
                            std::string_view Word) {
   const size_t At =
       Scratch ? Word.find(Scratch->path()) : std::string_view::npos;
@@ -109,6 +123,8 @@ void Subject::build() {
     Settled = {Verdict::Timeout, "the build was cut off by --build-timeout"};
   else if (Code == 126 || Code == 127)
     fail("the shell cannot run the --build command\n{}", Built.lastErrors());
+  else if (contains(Built.Err.text(), "No space left on device"))
+    fail("the build ran out of disk space\n{}", Built.lastErrors());
   else if (Code && Input.Expected.expectsFailure() &&
            !judgeExpectation(Built, Input))
     Settled = {Opts.ControlOnly ? Verdict::Pass : Verdict::Vacuous,
@@ -119,7 +135,7 @@ void Subject::build() {
 }
 
 bool Subject::comparesOutput() const {
-  return !Opts.NoCompare && !Input.OutputVaries;
+  return !Opts.NoCompare && !Input.OutputVaries && !OutputVaries;
 }
 
 std::string Subject::label() const {
@@ -133,12 +149,15 @@ Launch Subject::describeLaunch(const Schedule &S) const {
     Values.insert(Values.end(), {{"{}", Source}, {"{exe}", Executable}});
 
   Launch L;
-  for (const std::string &Word : Opts.Command) {
+  for (const std::string &Word : Child ? Words() : Opts.Command) {
     if (Input.Module && !Opts.ModuleFlag.empty() && Word == "{}")
       L.Args.push_back(Opts.ModuleFlag);
     L.Args.push_back(substitute(Word, Values));
   }
-  L.Input = substitute(Opts.Input, Values);
+  if (Child)
+    L.Args = Child->Command;
+  L.Input = Child ? Child->Input : substitute(Opts.Input, Values);
+  L.Addresses = Opts.layout();
   L.Changes = S.Variables;
   if (!Opts.SeedVariable.empty() && !Seed.empty())
     L.Changes.emplace_back(Opts.SeedVariable, Seed);
@@ -167,6 +186,8 @@ std::string Subject::replay(const Schedule &S,
     Parts.push_back(Name + "=" + quoteIn(Scratch, Value));
   if (!Wrapper.empty())
     Parts.push_back(Wrapper);
+  else if (L.Addresses == Layout::Fixed)
+    Parts.push_back(replayWrapper());
   for (const std::string &Word : L.Args)
     Parts.push_back(quoteIn(Scratch, Word));
   Parts.push_back("<" + quoteIn(Scratch, L.Input));
@@ -178,74 +199,65 @@ std::string Subject::replay(const Schedule &S,
 void Subject::runControl() {
   Launch L = describeLaunch({});
   L.Wishes = Opts.ControlOnly ? 0U : protocol::WantCompiledSites;
-  Control = Runner->run(L);
+  Control = Starter->run(L);
   if (!Control.Recorded.HasRuntime && !Opts.ControlOnly && !Opts.hasOwnSeeds())
     failNoRuntime(Control);
-  if (const std::string Obstacle = Runner->obstacle(); !Obstacle.empty())
+  if (const std::string Obstacle = Starter->obstacle(); !Obstacle.empty())
     Shared.note("each run was an exec, because " + Obstacle);
   // A mistyped setting would otherwise go unseen in a sweep that passes.
-  const std::string Errors = Control.Err.text();
-  for (const std::string_view Line : splitLines(Errors))
+  for (const std::string_view Line : splitLines(Control.Recorded.Warnings))
     if (Line.starts_with(SettingWarning) &&
         !contains(Line, "does nothing without"))
       Shared.note(printable(Line.substr(Line.find("SEEDPOINT_"))));
   if (!Opts.ControlOnly)
     Shared.Sites.add(Control.Recorded, label(), Scratch ? Scratch->path() : "");
 
+  if (const auto Ruled = judgeControl())
+    Settled = blameControl(*Ruled);
+  else if (Opts.ControlOnly)
+    Settled.emplace();
+  else if (comparesOutput() && !Input.Expected.Output)
+    Settled = compareControls(Control, describeLaunch({}));
+
+  // A runner judges its tests itself, and may list them in any order.
+  if (Settled && Settled->Result == Verdict::Infra && Control.isOfRunner() &&
+      Control.Recorded.Programs.size() > 1) {
+    OutputVaries = true;
+    Settled = compareControls(Control, describeLaunch({}));
+    Shared.note(
+        "the runner's output varies, so only its exit status is compared");
+  }
+}
+
+std::optional<Ruling> Subject::judgeControl() {
+  UsualDiagnostics = diagnosticsOf(Control, Shared.Symbols);
   std::optional<Ruling> Ruled =
       judgeEnding(Control, Opts.Bounds, Shared.Symbols);
-  if (!Ruled)
-    Ruled = judgeExpectation(Control, Input);
+  // A rooting bug that needs no schedule is still best explained by a detector.
+  if (Ruled && Ruled->Result == Verdict::Fail && Control.Recorded.HasRuntime) {
+    const Schedule Detectors = scheduleWith({{"SEEDPOINT_EXPLAIN", "1"}});
+    const Trial Again = attempt(Detectors);
+    if (Again.Result.Recorded.Found.What > protocol::Fault::RuntimeError) {
+      ControlSchedule = Detectors;
+      const std::string Plain = Ruled->Cause;
+      Ruled = Again.Ruled;
+      Ruled->Detail +=
+          "\nwithout the detectors, the control run ends with " + Plain;
+    }
+  }
+  if (Ruled)
+    return Ruled;
+  Ruled = judgeExpectation(Control, Input);
   // With nothing to compare, only the status is left to go by.
   if (!Ruled && Opts.ControlOnly && !Control.succeeded() &&
       !Input.Expected.expectsFailure())
     Ruled = Ruling{{Verdict::Fail, Control.describeEnd(), Input.Name,
                     Control.lastErrors()}};
-  if (Ruled)
-    Settled = blameControl(*Ruled);
-  else if (Opts.ControlOnly)
-    Settled.emplace();
-  else if (comparesOutput() && !Input.Expected.Output)
-    Settled = compareControls(Control, /*Afresh=*/false);
-}
-
-std::optional<Judgement> Subject::compareControls(const Outcome &First,
-                                                  bool Afresh) {
-  Launch L = describeLaunch({});
-  L.Afresh = Afresh;
-  const Outcome Again = Runner->run(L);
-  if (const auto Ruled = judgeEnding(Again, Opts.Bounds, Shared.Symbols))
-    return blameControl(*Ruled);
-  const auto Ruled = judgeDifference(Again, First, Input, comparesOutput());
-  if (!Ruled)
-    return std::nullopt;
-  return Judgement{
-      Verdict::Infra, "the program is nondeterministic", Input.Name,
-      fmt::format("Two control runs, with no schedule, differ: {}.\n{}\n{}",
-                  Ruled->Cause,
-                  Again.Status == First.Status
-                      ? "Pass --no-compare to judge runs without their output."
-                      : "--no-compare drops the output, but the exit status "
-                        "must be the same in every run.",
-                  Ruled->Detail)};
-}
-
-/// Two controls can agree by chance, within one tick of a clock, or because
-/// both were forked with the same addresses.
-std::optional<Judgement> Subject::doubtDifference(const Outcome &Differing) {
-  if (auto Found = compareControls(Control, /*Afresh=*/false))
-    return Found;
-  if (Differing.Status != Control.Status || Differing.Out == Control.Out)
-    return std::nullopt;
-  std::call_once(TriedAfresh, [&] {
-    Launch L = describeLaunch({});
-    L.Afresh = true;
-    AfreshVerdict = compareControls(Runner->run(L), /*Afresh=*/true);
-    // A slow warm-up says nothing against the difference.
-    if (AfreshVerdict && AfreshVerdict->Result != Verdict::Infra)
-      AfreshVerdict.reset();
-  });
-  return AfreshVerdict;
+  if (Ruled && !Control.succeeded())
+    for (const Diagnostic &D : UsualDiagnostics)
+      if (D.Source != Diagnostic::Warning)
+        return judgeDiagnostic(D, Control, Shared.Symbols);
+  return Ruled;
 }
 
 Schedule Subject::scheduleWith(Settings Variables) const {
@@ -258,8 +270,11 @@ Schedule Subject::scheduleWith(Settings Variables) const {
 Schedule Subject::scheduleFor(uint64_t Seed, Run &Described) const {
   if (!Control.Recorded.HasRuntime)
     return {Seed, {}};
-  const Plan P =
-      planSeed(Seed, Opts.Policy, Opts.Rate, Control.Recorded.Totals);
+  // Every program of a run gets the same rate, so the longest must afford it.
+  protocol::Counters Longest = Control.Recorded.Totals;
+  for (const Program &Each : Control.Recorded.Programs)
+    Longest.Safepoints = std::max(Longest.Safepoints, Each.Safepoints);
+  const Plan P = planSeed(Seed, Opts.Policy, Opts.Rate, Longest);
   Described.Policy = P.Guided ? "guided" : "uniform";
   Settings Variables = {{"SEEDPOINT_SEED", std::to_string(Seed)},
                         {"SEEDPOINT_POLICY", Described.Policy}};
@@ -270,25 +285,45 @@ Schedule Subject::scheduleFor(uint64_t Seed, Run &Described) const {
   return {Seed, scheduleWith(std::move(Variables)).Variables};
 }
 
-Trial Subject::attempt(const Schedule &S, uint32_t Wishes,
-                       std::optional<double> Seconds) {
+Trial Subject::attempt(const Schedule &S, const TrialOptions &How) {
   Launch L = describeLaunch(S);
-  L.Wishes = Wishes;
+  L.Wishes = How.Wishes;
+  L.Afresh = How.Afresh;
   L.Bounds.Seconds =
-      std::min(L.Bounds.Seconds, Seconds.value_or(L.Bounds.Seconds));
-  Trial T = {Runner->run(L), {}};
-  std::optional<Ruling> Ruled = judgeEnding(T.Result, L.Bounds, Shared.Symbols);
-  if (!Ruled)
-    Ruled = judgeDifference(T.Result, Control, Input, comparesOutput());
+      std::min(L.Bounds.Seconds, How.Seconds.value_or(L.Bounds.Seconds));
+  Trial T = {Starter->run(L), {}};
+  const Record &Recorded = T.Result.Recorded;
+  std::optional<Ruling> Ruled =
+      judgeEnding(T.Result, L.Bounds, Shared.Symbols, &UsualDiagnostics);
+  if (!Ruled) {
+    Ruled = judgeDifference(T.Result, How.Afresh ? freshControl() : Control,
+                            Input, comparesOutput());
+    if (Ruled && Recorded.ManagedHeap && Recorded.Totals.Moved &&
+        Opts.Protect == "1")
+      Ruled->Detail = std::string(trim(Ruled->Detail + "\n" + AddressAdvice));
+  }
   if (!Ruled)
     Ruled = judgeOtherProcesses(T.Result, Control);
   if (!Ruled)
     Ruled = judgeExpectation(T.Result, Input);
   if (Ruled)
     T.Ruled = *Ruled;
-  else if (Control.Recorded.HasRuntime && !T.Result.Recorded.Totals.Effective)
+  else if (Control.Recorded.HasRuntime && !Recorded.Totals.Effective)
     T.Ruled.Result = Verdict::Vacuous;
   return T;
+}
+
+static void takeCounts(const Outcome &O, Run &Into) {
+  const protocol::Counters &Totals = O.Recorded.Totals;
+  Into.Seconds = O.Seconds;
+  Into.Counts = {Totals.Safepoints, Totals.Scheduled, Totals.Pressure,
+                 Totals.Moved};
+  // The totals have the safepoints of the run's first process alone.
+  for (const Program &Each : O.Recorded.Programs)
+    if (!O.Pid || &Each != O.Recorded.Programs.data())
+      Into.Counts.Safepoints += Each.Safepoints;
+  if (O.Recorded.HasRuntime)
+    Into.Fingerprint = fmt::format("{:016x}", Totals.Fingerprint);
 }
 
 Run Subject::run(std::optional<uint64_t> Seed, uint32_t Wishes, Trial *Made) {
@@ -297,38 +332,44 @@ Run Subject::run(std::optional<uint64_t> Seed, uint32_t Wishes, Trial *Made) {
   R.Variant = Input.Variant;
   R.Seed = Seed;
   R.Id = R.makeId();
-  const Schedule S = Settled ? Schedule() : scheduleFor(*Seed, R);
+  const Schedule S = Settled ? ControlSchedule : scheduleFor(*Seed, R);
   R.Replay = replay(S);
 
   Trial Own;
   Trial &T = Made ? *Made : Own;
   Judgement &Judged = R;
   try {
-    if (!Settled)
-      T = attempt(S, Wishes);
-    Judged = Settled            ? *Settled
-             : T.Ruled.Compared ? doubtDifference(T.Result).value_or(T.Ruled)
-                                : Judgement(T.Ruled);
+    if (Settled) {
+      Judged = *Settled;
+    } else {
+      T = attempt(S, {Wishes});
+      takeCounts(T.Result, R);
+      if (T.Result.CutOff == Cut::None)
+        Shared.Sites.add(T.Result.Recorded, label(),
+                         Scratch ? Scratch->path() : "");
+      traceToChild(S, Wishes, T);
+      Judged = T.Ruled.Compared && !T.Alone
+                   ? doubtDifference().value_or(T.Ruled)
+                   : Judgement(T.Ruled);
+      if (T.Alone) {
+        R.Replay = T.Alone->replay(S);
+        R.Process = T.Alone->Input.Name;
+      }
+      if (R.Result == Verdict::Fail && !R.Independent && !Made)
+        R.Variation = describeVariation(T.Alone ? *T.Alone : *this, S, T);
+    }
   } catch (const std::runtime_error &E) {
     Judged = blameTool(E.what());
   }
   for (std::string *Text : {&R.Cause, &R.Place, &R.Detail})
     *Text = printable(*Text);
-
-  const Outcome &O = Seed ? T.Result : Control;
-  const protocol::Counters &Totals = O.Recorded.Totals;
-  R.Seconds = O.Seconds;
-  R.Counts = {Totals.Safepoints, Totals.Scheduled, Totals.Pressure,
-              Totals.Moved};
-  if (O.Recorded.HasRuntime)
-    R.Fingerprint = fmt::format("{:016x}", Totals.Fingerprint);
-  if (Seed && O.CutOff == Cut::None)
-    Shared.Sites.add(O.Recorded, label(), Scratch ? Scratch->path() : "");
+  if (!Seed)
+    takeCounts(Control, R);
   return R;
 }
 
 void Subject::close() {
-  Runner.reset();
+  Starter.reset();
   Shared.Sites.close(label());
 }
 

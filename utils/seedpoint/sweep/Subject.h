@@ -36,31 +36,52 @@ struct Schedule {
   Settings Variables;
 };
 
+class Subject;
+
 struct Trial {
   Outcome Result;
   Ruling Ruled;
+  /// If the failure was traced to one of a runner's programs: that program,
+  /// whose run alone this is.
+  std::shared_ptr<Subject> Alone{};
+};
+
+/// Marks a control's failure as one that no seed is to blame for.
+Judgement blameControl(Judgement J);
+
+/// How a trial is made, beyond its schedule.
+struct TrialOptions {
+  uint32_t Wishes = 0;
+  /// It can only shorten --timeout.
+  std::optional<double> Seconds{};
+  bool Afresh = false;
 };
 
 /// After the constructor, any number of threads may make runs.
 class Subject {
 public:
   Subject(Session &Shared, const Case &Input);
+  /// One of the programs that `Runner` starts, by itself.
+  Subject(const Subject &Runner, const Program &Child);
 
   /// The verdict of every seed, if the control or the file decides it.
   const std::optional<Judgement> &settled() const { return Settled; }
   const Outcome &control() const { return Control; }
 
-  /// Makes a seed's run, or with no seed reports the control's.
+  /// Makes a seed's run, or with no seed reports the control's. A caller that
+  /// takes the trial confirms a failure for itself.
   Run run(std::optional<uint64_t> Seed, uint32_t Wishes = 0,
           Trial *Made = nullptr);
 
   /// The detectors, and `Variables`.
   Schedule scheduleWith(Settings Variables) const;
-  /// `Seconds` can only shorten --timeout.
-  Trial attempt(const Schedule &S, uint32_t Wishes = 0,
-                std::optional<double> Seconds = {});
+  Trial attempt(const Schedule &S, const TrialOptions &How = {});
 
-  /// A shell command that repeats a run, with `Wrapper` before the program.
+  /// In how many of `Times` new processes the schedule fails as `Seen` did.
+  unsigned countRepeats(const Schedule &S, const Trial &Seen, unsigned Times);
+
+  /// A shell command that repeats a run. `Wrapper` goes before the program, in
+  /// place of the one that fixes its addresses.
   std::string replay(const Schedule &S, const std::string &Wrapper = "") const;
 
   /// Call after the last run.
@@ -70,26 +91,49 @@ private:
   void prepare();
   void build();
   void runControl();
-  std::optional<Judgement> compareControls(const Outcome &First, bool Afresh);
-  std::optional<Judgement> doubtDifference(const Outcome &Differing);
+  std::optional<Ruling> judgeControl();
   Schedule scheduleFor(uint64_t Seed, Run &Described) const;
   Launch describeLaunch(const Schedule &S) const;
   bool comparesOutput() const;
   std::string label() const;
 
+  // In Confirm.cpp.
+  const Outcome &freshControl();
+  std::optional<Judgement> compareControls(const Outcome &First,
+                                           const Launch &Again);
+  std::optional<Judgement> doubtDifference();
+  std::string describeVariation(Subject &Failing, const Schedule &S,
+                                const Trial &Seen);
+
+  // In Runner.cpp.
+  std::optional<Trial> failAlone(const Program &P, const Schedule &S,
+                                 uint32_t Wishes) const;
+  void traceToChild(const Schedule &S, uint32_t Wishes, Trial &Whole);
+
   Session &Shared;
   const Options &Opts;
-  const Case &Input;
-  std::optional<ScratchFolder> Scratch;
+  const Case Input;
+  /// Set if this is one of a runner's programs.
+  std::optional<Program> Child;
+  std::shared_ptr<const ScratchFolder> Scratch;
   std::string Source;
   std::string Executable;
   /// Shell commands that make the scratch folder and its contents.
   Words Preparation;
-  std::shared_ptr<Launcher> Runner;
+  std::shared_ptr<Launcher> Starter;
   Outcome Control;
+  /// What a replay of the control needs, to fail as the report says.
+  Schedule ControlSchedule;
+  std::vector<Diagnostic> UsualDiagnostics;
+  bool OutputVaries = false;
   std::optional<Judgement> Settled;
-  std::once_flag TriedAfresh;
-  std::optional<Judgement> AfreshVerdict;
+
+  std::once_flag MadeFreshControl, TriedLayouts;
+  Outcome FreshControl;
+  std::optional<Judgement> LayoutVerdict;
+  std::mutex VariationsMutex;
+  /// By cause and place; empty if the failure repeats.
+  std::map<std::string, std::string> Variations;
 };
 
 } // namespace seedpoint::tool

@@ -1,0 +1,293 @@
+#include "shrink/Reducer.h"
+
+#include "shrink/Lines.h"
+#include "shrink/Minimize.h"
+#include "support/Shell.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace seedpoint::tool {
+namespace {
+
+/// A longer schedule goes in a file, as the environment has little room.
+constexpr size_t MostInline = 1000;
+/// Linux allows one variable, or the script of `sh -c`, 128 KiB.
+constexpr size_t MostReplayBytes = 100 << 10;
+
+Words spellAll(const Reducer::Entries &List) {
+  Words Spelled;
+  for (const protocol::Entry &E : List)
+    Spelled.push_back(spell(E));
+  return Spelled;
+}
+
+Reducer::Entries select(const Reducer::Entries &Whole, const Subset &Kept) {
+  Reducer::Entries List;
+  for (const size_t I : Kept)
+    List.push_back(Whole[I]);
+  return List;
+}
+
+bool isSameMoment(const protocol::Entry &A, const protocol::Entry &B) {
+  return A.Safepoint == B.Safepoint && A.Thread == B.Thread;
+}
+
+} // namespace
+
+Reducer::Reducer(Session &Shared, Subject &Program,
+                 std::optional<uint64_t> Seed, const Trial &Start,
+                 uint64_t &Trials)
+    : Shared(Shared), Program(Program), Seed(Seed), Start(Start),
+      Trials(Trials), Wanted(Start.Ruled), Best(Start.Result.Recorded.Entries),
+      BestTrial{{}, Start.Ruled} {}
+
+std::pair<Schedule, Descriptor> Reducer::scheduleOf(const Entries &List) const {
+  std::string Text = join(spellAll(List), ",");
+  Descriptor File;
+  if (List.size() > MostInline) {
+    File = openMemoryFile(Text);
+    Text = "@" + pathOf(File);
+  }
+  Schedule S = Program.scheduleWith({{"SEEDPOINT_AT", Text}});
+  S.Seed = Seed;
+  return {std::move(S), std::move(File)};
+}
+
+Trial Reducer::attempt(const Entries &List) {
+  ++Trials;
+  // A part of the schedule may make the program hang, which is another bug.
+  const double Seconds =
+      10 + 20 * (Start.Result.Seconds + Program.control().Seconds);
+  return Program.attempt(scheduleOf(List).first, {.Seconds = Seconds});
+}
+
+bool Reducer::isSame(const Ruling &R) const {
+  return R.Result == Verdict::Fail && R.Cause == Wanted.Cause &&
+         R.Place == Wanted.Place &&
+         (!MannerRepeats || R.Manner == Wanted.Manner);
+}
+
+bool Reducer::fails(const Entries &List) {
+  Trial T = attempt(List);
+  if (!isSame(T.Ruled))
+    return false;
+  Best = List;
+  BestTrial = std::move(T);
+  return true;
+}
+
+/// Most findings name the collection that moved the object, and most need no
+/// other.
+bool Reducer::tryMover() {
+  const protocol::Entry &Mover = Start.Result.Recorded.Found.MovedBy;
+  for (const protocol::Entry &E : Start.Result.Recorded.Entries)
+    if (isSameMoment(E, Mover))
+      return fails({E});
+  return false;
+}
+
+bool Reducer::replaysWhole() {
+  if (fails(Start.Result.Recorded.Entries))
+    return true;
+  // What a broken run prints may be garbage that differs every time.
+  MannerRepeats = false;
+  return fails(Start.Result.Recorded.Entries);
+}
+
+bool Reducer::reduce(uint64_t MaxTrials) {
+  if (!tryMover() && !replaysWhole())
+    return false;
+  const Entries Whole = Best;
+  Minimal = minimize(
+                Whole.size(),
+                [&](const Subset &Kept) { return fails(select(Whole, Kept)); },
+                MaxTrials)
+                .Minimal;
+
+  // A plain minor collection is the easiest to think about.
+  for (size_t I = 0; Minimal && I < Best.size(); ++I) {
+    Entries Plainer = Best;
+    if (std::exchange(Plainer[I].What, protocol::Kind::Minor) !=
+        protocol::Kind::Minor)
+      fails(Plainer);
+  }
+  return true;
+}
+
+unsigned Reducer::countRepeats(unsigned Times) {
+  Trials += Times;
+  return Program.countRepeats(scheduleOf(Best).first, BestTrial, Times);
+}
+
+std::optional<Reducer> Reducer::findSmaller(uint64_t MaxTrials) {
+  if (Best.size() < 2 || !Minimal)
+    return std::nullopt;
+  Reducer Other = *this;
+  const auto FailsAtAll = [&](const Entries &List) {
+    Trial T = attempt(List);
+    if (T.Ruled.Result != Verdict::Fail)
+      return false;
+    if (List.size() < Other.Best.size()) {
+      Other.Best = List;
+      Other.Wanted = T.Ruled;
+      Other.BestTrial = std::move(T);
+    }
+    return true;
+  };
+  // The run's first harmful collection may come before any that are left.
+  for (const Entries *Whole :
+       {&std::as_const(Best), &Start.Result.Recorded.Entries})
+    if (Other.Best.size() > 1)
+      minimize(
+          Whole->size(),
+          [&](const Subset &Kept) { return FailsAtAll(select(*Whole, Kept)); },
+          MaxTrials / 2);
+  // One full collection can do the work of several minor ones.
+  for (protocol::Entry E : Best)
+    if (Other.Best.size() > 1 &&
+        std::exchange(E.What, protocol::Kind::Full) != protocol::Kind::Full)
+      FailsAtAll({E});
+  if (Other.Best.size() == Best.size())
+    return std::nullopt;
+  return Other;
+}
+
+Reduction Reducer::describe() const {
+  Reduction R = {printable(Wanted.Cause),
+                 printable(Wanted.Place),
+                 spellAll(Best),
+                 printable(trim(BestTrial.Ruled.Detail)),
+                 "",
+                 ""};
+  const std::string List = join(R.Schedule, ",");
+  if (List.size() <= MostReplayBytes)
+    R.Replay = Program.replay(
+        {Seed, Program.scheduleWith({{"SEEDPOINT_AT", List}}).Variables});
+  return R;
+}
+
+Reduction Reducer::explain() {
+  Reduction R = describe();
+  auto [S, File] = scheduleOf(Best);
+  const Trial Traced = Program.attempt(S, {protocol::WantStacks});
+  const Record &Recorded = Traced.Result.Recorded;
+  std::string Text = BestTrial.Ruled.Detail;
+  protocol::Finding Found = BestTrial.Result.Recorded.Found;
+  if (*Found.Explain) {
+    S.Variables.emplace_back("SEEDPOINT_EXPLAIN", Found.Explain);
+    if (const Trial Slow = Program.attempt(S);
+        Slow.Ruled.Cause == Wanted.Cause) {
+      Text = Slow.Ruled.Detail;
+      Found = Slow.Result.Recorded.Found;
+    }
+  }
+  for (const CollectionStack &Each : Recorded.Stacks) {
+    // The finding has that stack already, unless it was too deep.
+    if (!isSameMoment(Each.When, Found.MovedBy) || !Found.Moved.Depth ||
+        Each.Frames.size() > protocol::MaxFrames)
+      Text += describeStack("collected at",
+                            Shared.Symbols.resolve(Recorded, Each.Frames)) +
+              describeCollection(Each.When);
+  }
+  R.Explanation = printable(trim(Text));
+  R.AfterRebuild = findRegressionCommand(Recorded);
+  return R;
+}
+
+/// A runtime with its own collector polls in its allocator, so all of its
+/// collections begin with the same frames, which say nothing of the bug.
+size_t Reducer::countPollFrames(const CollectionStack &Stack,
+                                const Record &Owner) {
+  const Record &Seeded = Start.Result.Recorded;
+  // Each stack is cut where it first leaves this one, so few are left to name.
+  std::map<std::pair<size_t, uint64_t>, std::span<const protocol::Place>> Forks;
+  for (const CollectionStack &Each : Seeded.Stacks) {
+    const auto Fork = std::ranges::mismatch(Each.Frames, Stack.Frames, {},
+                                            &protocol::Place::Offset,
+                                            &protocol::Place::Offset)
+                          .in1;
+    const size_t Depth = Fork - Each.Frames.begin();
+    if (Fork != Each.Frames.end() && Forks.size() < 32)
+      Forks.emplace(std::pair(Depth, Fork->Offset),
+                    std::span(Each.Frames).first(Depth + 1));
+  }
+  const SourceFrames Ours = Shared.Symbols.resolve(Owner, Stack.Frames);
+  const auto Line = [](const SourceFrame &F) {
+    return std::tie(F.File, F.Line);
+  };
+  size_t Least = 0;
+  for (const auto &[Key, Places] : Forks) {
+    const SourceFrames Theirs = Shared.Symbols.resolve(Seeded, Places);
+    const size_t Common =
+        std::ranges::mismatch(Ours, Theirs, {}, Line, Line).in1 - Ours.begin();
+    if (Common && (!Least || Common < Least))
+      Least = Common;
+  }
+  return Least;
+}
+
+/// A `seedpoint run` command that was seen to fail in the same way, or "".
+std::string Reducer::findRegressionCommand(const Record &Recorded) {
+  // `run` has no control, so only its status can show the failure.
+  if (Recorded.Stacks.empty() || BestTrial.Result.Status == 0)
+    return "";
+  const auto Mover =
+      std::ranges::find_if(Recorded.Stacks, [&](const CollectionStack &S) {
+        return isSameMoment(S.When, Recorded.Found.MovedBy);
+      });
+  const CollectionStack &Stack =
+      Mover == Recorded.Stacks.end() ? Recorded.Stacks.back() : *Mover;
+  const SourceFrames Frames = Shared.Symbols.resolve(Recorded, Stack.Frames);
+  const size_t PollFrames =
+      Recorded.ManagedHeap ? 0 : countPollFrames(Stack, Recorded);
+
+  // The function that held the pointer is on the stack at the collection and at
+  // the use. Failing that, the innermost caller of the poll is the best guess.
+  const SourceFrames &Used = BestTrial.Ruled.Used;
+  const auto Rank = [&](size_t I) {
+    const bool Holds =
+        std::ranges::count(Used, Frames[I].Function, &SourceFrame::Function);
+    return I < PollFrames ? 2 : Holds ? 0 : 1;
+  };
+  std::vector<size_t> Order;
+  for (size_t I = 0; I < Frames.size(); ++I)
+    if (Frames[I].Line)
+      Order.push_back(I);
+  std::ranges::sort(Order, {}, [&](size_t I) { return std::pair(Rank(I), I); });
+  // Only the innermost holder is better than the poll's own callers.
+  if (!Order.empty() && Rank(Order[0]) == 0)
+    std::ranges::sort(Order.begin() + 1, Order.end(), {},
+                      [&](size_t I) { return std::pair(I < PollFrames, I); });
+  constexpr size_t MostTried = 8;
+  Order.resize(std::min(Order.size(), MostTried));
+
+  // A line that is too hot to collect at would make a poor test.
+  const double Seconds = 2 + 10 * BestTrial.Result.Seconds;
+  for (const size_t I : Order) {
+    const std::string Line =
+        fmt::format("{}:{}", fileName(Frames[I].File), Frames[I].Line);
+    const Words Ranges = findCodeAt(Line, Recorded.Images, "full");
+    const Descriptor File = openMemoryFile(join(Ranges, "\n"));
+    // The depth counts inlined calls too, so it holds if a rebuild inlines
+    // less.
+    const std::string Depth = I < MatchedFrames
+                                  ? ""
+                                  : std::to_string(std::min<size_t>(
+                                        I + 1, protocol::MaxCollectionFrames));
+    Schedule S =
+        Program.scheduleWith({{"SEEDPOINT_AT_CODE", "@" + pathOf(File)},
+                              {"SEEDPOINT_AT_DEPTH", Depth}});
+    S.Seed = Seed;
+    const Ruling R = Program.attempt(S, {.Seconds = Seconds}).Ruled;
+    if (!Ranges.empty() && R.Cause == Wanted.Cause && R.Place == Wanted.Place)
+      return Program.replay(
+          {Seed, {}},
+          fmt::format("seedpoint run --at {}{} --", shellQuote(Line),
+                      Depth.empty() ? "" : " --depth " + Depth));
+  }
+  return "";
+}
+
+} // namespace seedpoint::tool
