@@ -51,6 +51,14 @@ public:
         Visit(E.Key, E.Value);
   }
 
+  /// Every key can be found, and there is an empty entry to end each probe.
+  bool isValid() const {
+    size_t Found = 0;
+    for (const Entry &E : Entries)
+      Found += E.Key && &Entries[probe(E.Key)] == &E;
+    return Found == Count && (Count == 0 || Count < Entries.size());
+  }
+
   void release() {
     Entries.release();
     Count = 0;
@@ -81,6 +89,7 @@ private:
       if (E.Key)
         Entries[probe(E.Key)] = E;
     Old.release();
+    SP_ASSERT(isValid());
   }
 
   Vector<Entry> Entries;

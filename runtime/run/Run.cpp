@@ -96,11 +96,9 @@ void start() {
   TheRun.Started = true;
   KeepErrno Errno;
   TheRun.ServerSocket = takeDescriptor(protocol::ServerVariable);
-  if (TheRun.ServerSocket >= 0 && !greetSupervisor(TheRun.ServerSocket)) {
-    print("warning: no supervisor is listening on %s=%d",
-          protocol::ServerVariable, TheRun.ServerSocket);
+  // A wrapper may have closed the socket. The supervisor notices, and says so.
+  if (TheRun.ServerSocket >= 0 && !greetSupervisor(TheRun.ServerSocket))
     TheRun.ServerSocket = -1;
-  }
   if (int File = takeResultFile(); File >= 0)
     TheResults.claim(File);
   const char *Run = getenv(protocol::RunPathVariable);

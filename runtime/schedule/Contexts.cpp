@@ -38,10 +38,18 @@ void ContextTable::resize(unsigned NewShift) {
   for (size_t Index = 0; Index < OldCapacity; ++Index)
     if (Old[Index].Key)
       insert(Old[Index].Key) = Old[Index];
+  SP_ASSERT(isValid());
   // If this is a signal handler, the code beneath it may be in the old table.
   // So that stays mapped, and reads as empty.
   if (Old)
     discardPages(uintptr_t(Old), OldCapacity * sizeof(Context));
+}
+
+bool ContextTable::isValid() const {
+  size_t Found = 0;
+  for (size_t Index = 0; Index < capacity(); ++Index)
+    Found += Slots[Index].Key && find(Slots[Index].Key) == &Slots[Index];
+  return Found == Count && Count * SlotsPerContext <= capacity();
 }
 
 Context &ContextTable::insert(uint64_t Key) {
@@ -87,8 +95,9 @@ ContextTable::Name ContextTable::nameOfSite(uint64_t Site) {
 Context &ContextTable::add(const Name &New) {
   if (Expired)
     reset(Depth);
-  SP_ASSERT(!find(New.Key));
-  return insert(New.Key);
+  // A signal handler may have added it since the caller looked.
+  Context *Known = find(New.Key);
+  return Known ? *Known : insert(New.Key);
 }
 
 void ContextTable::expire() {

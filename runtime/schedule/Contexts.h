@@ -106,6 +106,8 @@ private:
     }
   }
 
+  /// Every context can be found, and the table is as sparse as it should be.
+  bool isValid() const;
   Context &insert(uint64_t Key);
   void noteShape(uintptr_t PC, const UnwindRule &Rule);
   void resize(unsigned NewShift);

@@ -32,7 +32,7 @@ std::optional<Judgement> Subject::compareControls(const Outcome &First,
       Verdict::Infra, "the program is nondeterministic", Input.Name,
       fmt::format("Two control runs, with no schedule, differ: {}.\n{}{}\n{}",
                   Ruled->Cause,
-                  L.Afresh && L.Addresses != Opts.layout()
+                  L.Afresh
                       ? "They agree if they have the same addresses, so the "
                         "program hashes, orders or prints an address.\n"
                       : "",
@@ -49,17 +49,22 @@ std::optional<Judgement> Subject::doubtDifference() {
   if (auto Found = compareControls(Control, describeLaunch({})))
     return Found;
   std::call_once(TriedLayouts, [&] {
-    constexpr int Layouts = 3;
-    Launch L = describeLaunch({});
-    L.Afresh = true;
-    L.Addresses = Layout::Random;
-    for (int I = 0;
-         I < Layouts && !LayoutVerdict && freshControl().CutOff == Cut::None;
-         ++I)
-      LayoutVerdict = compareControls(freshControl(), L);
-    // A slow warm-up says nothing against the difference.
-    if (LayoutVerdict && LayoutVerdict->Result != Verdict::Infra)
-      LayoutVerdict.reset();
+    // Randomisation keeps the order of a heap's objects, and the low bits of
+    // their addresses. The other two change those, and still do not collect.
+    const Settings Allocators[] = {
+        {},
+        {{"GLIBC_TUNABLES", "glibc.malloc.mmap_threshold=0"}},
+        {{"SEEDPOINT_PROTECT", Opts.Protect}}};
+    for (const Settings &Allocator : Allocators) {
+      Launch L = describeLaunch({std::nullopt, Allocator});
+      L.Afresh = true;
+      L.Addresses = Layout::Random;
+      if (!LayoutVerdict && freshControl().CutOff == Cut::None)
+        LayoutVerdict = compareControls(freshControl(), L);
+      // A slow warm-up or a crash says nothing against the difference.
+      if (LayoutVerdict && LayoutVerdict->Result != Verdict::Infra)
+        LayoutVerdict.reset();
+    }
   });
   return LayoutVerdict;
 }
