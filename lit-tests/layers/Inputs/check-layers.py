@@ -16,7 +16,7 @@ RUNTIME = """include arch base os unwind results settings schedule run detect
 
 # A folder of the plugin may use those listed. "." is the files at the top.
 STEPS = ["early", "late", "verify", "maps"]
-PLUGIN = {
+PLUGIN: dict[str, list[str]] = {
     "include": [],
     "support": ["include"],
     **{step: ["include", "support"] for step in STEPS},
@@ -25,7 +25,7 @@ PLUGIN = {
     "embed": ["include", "support", *STEPS, "."],
 }
 
-ALLOWED = {
+ALLOWED: dict[str, dict[str, list[str]]] = {
     "runtime": {name: RUNTIME[:index] for index, name in enumerate(RUNTIME)},
     "llvm-pass": PLUGIN,
 }
