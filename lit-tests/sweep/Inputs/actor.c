@@ -85,6 +85,7 @@ static void act(const char *Name, const char *Value) {
     pollAll(*Value ? atol(Value) : Safepoints, 1);
   }
   ON("idle") { pollAll(Safepoints, 0); }
+  ON("forget") { memset(Collected, 0, sizeof Collected); }
   ON("ignore") { sp_schedule_poll(); }
   ON("fork-point") { Input = sp_fork_point(); }
   ON("print") { puts(Value); }

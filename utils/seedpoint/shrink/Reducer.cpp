@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 
 namespace seedpoint::tool {
 namespace {
@@ -96,6 +97,31 @@ bool Reducer::replaysWhole() {
   return fails(Start.Result.Recorded.Entries);
 }
 
+/// A collection can change how many safepoints follow, as when it frees an
+/// interned string that is then made again. Such collections look needed only
+/// because they give the harmful one its number, so its neighbours are tried
+/// alone.
+void Reducer::tryRenumbering(uint64_t MaxTrials) {
+  constexpr uint64_t MostTrials = 512;
+  const auto Deadline =
+      std::chrono::steady_clock::now() + std::chrono::seconds(20);
+  const auto Mover = std::ranges::find_if(Best, [&](const protocol::Entry &E) {
+    return isSameMoment(E, BestTrial.Result.Recorded.Found.MovedBy);
+  });
+  const protocol::Entry Harmful = Mover == Best.end() ? Best.back() : *Mover;
+  for (uint64_t Step = 1; Step <= std::min(MaxTrials, MostTrials) &&
+                          std::chrono::steady_clock::now() < Deadline;
+       ++Step) {
+    const uint64_t Distance = (Step + 1) / 2;
+    if (Step % 2 && Distance >= Harmful.Safepoint)
+      continue;
+    protocol::Entry Near = Harmful;
+    Near.Safepoint += Step % 2 ? -Distance : Distance;
+    if (fails({Near}))
+      return;
+  }
+}
+
 bool Reducer::reduce(uint64_t MaxTrials) {
   if (!tryMover() && !replaysWhole())
     return false;
@@ -105,6 +131,9 @@ bool Reducer::reduce(uint64_t MaxTrials) {
                 [&](const Subset &Kept) { return fails(select(Whole, Kept)); },
                 MaxTrials)
                 .Minimal;
+
+  if (Minimal && Best.size() > 1)
+    tryRenumbering(MaxTrials - std::min(MaxTrials, Trials));
 
   // A plain minor collection is the easiest to think about.
   for (size_t I = 0; Minimal && I < Best.size(); ++I) {

@@ -39,6 +39,7 @@ private:
   bool fails(const Entries &List);
   bool replaysWhole();
   bool tryMover();
+  void tryRenumbering(uint64_t MaxTrials);
   size_t countPollFrames(const CollectionStack &Stack, const Record &Owner);
   std::string findRegressionCommand(const Record &Recorded);
 
