@@ -24,6 +24,8 @@ bool isPoison(uintptr_t Address) {
 }
 
 /// A guarded block costs some microseconds, so a long run stops making them.
+/// Resized blocks are counted apart: they are few, and a pointer into a stack
+/// or an array that has grown is a common bug.
 constexpr uint64_t MostGuarded = 1 << 19;
 constexpr size_t MostQuarantined = 32 << 20;
 /// About what malloc and the table add to each block.
@@ -40,7 +42,9 @@ void fill(uintptr_t Begin, size_t Bytes, uintptr_t Poison) {
 void TrackedObjects::open(bool Guard, bool KeepMore) {
   Open = true;
   Thorough = KeepMore;
-  GuardsLeft = !Guard ? 0 : Thorough ? UINT64_MAX : MostGuarded;
+  NewGuardsLeft = ResizedGuardsLeft = !Guard     ? 0
+                                      : Thorough ? UINT64_MAX
+                                                 : MostGuarded;
   Deaths.open(size_t(1) << (Thorough ? 22 : 17));
 }
 
@@ -146,6 +150,7 @@ void *TrackedObjects::reallocate(void *Block, size_t Bytes,
 
   void *New = nullptr;
   if (Bytes) {
+    uint64_t &GuardsLeft = Block ? ResizedGuardsLeft : NewGuardsLeft;
     if (GuardsLeft && (New = Guarded.allocate(Bytes)))
       --GuardsLeft;
     if (!New && !(New = malloc(Bytes)))

@@ -69,7 +69,7 @@ private:
   StackTable Stacks;
 
   GuardedBlocks Guarded;
-  uint64_t GuardsLeft = 0;
+  uint64_t NewGuardsLeft = 0, ResizedGuardsLeft = 0;
   /// Freed blocks from malloc, oldest first from QuarantineStart. They are kept
   /// from reuse for a while, so that their poison lasts.
   Vector<uintptr_t> Quarantine;
