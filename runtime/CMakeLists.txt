@@ -8,8 +8,7 @@ endif()
 
 function(seedpoint_runtime_objects name)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE cxx)
-  list(TRANSFORM ARGN APPEND "/*.S" OUTPUT_VARIABLE assembly)
-  file(GLOB sources CONFIGURE_DEPENDS ${cxx} ${assembly})
+  file(GLOB sources CONFIGURE_DEPENDS ${cxx})
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PRIVATE seedpoint_runtime_headers)
   target_compile_options(${name} PRIVATE
@@ -28,6 +27,12 @@ seedpoint_runtime_objects(seedpoint_schedule_objects
   base os unwind results settings schedule run detect)
 seedpoint_runtime_objects(seedpoint_collector_objects
   heap roots threads inspect collect api)
+file(GLOB assembly CONFIGURE_DEPENDS "arch/${CMAKE_SYSTEM_PROCESSOR}/*.S")
+target_sources(seedpoint_collector_objects PRIVATE ${assembly})
+# The transition stubs call these with a program's arguments in vector registers.
+set_source_files_properties(threads/Transitions.cpp threads/Cleanups.cpp api/Callbacks.cpp
+  PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+
 set(schedule $<TARGET_OBJECTS:seedpoint_schedule_objects>)
 set(collector $<TARGET_OBJECTS:seedpoint_collector_objects>)
 

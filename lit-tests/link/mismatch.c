@@ -6,10 +6,10 @@
 //
 // RUN: %cc %s -o %t
 // RUN: not --crash %t 2>&1 | FileCheck %s --check-prefix=ABI
-// ABI: error: the image at {{.*}} was compiled for ABI version 2, but this runtime has version 1
+// ABI: error: the image at {{.*}} was compiled for ABI version 1, but this runtime has version 2: rebuild
 #include <seedpoint/gc.h>
 
 int main(void) {
-  static const sp_image FromTheFuture = {.abi = SP_ABI_VERSION + 1};
-  sp_image_add(&FromTheFuture, NULL);
+  static const sp_image Old = {.abi = SP_IMAGE_VERSION - 1};
+  sp_image_add(&Old, NULL);
 }

@@ -6,6 +6,7 @@
 // RUN: seedpoint cc %t.o %t.walkable.o -o %t
 // RUN: %stress %t foreign %check
 //
+// RUN: %stress %t fiber %check
 // RUN: not --crash %t switch 2>&1 | FileCheck %s --check-prefix=SWITCH
 // SWITCH: error: cannot walk the stack: {{.*}}Stack switching
 //
@@ -19,8 +20,10 @@
 // A signal that arrives during a system call is like any callback.
 // RUN: %stress %t raise %check
 //
+// Foreign frames are never read, unless hand-managed code made the call.
 // RUN: seedpoint cc %t.o %t.bare.o -o %t
-// RUN: not --crash %t foreign 2>&1 | FileCheck %s --check-prefix=BARE
+// RUN: %stress %t foreign %check
+// RUN: not --crash %t native 2>&1 | FileCheck %s --check-prefix=BARE
 // BARE: error: cannot walk the stack: the code at {{.*}} has no unwind data
 void callBack(void (*Body)(void), int Size);
 
@@ -51,13 +54,24 @@ NOINLINE static long trapInLeaf(Ref Held) {
   return Held->v;
 }
 
-static void switchStacks(void) {
+SP_NATIVE static void callFromNative(int Size) {
+  callBack(collect, Size);
+  sp_safepoint();
+}
+
+static ucontext_t Main, Fiber;
+
+static void collectAfterYield(void) {
+  swapcontext(&Fiber, &Main);
+  collect();
+}
+
+static void startFiber(void (*Body)(void)) {
   static char Stack[1 << 18];
-  static ucontext_t Main, Fiber;
   getcontext(&Fiber);
   Fiber.uc_stack = (stack_t){.ss_sp = Stack, .ss_size = sizeof Stack};
   Fiber.uc_link = &Main;
-  makecontext(&Fiber, collect, 0);
+  makecontext(&Fiber, Body, 0);
   swapcontext(&Main, &Fiber);
 }
 
@@ -67,8 +81,13 @@ int main(int Count, char **Words) {
   signal(SIGTRAP, onSignal);
   if (!strcmp(Words[1], "foreign")) {
     callBack(collect, Count);
+  } else if (!strcmp(Words[1], "native")) {
+    callFromNative(Count);
+  } else if (!strcmp(Words[1], "fiber")) {
+    startFiber(collect);
   } else if (!strcmp(Words[1], "switch")) {
-    switchStacks();
+    startFiber(collectAfterYield);
+    swapcontext(&Main, &Fiber);
   } else if (!strcmp(Words[1], "raise")) {
     cell(0);
     raise(SIGUSR1);

@@ -1,6 +1,7 @@
 // The clang plugin: walks a translation unit once, before code generation, and
 // shows each declaration and expression to the checks.
 
+#include "Builtins.h"
 #include "Qualifiers.h"
 #include "Unions.h"
 #include "Unregistered.h"
@@ -139,6 +140,7 @@ private:
       const CXXConstructorDecl *Callee = Construct->getConstructor();
       Variadics.checkCall(Construct, prototypeOf(Callee->getType()), Callee);
     } else if (const auto *Call = dyn_cast<CallExpr>(E)) {
+      checkBuiltinCall(Unit, Call);
       const FunctionDecl *Callee = Call->getDirectCallee();
       QualType Type = Callee ? Callee->getType() : Call->getCallee()->getType();
       if (Type == Unit.Context.BoundMemberTy)

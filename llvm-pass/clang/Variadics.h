@@ -60,10 +60,10 @@ private:
   }
 
   /// Printing an address does not use it.
-  static bool onlyPrints(const FunctionDecl *Function) {
+  bool onlyPrints(const FunctionDecl *Function) const {
     StringRef Name = nameOf(Function);
     return Function->hasAttr<FormatAttr>() ||
-           (Function->isExternC() &&
+           (Unit.isSystem(Function->getFirstDecl()->getLocation()) &&
             (Name.ends_with("printf") || Name.ends_with("printf_chk") ||
              isOneOf(Name, {"syslog", "warn", "warnx", "err", "errx"})));
   }

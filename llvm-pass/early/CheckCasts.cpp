@@ -33,42 +33,7 @@ static void inspectCopy(Function &F, FunctionAnalysisManager &FAM,
   Copy->eraseFromParent();
 }
 
-/// Only a warning: the callee may collect on a path that this caller never
-/// takes.
-static void checkRawArguments(ArrayRef<Instruction *> Sources,
-                              FunctionAnalysisManager &FAM) {
-  constexpr unsigned MaxCalleeSize = 2000;
-  AddressFlow Flow(Sources);
-  for (Instruction *Raw : Flow.values())
-    for (const Use &U : Raw->uses()) {
-      auto *Call = dyn_cast<CallBase>(U.getUser());
-      Function *Callee =
-          Call && mayCollect(*Call) ? Call->getCalledFunction() : nullptr;
-      if (!Callee || !isInstrumented(*Callee) || !Flow.usesAsAddress(U) ||
-          U.getOperandNo() >= Callee->arg_size() ||
-          Callee->getInstructionCount() > MaxCalleeSize)
-        continue;
-      std::string Name = quoted(Callee->getName());
-      inspectCopy(*Callee, FAM, [&](Function &Copy) {
-        Argument *Parameter = Copy.getArg(U.getOperandNo());
-        auto *Source = cast<Instruction>(
-            IRBuilder<>(afterAllocas(Copy)).CreateFreeze(Parameter));
-        Parameter->replaceUsesWithIf(
-            Source, [&](Use &Inner) { return Inner.getUser() != Source; });
-        for (const StaleUse &Stale :
-             findStaleUses(Copy, Source, collectingCalls(Copy)))
-          warn(Call,
-               "raw pointer into a managed object is passed to " + Name +
-                   ", which uses it after a safepoint",
-               "pass the managed pointer, a handle, or the address that sp_pin "
-               "returns",
-               {{Stale.Moved, describeMove(Stale.Moved)},
-                {Stale.Used, "used here"}});
-      });
-    }
-}
-
-static void checkSource(Function &F, FunctionAnalysisManager &FAM) {
+static void checkSource(Function &F) {
   for (AllocaInst *Alloca : collect<AllocaInst>(F))
     if (!Alloca->isStaticAlloca())
       analyseLocal(*Alloca);
@@ -96,19 +61,14 @@ static void checkSource(Function &F, FunctionAnalysisManager &FAM) {
   checkAddresses(F, Sources, Points);
   for (Instruction *Poll : Polls)
     Poll->eraseFromParent();
-  // A caller that pins or inhibits has probably thought about it.
-  if (none_of(instructions(F), [](Instruction &I) {
-        return isCallTo(&I, EntryPoint::sp_pin) || inhibitChange(I);
-      }))
-    checkRawArguments(Sources, FAM);
 }
 
 void checkCasts(Function &F, FunctionAnalysisManager &FAM) {
   // A function that is not optimised must keep its locals for the debugger.
   if (F.hasOptNone())
-    return inspectCopy(F, FAM, [&](Function &Copy) { checkSource(Copy, FAM); });
+    return inspectCopy(F, FAM, checkSource);
   promoteLocals(F, FAM);
-  checkSource(F, FAM);
+  checkSource(F);
 }
 
 } // namespace seedpoint

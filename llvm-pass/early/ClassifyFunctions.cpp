@@ -74,14 +74,6 @@ SmallVector<Function *> markLeaves(Module &M) {
         Vast.push_back(F);
       else
         Work[F] = Path;
-      if (!F->hasLocalLinkage() && !F->isDeclarationForLinker() &&
-          isInstrumented(*F) && mentionsManaged(*F) &&
-          isKnownBlocking(F->getName(), F->getFunctionType()))
-        warn(afterAllocas(*F),
-             "this function uses references, but other files take " +
-                 quoted(F->getName()) +
-                 " for the C library's blocking call, inside which nothing may",
-             "rename the function, or make it static");
       // Other files take a program's own strlen for a leaf, so it gets no poll.
       bool Assumed = !F->hasLocalLinkage() &&
                      isKnownLeaf(F->getName(), F->getFunctionType());

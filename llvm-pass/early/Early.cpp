@@ -80,6 +80,7 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
   markNative(M);
   if (!checkTarget(M) || !checkUnoptimised(M))
     return;
+  dropNativeFileMarks(M);
   setNonIntegral(M, true);
   describeRuntime(M);
   deriveTypes(M);
@@ -90,6 +91,7 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
       EntryExitInstrumenterPass(/*PostInlining=*/false).run(F, FAM);
   auto Vast = markLeaves(M);
   bool UsesReferences = usesReferences(M), Prepared = false;
+  SmallPtrSet<Function *, 16> Instrumented;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (F->isDeclaration() || F->hasFnAttribute(PreparedAttribute))
       continue;
@@ -107,6 +109,7 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
       retypeWords(*F);
       protectCopies(*F);
       protectCasts(*F, FAM);
+      Instrumented.insert(F);
       if (UsesReferences)
         forgetValidAddresses(*F);
       keepLoadsInPlace(*F);
@@ -118,6 +121,7 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
     }
     discardIfRefused(*F);
   }
+  holdAddresses(M, Instrumented);
   for (Function *F : Vast)
     announcePollOnEntry(*F);
   if (Prepared)
@@ -131,6 +135,8 @@ void resumeAtLinkTime(Module &M) {
     if (!F.isDeclaration() && !F.hasFnAttribute(PreparedAttribute)) {
       F.addFnAttr(PreparedAttribute);
       F.addFnAttr(NativeAttribute);
+      if (F.getSection() != SP_NATIVE_SECTION && !mentionsManaged(F))
+        F.addFnAttr(ForeignAttribute);
       isolateNative(F);
     }
   // Calls between files may close a cycle.

@@ -12,6 +12,13 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM);
 /// Readies a module for the optimiser again in a link-time pipeline.
 void resumeAtLinkTime(Module &M);
 
+/// Takes out what <seedpoint/gc.h> adds for files that the plugin does not see.
+void dropNativeFileMarks(Module &M);
+
+/// Keeps each raw address that is passed to a call in use until that call ends,
+/// and refuses a callee that is known to keep it for longer.
+void holdAddresses(Module &M, const SmallPtrSetImpl<Function *> &Functions);
+
 /// Marks the functions that are hand-managed, or cannot be instrumented.
 void markNative(Module &M);
 

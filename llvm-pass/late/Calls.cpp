@@ -1,3 +1,4 @@
+#include "late/Boundary.h"
 #include "late/Late.h"
 #include "late/Runtime.h"
 #include "late/Thunks.h"
@@ -5,13 +6,10 @@
 #include "support/LiveRanges.h"
 #include "support/Managed.h"
 #include "support/Records.h"
-#include "support/Slots.h"
 
 namespace seedpoint {
 
-/// Whether the frame has nothing left to do, and so no roots, once `Call`
-/// begins. Code generation may then make it a jump, which a statepoint is not.
-static bool isInTailPosition(CallBase &Call) {
+bool isInTailPosition(CallBase &Call) {
   if (Call.isMustTailCall())
     return true;
   Function &F = *Call.getFunction();
@@ -97,20 +95,6 @@ static void splitLongBlocks(Function &F) {
   }
 }
 
-/// The runtime's versions keep every element where the collector can see it.
-static void redirectSort(CallBase &Call) {
-  StringRef Name = externalName(Call);
-  FunctionType *Signature = Call.getFunctionType();
-  if (Call.arg_size() == (Name == "qsort" ? 4U : 5U) &&
-      is_contained({"qsort", "qsort_r"}, Name) &&
-      none_of(Signature->subtypes(), containsManaged) &&
-      !isReferenceFree(Call.getArgOperand(0)))
-    Call.setCalledFunction(declareEntryPoint(
-        *Call.getModule(),
-        Name == "qsort" ? EntryPoint::sp_qsort : EntryPoint::sp_qsort_r,
-        Signature));
-}
-
 void normaliseCalls(Function &F, ArrayRef<Function *> Cycle,
                     const TargetLibraryInfo &Library, Thunks &Wrappers) {
   // A statepoint takes a block off the fast instruction selector, which would
@@ -120,20 +104,24 @@ void normaliseCalls(Function &F, ArrayRef<Function *> Cycle,
   bool Reentrant = HoldsReferences && isCalledByUnknown(F);
   for (Instruction *I : collectingCalls(F)) {
     auto &Call = *cast<CallBase>(I);
-    redirectSort(Call);
     // A stack gets deep only by recursion, so only such calls need a mark.
     Function *Callee = calleeOf(Call);
     bool Recursive =
         mayCallBack(Call, Library) &&
         (!Callee ||
          (Callee->isDeclaration() ? Reentrant : is_contained(Cycle, Callee)));
-    if (isInTailPosition(Call) || (HasNoRoots && !isSite(Call) && !Recursive)) {
+    bool Unrecorded =
+        isInTailPosition(Call) || (HasNoRoots && !isSite(Call) && !Recursive &&
+                                   !Call.getOperandBundle(PinsBundle));
+    if (Unrecorded) {
       Call.addFnAttr(Attribute::get(F.getContext(), UnrecordedAttribute));
       F.addFnAttr(UnrecordedAttribute);
-      continue;
     }
     copyParameterConventions(Call);
-    CallBase &Plain = Thunks::isPlain(Call) ? Call : Wrappers.wrap(Call, false);
+    CallBase &Routed = routeForeignCall(Call, Library);
+    if (Unrecorded)
+      continue;
+    CallBase &Plain = Thunks::isPlain(Routed) ? Routed : Wrappers.wrap(Routed);
     isolateCallee(Plain);
     if (Recursive)
       Plain.addFnAttr(Attribute::get(F.getContext(), MarkedAttribute));

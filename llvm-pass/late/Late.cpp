@@ -1,5 +1,6 @@
 #include "late/Late.h"
 
+#include "late/Boundary.h"
 #include "late/Runtime.h"
 #include "late/Thunks.h"
 #include "support/AddressFlow.h"
@@ -23,7 +24,8 @@ static bool needsLowering(const Function &F) {
 /// a leaf, and calls to it need no record.
 static void inferLeaves(ArrayRef<Function *> Cycle) {
   if (!all_of(Cycle, [](Function *F) {
-        return isFinalDefinition(*F) && !isAssembly(*F);
+        return isFinalDefinition(*F) && !isAssembly(*F) &&
+               !F->hasFnAttribute(ForeignAttribute);
       }))
     return;
   for (Function *F : Cycle)
@@ -32,16 +34,6 @@ static void inferLeaves(ArrayRef<Function *> Cycle) {
         return;
   for (Function *F : Cycle)
     F->addFnAttr(LeafAttribute);
-}
-
-/// An alloca outside the entry block is dynamic, and polls split that block.
-static void gatherAllocas(Function &F) {
-  auto Position = afterAllocas(F)->getIterator();
-  BasicBlock &Entry = F.getEntryBlock();
-  for (Instruction &I : make_early_inc_range(make_range(Position, Entry.end())))
-    if (auto *Alloca = dyn_cast<AllocaInst>(&I);
-        Alloca && Alloca->isStaticAlloca())
-      Alloca->moveBefore(Entry, Position);
 }
 
 static void checkFinalCode(Function &F) {
@@ -54,7 +46,7 @@ static void checkFinalCode(Function &F) {
                     "compile this file with fixed-width vectors, as with "
                     "'-mllvm -scalable-vectorization=off'");
   }
-  checkAddresses(F, Sources, collectingCalls(F));
+  checkAddresses(F, unheldAddresses(F, Sources), collectingCalls(F));
 }
 
 /// These say that memory does not change, or that nothing else points at it.
@@ -98,7 +90,8 @@ struct Lowering {
   Lowering(Module &M, FunctionAnalysisManager &FAM, const Options &Opts)
       : FAM(FAM), RT(M, Opts.MutatorOffset), Wrappers(M),
         DropRoot(M, InjectedFault::Root),
-        DropBarrier(M, InjectedFault::Barrier) {}
+        DropBarrier(M, InjectedFault::Barrier),
+        UsesHeap(any_of(M, mentionsManaged)) {}
 
   void lower(Function &F, ArrayRef<Function *> Cycle) {
     F.addFnAttr(LoweredAttribute);
@@ -106,14 +99,17 @@ struct Lowering {
     // frame that its record describes.
     if (any_of(instructions(F), mayCollect))
       F.addFnAttr("nooutline");
-    if (!isInstrumented(F))
-      return lowerOpaqueCalls(F);
+    bool TestsEntry = needsEntryTest(F);
+    if (!isInstrumented(F)) {
+      lowerOpaqueCalls(F);
+      return guardEntry(F, TestsEntry, RT);
+    }
     F.setGC(StrategyName.str());
     checkFinalCode(F);
     discardIfRefused(F);
     dropAssumptions(F);
     guardPromisedLeaves(F);
-    cooperateWithThreads(F, Wrappers);
+    redirectLibraryCalls(F);
     if (any_of(instructions(F), mayCollect))
       copyByValueParameters(F);
     size_t Blocks = F.size();
@@ -121,8 +117,10 @@ struct Lowering {
     expandFastPaths(F, RT);
     insertBarriers(Writes, RT);
     rememberAssemblyOutputs(F);
+    pinAddresses(F, FAM.getResult<TargetLibraryAnalysis>(F), UsesHeap);
     lowerOpaqueCalls(F);
     makeMovesExplicit(F, Cycle);
+    guardEntry(F, TestsEntry, RT);
     prepareForLaterPasses(F);
     // Block placement moves a cold block out of its loop only in a function
     // that has a profile. Otherwise each exit from the loop jumps over it. A
@@ -145,6 +143,7 @@ struct Lowering {
   Runtime RT;
   Thunks Wrappers;
   InjectedFault DropRoot, DropBarrier;
+  bool UsesHeap;
 };
 
 } // namespace
@@ -185,7 +184,6 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
       F.clearGC();
     }
   }
-  cooperateInIndirectJoins(M, Steps.Wrappers);
   eraseUnusedPlaceholders(M);
   if (!Pending.empty()) {
     Steps.DropRoot.warnIfMissed(M);

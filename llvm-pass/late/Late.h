@@ -24,12 +24,6 @@ void placePolls(Module &M, FunctionAnalysisManager &FAM);
 /// Whether a call can lead back into the program's own code.
 bool mayCallBack(const CallBase &Call, const TargetLibraryInfo &Library);
 
-/// Routes thread creation and blocking calls through the runtime.
-void cooperateWithThreads(Function &F, Thunks &Wrappers);
-
-/// Does the same for std::thread::join where its address is taken.
-void cooperateInIndirectJoins(Module &M, Thunks &Wrappers);
-
 /// The writes that need a barrier. This must see allocations before they are
 /// expanded, and expansion must see stores before barriers split their blocks.
 SmallVector<Instruction *> findBarriers(Function &F, InjectedFault &Drop);

@@ -27,6 +27,7 @@ static Value *lowerOpaque(IRBuilder<> &B, CallInst &Call) {
   case Opaque::Callee:
   case Opaque::Clobber:
   case Opaque::PollSite:
+  case Opaque::Hold:
   case Opaque::None:
     break;
   }

@@ -11,7 +11,8 @@ GlobalVariable *Runtime::mutator() {
     return Known;
   IRBuilder<> B(M.getContext());
   Type *Word = B.getInt64Ty();
-  auto *T = StructType::get(Word, Word, Word, B.getPtrTy(), Word);
+  auto *T = StructType::get(Word, Word, B.getInt32Ty(), B.getInt32Ty(),
+                            B.getPtrTy(), Word);
   static_assert(sizeof(sp_mutator) == 40 &&
                 offsetof(sp_mutator, block_states) == 24);
   auto *Variable = new GlobalVariable(M, T, false, GlobalValue::ExternalLinkage,
@@ -24,7 +25,7 @@ GlobalVariable *Runtime::mutator() {
   // no load from the GOT and no register.
   Constant *Zero = B.getInt64(0);
   Variable->setInitializer(ConstantStruct::get(
-      T, Zero, Zero, Zero,
+      T, Zero, Zero, B.getInt32(0), B.getInt32(SP_OUTSIDE_OTHERWISE),
       M.getOrInsertGlobal(SP_DETACHED_STATE_SYMBOL, B.getInt8Ty()), Zero));
   Variable->setLinkage(GlobalValue::WeakAnyLinkage);
   Variable->setComdat(M.getOrInsertComdat(SP_MUTATOR_SYMBOL));
@@ -82,13 +83,14 @@ FunctionCallee Runtime::slowPath(EntryPoint Entry, Type *Result,
 }
 
 CallInst *callLeaf(IRBuilder<> &B, EntryPoint Entry,
-                   ArrayRef<Value *> Arguments) {
+                   ArrayRef<Value *> Arguments, Type *Result) {
   SmallVector<Type *, 2> Types;
   for (Value *Argument : Arguments)
     Types.push_back(Argument->getType());
   CallInst *Call = B.CreateCall(
-      declareEntryPoint(*B.GetInsertBlock()->getModule(), Entry,
-                        FunctionType::get(B.getVoidTy(), Types, false)),
+      declareEntryPoint(
+          *B.GetInsertBlock()->getModule(), Entry,
+          FunctionType::get(Result ? Result : B.getVoidTy(), Types, false)),
       Arguments);
   Call->addFnAttr(Attribute::get(B.getContext(), LeafAttribute));
   return Call;
@@ -114,8 +116,8 @@ Function *createHelper(Module &M, FunctionType *Signature, const Twine &Name) {
 
 void registerImage(Module &M, Runtime &RT) {
   // Every object of an image has the same copy, and the linker keeps one. An
-  // object of another ABI version brings its own, which the runtime refuses.
-  std::string Prefix = "seedpoint.image.v" + utostr(SP_ABI_VERSION);
+  // object of another version brings its own, which the runtime refuses.
+  std::string Prefix = "seedpoint.image.v" + utostr(SP_IMAGE_VERSION);
   if (M.getNamedGlobal(Prefix))
     return;
   IRBuilder<> B(M.getContext());
@@ -133,7 +135,7 @@ void registerImage(Module &M, Runtime &RT) {
     return Symbol;
   };
   Constant *Fields = ConstantStruct::getAnon(
-      {B.getInt64(SP_ABI_VERSION), Bound("__start_" SP_MAPS_SECTION),
+      {B.getInt64(SP_IMAGE_VERSION), Bound("__start_" SP_MAPS_SECTION),
        Bound("__stop_" SP_MAPS_SECTION), Bound("__start_" SP_GLOBALS_SECTION),
        Bound("__stop_" SP_GLOBALS_SECTION)});
   auto *Image = new GlobalVariable(

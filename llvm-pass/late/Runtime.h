@@ -25,9 +25,9 @@ private:
   std::optional<int64_t> MutatorOffset;
 };
 
-/// Calls a runtime function that never collects and returns nothing.
+/// Calls a runtime function that never collects. Its result is void by default.
 CallInst *callLeaf(IRBuilder<> &B, EntryPoint Entry,
-                   ArrayRef<Value *> Arguments = {});
+                   ArrayRef<Value *> Arguments = {}, Type *Result = nullptr);
 
 /// Branches, before `At`, to a new cold block if `Condition` holds. Returns
 /// that block's terminator.

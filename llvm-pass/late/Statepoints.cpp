@@ -101,6 +101,8 @@ public:
       RootList Described = Frame;
       if (Call->hasFnAttr(MarkedAttribute))
         Described.add(Tag::Mark, clearMark(Call));
+      if (auto Pins = Call->getOperandBundle(PinsBundle))
+        append_range(Described, Pins->Inputs);
       rewrite(Call, Roots.lookup(Point), Described);
     }
     if (!Promotable.empty()) {

@@ -39,7 +39,7 @@ static bool isDirect(const CallBase &Call) {
 }
 
 Function *Thunks::create(CallBase &Call, FunctionType *Signature,
-                         AttributeList Attributes, bool Blocking) {
+                         AttributeList Attributes) {
   Function &Caller = *Call.getFunction();
   Function *Thunk = createHelper(
       M, Signature,
@@ -69,42 +69,10 @@ Function *Thunks::create(CallBase &Call, FunctionType *Signature,
       fitsRegisters(Call.getType()) ? nullptr : Arguments.pop_back_val();
   Value *Callee =
       isDirect(Call) ? Call.getCalledOperand() : Arguments.pop_back_val();
-  if (Blocking)
-    callLeaf(B, EntryPoint::sp_blocking_enter);
-
-  // C++ waits throw, and a cancelled thread unwinds. Any cleanup on the way
-  // needs a running thread. C has no cleanups, and would gain a library.
-  CallBase *Inner;
-  Function *Personality = M.getFunction("__gxx_personality_v0");
-  if (Blocking && (Personality || Callee->getName().starts_with("_Z") ||
-                   isa<InvokeInst>(Call))) {
-    Thunk->setPersonalityFn(
-        Personality
-            ? Personality
-            : cast<Constant>(
-                  M.getOrInsertFunction("__gcc_personality_v0",
-                                        FunctionType::get(B.getInt32Ty(), true))
-                      .getCallee()));
-    auto *Done = BasicBlock::Create(M.getContext(), "returned", Thunk);
-    auto *Unwinding = BasicBlock::Create(M.getContext(), "unwinding", Thunk);
-    Inner = B.CreateInvoke(Call.getFunctionType(), Callee, Done, Unwinding,
-                           Arguments);
-    B.SetInsertPoint(Unwinding);
-    auto *Pad =
-        B.CreateLandingPad(StructType::get(B.getPtrTy(), B.getInt32Ty()), 0);
-    Pad->setCleanup(true);
-    callLeaf(B, EntryPoint::sp_blocking_leave);
-    B.CreateResume(Pad);
-    B.SetInsertPoint(Done);
-  } else {
-    CallInst *Plain = B.CreateCall(Call.getFunctionType(), Callee, Arguments);
-    Plain->setTailCall(!Blocking && !Out && !Call.hasByValArgument());
-    Inner = Plain;
-  }
+  CallInst *Inner = B.CreateCall(Call.getFunctionType(), Callee, Arguments);
+  Inner->setTailCall(!Out && !Call.hasByValArgument());
   Inner->setCallingConv(Call.getCallingConv());
   Inner->setAttributes(Attributes);
-  if (Blocking)
-    callLeaf(B, EntryPoint::sp_blocking_leave);
   if (Out)
     B.CreateStore(Inner, Out);
   if (Signature->getReturnType()->isVoidTy())
@@ -114,7 +82,7 @@ Function *Thunks::create(CallBase &Call, FunctionType *Signature,
   return Thunk;
 }
 
-CallBase &Thunks::wrap(CallBase &Call, bool Blocking) {
+CallBase &Thunks::wrap(CallBase &Call) {
   LLVMContext &Context = M.getContext();
   Function &Caller = *Call.getFunction();
   IRBuilder<> B(&Call);
@@ -147,19 +115,13 @@ CallBase &Thunks::wrap(CallBase &Call, bool Blocking) {
       Made[{isDirect(Call) ? Call.getCalledOperand() : nullptr,
             Call.getFunctionType(), Signature, Attributes.getRawPointer(),
             Caller.getFnAttribute("target-features").getRawPointer(),
-            reinterpret_cast<void *>(uintptr_t(Call.getCallingConv()) << 2 |
-                                     Blocking << 1 | isa<InvokeInst>(Call))}];
+            reinterpret_cast<void *>(uintptr_t(Call.getCallingConv()))}];
   if (!Thunk)
-    Thunk = create(Call, Signature, Attributes, Blocking);
+    Thunk = create(Call, Signature, Attributes);
 
-  CallBase *New;
-  if (auto *Invoke = dyn_cast<InvokeInst>(&Call)) {
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
     isolateNormalEdge(Invoke);
-    New = B.CreateInvoke(Thunk, Invoke->getNormalDest(),
-                         Invoke->getUnwindDest(), Arguments);
-  } else {
-    New = B.CreateCall(Thunk, Arguments);
-  }
+  CallBase *New = recreateCall(Call, Thunk, Arguments);
   New->setAttributes(Attributes);
   Call.replaceAllUsesWith(
       Out ? cast<Value>(BuilderAfter(New).CreateLoad(Call.getType(), Out))

@@ -16,13 +16,12 @@ public:
   /// Whether a statepoint can make this call itself.
   static bool isPlain(const CallBase &Call);
 
-  /// Replaces `Call` with a plain call to a thunk. A blocking thunk lets other
-  /// threads collect until the callee returns.
-  CallBase &wrap(CallBase &Call, bool Blocking);
+  /// Replaces `Call` with a plain call to a thunk.
+  CallBase &wrap(CallBase &Call);
 
 private:
   Function *create(CallBase &Call, FunctionType *Signature,
-                   AttributeList Attributes, bool Blocking);
+                   AttributeList Attributes);
 
   Module &M;
   std::map<std::array<const void *, 6>, Function *> Made;

@@ -58,7 +58,13 @@ public:
     SmallDenseSet<uint64_t, 8> Tagged, Bases;
     for (size_t I = 0; I < Described; I += 2) {
       auto Kind = Tag(Rest[I].Offset & ((1 << TagBits) - 1));
-      if (Kind != Tag::Tagged)
+      if (Kind == Tag::Pin)
+        addPin(SP_MAP_PIN, {Rest[I + 1]});
+      else if (Kind == Tag::PinsBegin)
+        continue;
+      else if (Kind == Tag::PinsEnd)
+        addPin(SP_MAP_PINS, {Rest[I - 1], Rest[I + 1]});
+      else if (Kind != Tag::Tagged)
         addAlloca(Kind, Rest[I + 1], Rest[I].Offset >> TagBits);
       else if (Rest[I + 1].Type == Location::Indirect)
         Tagged.insert(place(Rest[I + 1]));
@@ -133,6 +139,19 @@ private:
     if (New)
       Table += Encoded;
     Records.back().push_back(Entry->second);
+  }
+
+  /// A constant or a stack address is not in the heap.
+  void addPin(uint64_t Form, ArrayRef<Location> Words) {
+    std::string Encoded = numbers({Form});
+    for (const Location &Word : Words) {
+      if (Word.Type == Location::Register)
+        Problem = "a raw address is kept in a register";
+      if (Word.Type != Location::Indirect)
+        return;
+      putNumber(Encoded, place(Word));
+    }
+    addRoot(Encoded);
   }
 
   void addAlloca(Tag Kind, const Location &Where, int64_t Offset) {

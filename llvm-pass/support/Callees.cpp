@@ -111,53 +111,6 @@ bool isSafepointCall(const Instruction &I) {
                               kindOf(entryPointOf(*Call)));
 }
 
-bool isKnownBlocking(StringRef Name, const FunctionType *Signature) {
-  // The plainest names must have the library's parameters: integer or pointer.
-  static const StringMap<StringRef> Shapes = {
-      {"accept", "ipp"}, {"connect", "ipi"},  {"flock", "ii"},
-      {"getc", "p"},     {"getline", "ppp"},  {"open", "pi"},
-      {"pause", ""},     {"poll", "pii"},     {"read", "ipi"},
-      {"recv", "ipii"},  {"select", "ipppp"}, {"send", "ipii"},
-      {"sleep", "i"},    {"system", "p"},     {"wait", "p"},
-      {"write", "ipi"}};
-  if (auto Shape = Shapes.find(Name); Shape != Shapes.end()) {
-    std::string Actual;
-    for (Type *Parameter : Signature->params())
-      Actual += Parameter->isIntegerTy() ? 'i' : 'p';
-    if (Actual != Shape->second || !Signature->getReturnType()->isIntegerTy())
-      return false;
-  }
-  // docs/rules.md lists these for users.
-  static const StringSet<> Blocking = words(
-      "pthread_join pthread_timedjoin_np pthread_clockjoin_np "
-      "pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock "
-      "pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_rwlock_timedrdlock "
-      "pthread_rwlock_timedwrlock pthread_rwlock_clockrdlock "
-      "pthread_rwlock_clockwrlock pthread_spin_lock pthread_cond_wait "
-      "pthread_cond_timedwait pthread_cond_clockwait pthread_barrier_wait "
-      "sem_wait sem_timedwait sem_clockwait thrd_join thrd_sleep mtx_lock "
-      "mtx_timedlock cnd_wait cnd_timedwait "
-      "sleep usleep nanosleep clock_nanosleep pause sigwait sigwaitinfo "
-      "sigtimedwait sigsuspend wait waitpid waitid wait3 wait4 system pclose "
-      "read readv pread pread64 preadv write writev pwrite pwrite64 pwritev "
-      "open open64 openat openat64 fsync fdatasync flock lockf "
-      "accept accept4 connect recv recvfrom recvmsg send sendto sendmsg "
-      "getaddrinfo poll ppoll select pselect epoll_wait epoll_pwait "
-      "mq_receive mq_send msgrcv msgsnd semop syscall "
-      "fgets fgetc getc getchar getline getdelim __getdelim fread scanf fscanf "
-      "__isoc99_scanf __isoc99_fscanf __isoc23_scanf __isoc23_fscanf "
-      "__read_chk __pread_chk __pread64_chk __recv_chk __recvfrom_chk "
-      "__poll_chk __ppoll_chk __fgets_chk __fread_chk __cxa_guard_acquire "
-      "_ZNSt6thread4joinEv "
-      "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE "
-      "_ZNSt3__16thread4joinEv _ZNSt3__15mutex4lockEv "
-      "_ZNSt3__118condition_variable4waitERNS_11unique_lockINS_5mutexEEE");
-  return Blocking.contains(Name) ||
-         Name.starts_with(
-             "_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait") ||
-         Name.starts_with("_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait");
-}
-
 std::optional<LibraryCopy> libraryCopy(const CallBase &Call) {
   StringRef Name = sourceName(externalName(Call));
   auto Argument = [&](unsigned I) { return Call.getArgOperand(I); };

@@ -59,9 +59,6 @@ inline bool returnsTwice(const Instruction &I) {
 /// A call into the runtime that stops for any pending collection.
 bool isSafepointCall(const Instruction &I);
 
-/// The documented calls during which other threads may collect.
-bool isKnownBlocking(StringRef Name, const FunctionType *Signature);
-
 /// What a library call that copies bytes writes.
 struct LibraryCopy {
   Value *Destination, *Length;

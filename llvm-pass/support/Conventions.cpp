@@ -49,4 +49,45 @@ bool mayUseStackArguments(FunctionType *Signature, AttributeList Attributes,
          Attributes.hasAttrSomewhere(Attribute::ByVal);
 }
 
+uint64_t stackArgumentWords(const CallBase &Call) {
+  const DataLayout &DL = Call.getDataLayout();
+  bool IsAArch64 = Triple(Call.getModule()->getTargetTriple()).isAArch64();
+  // Windows has four registers in all, and a word on the stack for each.
+  bool Windows = Call.getCallingConv() == CallingConv::Win64;
+  unsigned Integers = IsAArch64 ? 8 : 6, Floats = 8;
+  Registers Result;
+  if (Call.getType()->isSized())
+    Result.add(Call.getType(), DL);
+  Integers -= Result.Integer > 2 || Result.Float > 2;
+
+  uint64_t Words = Windows ? 5 : 0;
+  for (auto [Index, Argument] : enumerate(Call.args())) {
+    Type *InMemory = Call.getParamByValType(Index);
+    Type *T = InMemory ? InMemory : Argument->getType();
+    Registers Needed;
+    Needed.add(T, DL);
+    // A wide value may have to start at an even register.
+    Needed.Integer += Needed.Integer > 1;
+    if (!InMemory && !Windows && Needed.Integer <= Integers &&
+        Needed.Float <= Floats) {
+      Integers -= Needed.Integer;
+      Floats -= Needed.Float;
+      continue;
+    }
+    Align Aligned = DL.getABITypeAlign(T);
+    if (InMemory) {
+      Aligned = std::max(Aligned, Call.getParamAlign(Index).valueOrOne());
+    } else {
+      // It may have taken the registers that were left, and each of its parts
+      // then has a word of its own.
+      Integers = Needed.Integer ? 0 : Integers;
+      Floats = Needed.Float && !T->isX86_FP80Ty() ? 0 : Floats;
+      if (T->isAggregateType() || T->isVectorTy())
+        Words += Needed.Integer + Needed.Float;
+    }
+    Words += divideCeil(DL.getTypeAllocSize(T), 8) + (Aligned.value() - 1) / 8;
+  }
+  return Words;
+}
+
 } // namespace seedpoint

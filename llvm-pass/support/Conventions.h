@@ -21,6 +21,9 @@ inline bool keepsFrameRegisters(CallingConv::ID Convention) {
 bool mayUseStackArguments(FunctionType *Signature, AttributeList Attributes,
                           const DataLayout &DL);
 
+/// An upper bound on the words of arguments that a call passes on the stack.
+uint64_t stackArgumentWords(const CallBase &Call);
+
 } // namespace seedpoint
 
 #endif

@@ -32,6 +32,39 @@ void replace(Instruction *I, Value *With) {
   I->eraseFromParent();
 }
 
+CallBase *recreateCall(CallBase &Call, FunctionCallee Callee,
+                       ArrayRef<Value *> Arguments) {
+  IRBuilder<> B(&Call);
+  SmallVector<OperandBundleDef, 1> Bundles;
+  Call.getOperandBundlesAsDefs(Bundles);
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
+    return B.CreateInvoke(Callee, Invoke->getNormalDest(),
+                          Invoke->getUnwindDest(), Arguments, Bundles);
+  return B.CreateCall(Callee, Arguments, Bundles);
+}
+
+void takePlaceOf(CallBase &Old, CallBase &New) {
+  New.takeName(&Old);
+  Old.replaceAllUsesWith(&New);
+  Old.eraseFromParent();
+}
+
+void createReturn(CallBase *Call, Instruction *End) {
+  ReturnInst::Create(End->getContext(),
+                     Call->getType()->isVoidTy() ? nullptr : Call,
+                     End->getIterator());
+  End->eraseFromParent();
+}
+
+void gatherAllocas(Function &F) {
+  auto Position = afterAllocas(F)->getIterator();
+  BasicBlock &Entry = F.getEntryBlock();
+  for (Instruction &I : make_early_inc_range(make_range(Position, Entry.end())))
+    if (auto *Alloca = dyn_cast<AllocaInst>(&I);
+        Alloca && Alloca->isStaticAlloca())
+      Alloca->moveBefore(Entry, Position);
+}
+
 Instruction *afterAllocas(Function &F) {
   Instruction *I = &F.getEntryBlock().front();
   while (isa<AllocaInst>(I) && cast<AllocaInst>(I)->isStaticAlloca())

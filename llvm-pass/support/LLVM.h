@@ -75,6 +75,21 @@ void rewriteUses(Value *V, function_ref<Value *(IRBuilder<> &)> Make,
 /// Replaces `I` with `With`, and erases it.
 void replace(Instruction *I, Value *With);
 
+/// Makes, before `Call`, a call or an invoke of `Callee` with the same bundles
+/// and destinations.
+CallBase *recreateCall(CallBase &Call, FunctionCallee Callee,
+                       ArrayRef<Value *> Arguments);
+
+/// Erases `Old` for such a call.
+void takePlaceOf(CallBase &Old, CallBase &New);
+
+/// Replaces the terminator `End` with a return of what `Call` gives.
+void createReturn(CallBase *Call, Instruction *End);
+
+/// An alloca outside the entry block is dynamic. This puts the static ones
+/// first, so that the block can be split after them.
+void gatherAllocas(Function &F);
+
 /// The first instruction after the allocas that open the function.
 Instruction *afterAllocas(Function &F);
 

@@ -8,6 +8,10 @@ namespace seedpoint {
 
 inline constexpr StringLiteral StrategyName = "seedpoint";
 inline constexpr StringLiteral NativeAttribute = "seedpoint-native";
+/// On bitcode that was made without the plugin and knows nothing of the heap.
+inline constexpr StringLiteral ForeignAttribute = "seedpoint-foreign";
+/// On the argument that tells one of the runtime's stubs what to call.
+inline constexpr StringLiteral StubTargetAttribute = "seedpoint-target";
 inline constexpr StringLiteral LeafAttribute = "gc-leaf-function";
 /// On a function whose leaf mark came with the input, and was not inferred.
 inline constexpr StringLiteral PromisedAttribute = "seedpoint-promised";

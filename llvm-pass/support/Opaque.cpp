@@ -6,9 +6,9 @@
 namespace seedpoint {
 
 static constexpr StringLiteral Prefix = "seedpoint.opaque.";
-static constexpr StringLiteral Names[] = {"",       "cast",    "difference",
-                                          "copy",   "move",    "fill",
-                                          "callee", "clobber", "poll"};
+static constexpr StringLiteral Names[] = {
+    "",     "cast",   "difference", "copy", "move",
+    "fill", "callee", "clobber",    "poll", "hold"};
 
 Opaque opaqueKind(const Value *V) {
   auto *Call = dyn_cast<CallInst>(V);
@@ -42,7 +42,9 @@ static void setEffects(Function &F, Opaque Kind) {
     return;
   }
   F.addFnAttr(Attribute::NoCallback);
-  if (Kind == Opaque::Cast) {
+  if (Kind == Opaque::Hold) {
+    F.setOnlyAccessesInaccessibleMemory();
+  } else if (Kind == Opaque::Cast) {
     F.setOnlyAccessesInaccessibleMemory();
     // Loop rotation would otherwise copy a cast to the end of the iteration
     // before, and so carry the address across the loop's poll.

@@ -25,6 +25,9 @@ enum class Opaque {
   Clobber,
   /// A place at which a poll may go. It may read any memory.
   PollSite,
+  /// Copies a raw address before a call that is passed it, or uses that copy
+  /// after the call.
+  Hold,
 };
 
 Opaque opaqueKind(const Value *V);

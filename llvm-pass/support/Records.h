@@ -20,8 +20,17 @@ enum class Tag : uint32_t {
   SharedRegion,
   Chain,
   Mark,
+  /// A value that may be a raw address.
+  Pin,
+  /// The bounds of memory that may hold some. They come as a pair.
+  PinsBegin,
+  PinsEnd,
 };
-inline constexpr unsigned TagBits = 3;
+inline constexpr unsigned TagBits = 4;
+
+/// The operand bundle in which a call carries its pins, as tags and values,
+/// until it becomes a statepoint.
+inline constexpr StringLiteral PinsBundle = "seedpoint.pins";
 
 enum StatepointID : uint64_t {
   OrdinaryCall,

@@ -55,11 +55,21 @@ private:
   DenseMap<BasicBlock *, Instruction *> Final;
 };
 
-/// The function that a call or a statepoint calls, or null if it is indirect.
+/// The function that a call or a statepoint calls, directly or through one of
+/// the runtime's stubs; or null if it is indirect.
 inline Function *actualCallee(const CallBase &Call) {
   auto *Point = dyn_cast<GCStatepointInst>(&Call);
   Value *Callee =
       Point ? Point->getActualCalledOperand() : Call.getCalledOperand();
+  for (const Use &Argument : Call.args())
+    if (Call.getAttributes().hasParamAttr(Argument.getOperandNo(),
+                                          StubTargetAttribute))
+      Callee = Argument;
+  // A stub's target may have flags added to an opaque copy of it.
+  if (auto *Flagged = dyn_cast<GetElementPtrInst>(Callee))
+    if (auto *Copy = dyn_cast<CallInst>(Flagged->getPointerOperand());
+        Copy && Copy->isInlineAsm())
+      Callee = Copy->getArgOperand(0);
   return dyn_cast<Function>(Callee->stripPointerCastsAndAliases());
 }
 

@@ -18,6 +18,13 @@ bool stopsForCollection(const CallBase &Call) {
                       kindOf(entryPointOf(Callee)));
 }
 
+/// A function that foreign code has called comes in, and then calls itself.
+bool startsAgain(Instruction &I) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  return Call && actualCallee(*Call) == I.getFunction() &&
+         Call->getCalledOperand() != I.getFunction();
+}
+
 /// The plugin's thunks stand between a caller and its callee.
 bool isNode(const Function &F) {
   return !F.hasFnAttribute(LeafAttribute) &&
@@ -99,7 +106,7 @@ private:
       BasicBlock &Block = *Reached[I];
       bool Polled = any_of(Block, [&](Instruction &Step) {
         if (!mayCollect(Step))
-          return false;
+          return startsAgain(Step);
         auto &Call = cast<CallBase>(Step);
         Function *Callee = actualCallee(Call);
         if (stopsForCollection(Call) || AlwaysPolls.contains(Callee))

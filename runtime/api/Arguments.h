@@ -3,7 +3,8 @@
 
 #include "base/Export.h"
 #include "heap/Heap.h"
-#include "threads/Thread.h"
+#include "threads/RuntimeScope.h"
+#include "threads/Transitions.h"
 
 #include <seedpoint/gc.h>
 

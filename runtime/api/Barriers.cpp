@@ -3,14 +3,14 @@
 
 using namespace seedpoint;
 
-/// Entry.S calls this when the thread's buffer is full or missing.
+/// arch/Safepoints.inc calls this when the thread's buffer is full or missing.
 extern "C" void seedpointRememberSlot(uintptr_t Entry) {
   if (!inHeap(Entry))
     return;
   SlotBuffer &Buffer = SeedpointSlotBuffer;
   if (Buffer.Next == Buffer.End) {
     runningThread("a store to the heap");
-    Lock Held(HeapLock);
+    HeapAccess Held("a store to the heap");
     flushSlotBuffer(Buffer);
   }
   *Buffer.Next++ = Entry;
@@ -27,6 +27,7 @@ SP_EXPORT void sp_barrier_range(void *Start, size_t Bytes) {
 }
 
 SP_EXPORT void sp_remember(sp_ref Object) {
+  noteHandManaged();
   if (uintptr_t Address = alignDown(addressOf(Object), WordBytes);
       isOld(Address))
     seedpointRememberSlot(Address + SlotBuffer::WholeObject);

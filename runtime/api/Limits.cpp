@@ -8,8 +8,7 @@ SP_EXPORT sp_oom_handler sp_oom_handler_set(sp_oom_handler Handler) {
 }
 
 SP_EXPORT void sp_stats_get(sp_stats *Stats) {
-  checkOutsideCollector(__func__);
-  Lock Held(HeapLock);
+  HeapAccess Held(__func__);
   *Stats = Statistics;
   Stats->bytes_allocated = BytesCharged - BytesSurcharged -
                            (ThisThread ? ThisThread->Buffer.unused() : 0);

@@ -10,9 +10,9 @@ using namespace seedpoint;
 /// The start of the heap object that Pointer points into. A trace callback runs
 /// under HeapLock, and has only starts to ask about.
 static uintptr_t startOfArgument(const void *Pointer, const char *Function) {
-  if (ThisThread && ThisThread->Busy)
+  if (ThisThread && ThisThread->state() == State::Collecting)
     return addressOf(Pointer);
-  Lock Held(HeapLock);
+  HeapAccess Held(Function);
   return objectArgument(Pointer, Function);
 }
 
@@ -29,9 +29,8 @@ SP_EXPORT const sp_type *sp_type_of(const void *Object) {
 }
 
 SP_EXPORT const sp_type *sp_type_new(const sp_type *Description) {
-  checkOutsideCollector(__func__);
   checkType(Description);
-  Lock Held(HeapLock);
+  HeapAccess Held(__func__);
   return copyType(*Description);
 }
 
@@ -42,14 +41,13 @@ SP_EXPORT void *sp_raw(const void *Object) {
 SP_EXPORT void sp_keep_alive(const void *) {}
 
 SP_EXPORT void sp_tagging(uint64_t Mask, uint64_t Tag) {
-  checkOutsideCollector(__func__);
   constexpr uint64_t FreeBits = 0xffff000000000007;
   static bool Declared = false;
   SP_CHECK(!(Mask & ~FreeBits) && !(Tag & ~Mask),
            "sp_tagging(0x%lx, 0x%lx): the mask must lie in the low 3 and top "
            "16 bits, and the tag within the mask",
            Mask, Tag);
-  Lock Held(HeapLock);
+  HeapAccess Held(__func__);
   if (Declared) {
     SP_CHECK(Mask == TagMask && Tag == TagBits,
              "sp_tagging(0x%lx, 0x%lx) after sp_tagging(0x%lx, 0x%lx): a "
@@ -79,18 +77,17 @@ SP_EXPORT void sp_trace_value(sp_tracer *Tracer, void *Slot) {
 }
 
 SP_EXPORT void *sp_pin(sp_ref Object) {
-  checkOutsideCollector(__func__);
-  Lock Held(HeapLock);
+  noteHandManaged();
+  HeapAccess Held(__func__);
   if (inHeap(addressOf(Object)))
     ++Pins[objectArgument(Object, "sp_pin")];
   return Object;
 }
 
 SP_EXPORT void sp_unpin(sp_ref Object) {
-  checkOutsideCollector(__func__);
   if (!inHeap(addressOf(Object)))
     return;
-  Lock Held(HeapLock);
+  HeapAccess Held(__func__);
   uintptr_t Start = objectArgument(Object, "sp_unpin");
   uint64_t *Count = Pins.find(Start);
   SP_CHECK(Count, "sp_unpin of a '%s' that is not pinned",
@@ -101,7 +98,7 @@ SP_EXPORT void sp_unpin(sp_ref Object) {
 
 /// A thread's n-th hash is a fixed scrambling of n and the thread's number. The
 /// caller holds HeapLock.
-static uint64_t hashOf(uintptr_t Object, MutatorThread &Self) {
+static uint64_t hashOf(uintptr_t Object, Thread &Self) {
   constexpr uint64_t FinalizerBit = uint64_t(1) << 43;
   uint64_t &Hash = Hashes[Object];
   if (!Hash) {
@@ -115,13 +112,14 @@ static uint64_t hashOf(uintptr_t Object, MutatorThread &Self) {
 SP_EXPORT uint64_t sp_hash(const void *Object) {
   if (!Object)
     return 0;
-  MutatorThread &Self = runningThread("sp_hash");
-  Lock Held(HeapLock);
+  Thread &Self = runningThread("sp_hash");
+  HeapAccess Held(__func__);
   return hashOf(objectArgument(Object, "sp_hash"), Self);
 }
 
 static sp_ref weakWord(const void *Object, const sp_type &Type, size_t Index,
                        const char *Function) {
+  noteHandManaged();
   SP_CHECK(inHeap(addressOf(Object)) && typeOf(addressOf(Object)) == &Type,
            "%s of something that is no %s", Function, Type.name);
   return wordAt(wordAt(addressOf(Object))[Index]);
@@ -140,10 +138,9 @@ SP_EXPORT sp_ref sp_ephemeron_value(const void *Ephemeron) {
 }
 
 SP_EXPORT void sp_finalize(sp_ref Object, void (*Finalizer)(sp_ref)) {
-  checkOutsideCollector(__func__);
   if (!inHeap(addressOf(Object)))
     return;
-  Lock Held(HeapLock);
+  HeapAccess Held(__func__);
   uintptr_t Start = objectArgument(Object, "sp_finalize");
   if (!Finalizer) {
     Finalizers.erase(Start);
@@ -158,11 +155,11 @@ SP_EXPORT void sp_finalize(sp_ref Object, void (*Finalizer)(sp_ref)) {
 /// There is no safepoint between the queue and the call, after which the object
 /// is the finalizer's own argument.
 SP_EXPORT size_t sp_run_finalizers() {
-  MutatorThread &Self = runningThread("sp_run_finalizers");
+  Thread &Self = runningThread("sp_run_finalizers");
   bool Nested = Self.Finalizing;
   for (size_t Count = 0;; ++Count) {
     ObjectTable::Entry Next{};
-    if (Lock Held(HeapLock); !ReadyFinalizers.pop(Next))
+    if (HeapAccess Held(__func__); !ReadyFinalizers.pop(Next))
       return Count;
     Self.Finalizing = true;
     reinterpret_cast<void (*)(sp_ref)>(Next.Data)(wordAt(Next.Object));

@@ -1,4 +1,4 @@
-#include "api/QuietLayout.h"
+#include "arch/x86_64/QuietLayout.h"
 
 #include "inspect/Recorder.h"
 #include "schedule/Thread.h"
@@ -6,7 +6,6 @@
 
 namespace seedpoint {
 
-static_assert(MUTATOR_TOP == offsetof(sp_mutator, top));
 static_assert(MUTATOR_POLL == offsetof(sp_mutator, poll));
 static_assert(POLL_TO_COUNT == PollToCount);
 
@@ -17,12 +16,8 @@ static_assert(HEADER_ARRAY == SP_HEADER_ARRAY);
 static_assert(LENGTH_TAG == SP_LENGTH_TAG && SP_LENGTH_SHIFT == 3);
 static_assert(BlockSlack >= 32, "payloads are cleared 32 bytes at a time");
 
-static_assert(THREAD_BUFFER_LIMIT == offsetof(MutatorThread, Buffer.Limit));
-static_assert(THREAD_INHIBITED_AND_BLOCKED ==
-              offsetof(MutatorThread, Inhibited));
-static_assert(THREAD_INHIBITED_AND_BLOCKED + 4 ==
-              offsetof(MutatorThread, Blocked));
-static_assert(THREAD_BUSY == offsetof(MutatorThread, Busy));
+static_assert(THREAD_BUFFER_LIMIT == offsetof(Thread, Buffer.Limit));
+static_assert(THREAD_INHIBITED == offsetof(Thread, Inhibited));
 
 namespace schedule {
 

@@ -5,45 +5,51 @@
 using namespace seedpoint;
 
 SP_EXPORT sp_handle sp_handle_new(sp_ref Object) {
-  checkOutsideCollector(__func__);
+  noteHandManaged();
+  RuntimeScope Scope(__func__);
   return reinterpret_cast<sp_handle>(newHandle(addressOf(Object)));
 }
 
 SP_EXPORT sp_ref sp_handle_get(sp_handle Handle) {
+  noteHandManaged();
   return wordAt(getHandle(addressOf(Handle)));
 }
 
 SP_EXPORT void sp_handle_set(sp_handle Handle, sp_ref Object) {
-  checkOutsideCollector(__func__);
+  noteHandManaged();
+  RuntimeScope Scope(__func__);
   setHandle(addressOf(Handle), addressOf(Object));
 }
 
 SP_EXPORT void sp_handle_free(sp_handle Handle) {
-  checkOutsideCollector(__func__);
+  RuntimeScope Scope(__func__);
   freeHandle(addressOf(Handle));
 }
 
 SP_EXPORT void sp_root_add(void *Slots, size_t Count) {
-  checkOutsideCollector(__func__);
+  noteHandManaged();
+  RuntimeScope Scope(__func__);
   addRootRange(addressOf(Slots), Count, SP_SLOT_REF);
 }
 
 SP_EXPORT void sp_root_add_values(void *Slots, size_t Count) {
-  checkOutsideCollector(__func__);
+  noteHandManaged();
+  RuntimeScope Scope(__func__);
   addRootRange(addressOf(Slots), Count, SP_SLOT_VALUE);
 }
 
 SP_EXPORT void sp_root_remove(void *Slots) {
-  checkOutsideCollector(__func__);
+  RuntimeScope Scope(__func__);
   removeRootRange(addressOf(Slots));
 }
 
 SP_EXPORT void sp_scanner_add(sp_scanner Scan, void *Context) {
-  checkOutsideCollector(__func__);
+  noteHandManaged();
+  RuntimeScope Scope(__func__);
   addScanner(Scan, Context);
 }
 
 SP_EXPORT void sp_scanner_remove(sp_scanner Scan, void *Context) {
-  checkOutsideCollector(__func__);
+  RuntimeScope Scope(__func__);
   removeScanner(Scan, Context);
 }

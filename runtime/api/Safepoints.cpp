@@ -1,4 +1,4 @@
-// Whatever may collect. Entry.S calls the seedpoint* functions.
+// Whatever may collect. arch/Safepoints.inc calls the seedpoint* functions.
 #include "api/Arguments.h"
 #include "collect/Allocate.h"
 #include "collect/Startup.h"
@@ -6,16 +6,15 @@
 
 using namespace seedpoint;
 
-[[gnu::noinline]] static void pollSlowly(MutatorThread &Self,
-                                         const Frame &Caller) {
+[[gnu::noinline]] static void pollSlowly(Thread &Self, const Frame &Caller) {
   Kind Scheduled =
-      Self.Buffer.Counting ? countSafepoint(Self, Caller, 0) : Kind::None;
+      Self.Buffer.Counting ? countSafepoint(Caller, 0) : Kind::None;
   if (Scheduled != Kind::None || isAskedToStop())
     answerSafepoint(Self, Scheduled, Caller);
 }
 
 extern "C" void seedpointPoll(const Frame &Caller) {
-  MutatorThread *Self = ThisThread;
+  Thread *Self = ThisThread;
   if (!Self || !Self->mayCollect()) [[unlikely]]
     return;
   if (isAskedToStop() ||
@@ -30,9 +29,10 @@ extern "C" uintptr_t seedpointAllocate(const sp_type *Type, size_t Length,
 
 extern "C" void seedpointCollect(int Which, const Frame &Caller) {
   startRuntime();
-  MutatorThread &Self = runningThread("sp_collect");
-  SP_CHECK(!Self.Inhibited, "sp_collect inside an inhibit region: call "
-                            "sp_inhibit_end first");
+  Thread &Self = runningThread("sp_collect");
+  SP_CHECK(Self.Inhibited == Self.Handlers,
+           "sp_collect inside an inhibit region: call "
+           "sp_inhibit_end first");
   SP_CHECK(Which == SP_MINOR || Which == SP_FULL,
            "sp_collect(%d): the kind must be SP_MINOR or SP_FULL", Which);
   CollectionTurn(Self, Caller)
@@ -42,9 +42,9 @@ extern "C" void seedpointCollect(int Which, const Frame &Caller) {
 static uintptr_t newWeakObject(const sp_type &Type, sp_ref Key, sp_ref Value,
                                const Frame &Caller, const char *Function) {
   startRuntime();
-  MutatorThread &Self = runningThread(Function);
+  Thread &Self = runningThread(Function);
   {
-    Lock Held(HeapLock);
+    HeapAccess Held(Function);
     Self.Arguments[KeyWord] = objectArgument(Key, Function);
     Self.Arguments[ValueWord] = Key ? objectArgument(Value, Function) : 0;
   }
@@ -64,6 +64,7 @@ extern "C" uintptr_t seedpointNewEphemeron(sp_ref Key, sp_ref Value,
 }
 
 SP_EXPORT void sp_inhibit_begin() {
+  noteHandManaged();
   if (ThisThread)
     ++ThisThread->Inhibited;
 }

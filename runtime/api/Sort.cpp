@@ -3,6 +3,7 @@
 // addresses, and the elements move afterwards, with no safepoint between.
 #include "base/Export.h"
 #include "base/Print.h"
+#include "collect/Collector.h"
 #include "heap/Object.h"
 
 #include <stdlib.h>
@@ -26,6 +27,22 @@ void swapElements(char *Left, char *Right, size_t Size) {
   }
 }
 
+/// A comparator may have no safepoint, so a long sort needs one of its own.
+template <class Function>
+void sortBytes(void *Array, size_t Count, size_t Size, Function Compare) {
+  qsort_r(
+      Array, Count, Size,
+      [](const void *Left, const void *Right, void *Own) {
+        if (isAskedToStop() && ThisThread->mayCollect()) {
+          Frame Here;
+          captureFrame(Here);
+          answerSafepoint(*ThisThread, Kind::None, Here);
+        }
+        return (*static_cast<Function *>(Own))(Left, Right);
+      },
+      &Compare);
+}
+
 /// Compare takes the addresses of two elements.
 template <class Function>
 void sortByAddress(void *Array, size_t Count, size_t Size, Function Compare) {
@@ -36,14 +53,11 @@ void sortByAddress(void *Array, size_t Count, size_t Size, Function Compare) {
   SP_CHECK(Order, "out of memory in qsort, for %zu elements", Count);
   for (size_t I = 0; I < Count; ++I)
     Order[I] = Base + I * Size;
-  qsort_r(
-      static_cast<void *>(Order), Count, sizeof *Order,
-      [](const void *Left, const void *Right, void *Own) {
-        return (*static_cast<Function *>(Own))(
-            *static_cast<char *const *>(Left),
-            *static_cast<char *const *>(Right));
-      },
-      &Compare);
+  sortBytes(static_cast<void *>(Order), Count, sizeof *Order,
+            [&](const void *Left, const void *Right) {
+              return Compare(*static_cast<char *const *>(Left),
+                             *static_cast<char *const *>(Right));
+            });
 
   // Each cycle of the permutation carries its first element to its last place.
   for (size_t First = 0; First < Count; ++First) {
@@ -69,15 +83,16 @@ bool mayHoldSlots(size_t Size) { return Size && Size % WordBytes == 0; }
 SP_EXPORT void sp_qsort(void *Array, size_t Count, size_t Size,
                         Comparator Compare) {
   if (!mayHoldSlots(Size))
-    return qsort(Array, Count, Size, Compare);
+    return sortBytes(Array, Count, Size, Compare);
   sortByAddress(Array, Count, Size, Compare);
 }
 
 SP_EXPORT void sp_qsort_r(void *Array, size_t Count, size_t Size,
                           ComparatorWithData Compare, void *Data) {
-  if (!mayHoldSlots(Size))
-    return qsort_r(Array, Count, Size, Compare, Data);
-  sortByAddress(Array, Count, Size, [=](const void *Left, const void *Right) {
+  auto Bound = [=](const void *Left, const void *Right) {
     return Compare(Left, Right, Data);
-  });
+  };
+  if (!mayHoldSlots(Size))
+    return sortBytes(Array, Count, Size, Bound);
+  sortByAddress(Array, Count, Size, Bound);
 }

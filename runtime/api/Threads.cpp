@@ -1,21 +1,16 @@
-// Attaching threads, and blocking calls.
+// Starting, attaching and detaching threads.
 #include "api/Arguments.h"
 #include "base/AddressMap.h"
 #include "collect/Collector.h"
 #include "collect/Startup.h"
+#include "threads/Callees.h"
 
 #include <stdlib.h>
 #include <threads.h>
-#include <unwind.h>
 
 using namespace seedpoint;
 
 namespace {
-
-/// Has an exception or a cancellation that passes the enclosing function call a
-/// personality routine. That needs no C++ runtime, as a destructor would.
-#define SP_ON_UNWIND(Routine)                                                  \
-  __asm__ volatile(".cfi_personality 0x1b, " #Routine)
 
 /// A new thread is numbered by its creator, so that the numbers do not depend
 /// on which thread runs first.
@@ -35,11 +30,12 @@ template <class Result> struct Launch {
 
   static Result run(void *Made) {
     Launch Self = *static_cast<Launch *>(Made);
-    free(Made);
     attachNumberedThread(Self.Number);
-    Result Returned = Self.Body(Self.Argument);
-    SP_ON_UNWIND(seedpointUnwindBlocking);
-    return Returned;
+    free(Made);
+    // A body that the plugin compiled brings the thread in by itself.
+    if (isInNativeCode(reinterpret_cast<uintptr_t>(Self.Body)))
+      enterInPlace(*ThisThread);
+    return Self.Body(Self.Argument);
   }
 };
 
@@ -47,60 +43,44 @@ template <class Result> struct Launch {
 /// HeapLock guards it. A failed start leaves a number that no thread has.
 AddressMap<uint32_t> Announced;
 
-/// In an inhibit region other threads' collections wait, even for a blocking
-/// call. Only the outermost call matters.
-bool letsOthersCollect(const MutatorThread &Self) {
-  return Self.Blocked == 1 && !(Self.Inhibited | Self.Busy);
-}
-
 } // namespace
 
-SP_EXPORT int sp_pthread_create(pthread_t *Thread,
-                                const pthread_attr_t *Attributes,
+SP_EXPORT int sp_pthread_create(pthread_t *Id, const pthread_attr_t *Attributes,
                                 void *(*Body)(void *), void *Argument) {
   auto *Made = Launch<void *>::make(Body, Argument);
-  int Error =
-      Made ? pthread_create(Thread, Attributes, Made->run, Made) : EAGAIN;
+  int Error = Made ? pthread_create(Id, Attributes, Made->run, Made) : EAGAIN;
   if (Error)
     free(Made);
   return Error;
 }
 
-SP_EXPORT int sp_thrd_create(thrd_t *Thread, thrd_start_t Body,
-                             void *Argument) {
+SP_EXPORT int sp_thrd_create(thrd_t *Id, thrd_start_t Body, void *Argument) {
   auto *Made = Launch<int>::make(Body, Argument);
-  int Status = Made ? thrd_create(Thread, Made->run, Made) : thrd_nomem;
+  int Status = Made ? thrd_create(Id, Made->run, Made) : thrd_nomem;
   if (Status != thrd_success)
     free(Made);
   return Status;
 }
 
-static void adoptThread() {
-  startRuntime();
-  if (!ThisThread)
-    attachNumberedThread(schedule::takeThreadNumber());
-}
-
-SP_EXPORT void sp_thread_announce(void *State) {
-  if (!State)
+SP_EXPORT void sp_thread_announce(void *Launched) {
+  if (!Launched)
     return;
   KeepErrno Kept;
   startRuntime();
-  checkOutsideCollector(__func__);
-  Lock Held(HeapLock);
-  Announced.insert(addressOf(State)) = schedule::takeThreadNumber();
+  HeapAccess Held(__func__);
+  Announced.insert(addressOf(Launched)) = schedule::takeThreadNumber();
 }
 
-SP_EXPORT void sp_thread_adopt_announced(void *State) {
+SP_EXPORT void sp_thread_adopt_announced(void *Launched) {
   startRuntime();
   if (ThisThread)
     return;
   uint32_t Number;
   {
-    Lock Held(HeapLock);
-    const uint32_t *Found = Announced.find(addressOf(State));
+    HeapAccess Held(__func__);
+    const uint32_t *Found = Announced.find(addressOf(Launched));
     Number = Found ? *Found : schedule::takeThreadNumber();
-    Announced.erase(addressOf(State));
+    Announced.erase(addressOf(Launched));
   }
   attachNumberedThread(Number);
 }
@@ -110,46 +90,24 @@ SP_EXPORT void sp_thread_attach() {
   if (ThisThread)
     ++ThisThread->Attachments;
   else
-    adoptThread();
-}
-
-SP_EXPORT void sp_thread_detach() { detachThread(); }
-
-/// Entry.S calls this for sp_blocking_enter.
-extern "C" void seedpointEnterBlocking(const Frame &Caller) {
-  if (MutatorThread *Self = ThisThread) {
-    ++Self->Blocked;
-    if (letsOthersCollect(*Self))
-      suspendThread(*Self, Caller);
+    attachNumberedThread(schedule::takeThreadNumber());
+  if (Thread &Self = *ThisThread; Self.state() == State::Foreign) {
+    Self.EnteredByAttach |= bit(Self.Attachments);
+    enterInPlace(Self);
   }
 }
 
-SP_EXPORT void sp_blocking_leave() {
-  if (MutatorThread *Self = ThisThread; Self && Self->Blocked) {
-    if (letsOthersCollect(*Self))
-      resumeThread(*Self);
-    --Self->Blocked;
+SP_EXPORT void sp_thread_detach() {
+  bool WasForeign = sp_mutator_v1.outside == SP_OUTSIDE_FOREIGN;
+  Thread &Self = runningThread("sp_thread_detach");
+  bool Entered = Self.EnteredByAttach & bit(Self.Attachments);
+  Self.EnteredByAttach &= ~bit(Self.Attachments);
+  if (!--Self.Attachments) {
+    SP_CHECK(!Self.Inhibited, "sp_thread_detach inside an inhibit region");
+    detachThread();
+  } else if (Entered || WasForeign) {
+    leaveIfEntered(Self);
   }
-}
-
-/// Ends a blocking call that is unwound, while the frames that a collection may
-/// be reading are still whole.
-extern "C" [[gnu::used]] _Unwind_Reason_Code
-seedpointUnwindBlocking(int, _Unwind_Action Actions, uint64_t,
-                        _Unwind_Exception *, _Unwind_Context *) {
-  if (Actions & _UA_CLEANUP_PHASE)
-    sp_blocking_leave();
-  return _URC_CONTINUE_UNWIND;
-}
-
-extern "C" void sp_blocking_enter();
-
-SP_EXPORT void *sp_blocking(void *(*Function)(void *), void *Argument) {
-  sp_blocking_enter();
-  void *Result = Function(Argument);
-  SP_ON_UNWIND(seedpointUnwindBlocking);
-  sp_blocking_leave();
-  return Result;
 }
 
 SP_EXPORT intptr_t sp_mutator_offset() {

@@ -1,5 +1,6 @@
 #include "base/Print.h"
 
+#include "base/Cancellation.h"
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +45,7 @@ void addString(Text &Out, const char *String, size_t Limit = SIZE_MAX) {
 
 bool writeAll(int Descriptor, const void *Bytes, size_t Count) {
   KeepErrno Errno;
+  DeferCancellation Deferred;
   for (auto *Next = static_cast<const char *>(Bytes); Count;) {
     ssize_t Written = write(Descriptor, Next, Count);
     if (Written < 0 && errno == EINTR)

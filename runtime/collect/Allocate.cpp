@@ -3,6 +3,7 @@
 #include "collect/Policy.h"
 #include "collect/Startup.h"
 #include "heap/Types.h"
+#include "threads/Transitions.h"
 
 namespace seedpoint {
 namespace {
@@ -118,17 +119,17 @@ private:
 }
 
 /// Zero if the heap is exhausted.
-uintptr_t collectAndPlace(MutatorThread &Self, const Request &Wanted,
-                          Kind Scheduled, const Frame &Caller) {
+uintptr_t collectAndPlace(Thread &Self, const Request &Wanted, Kind Scheduled,
+                          const Frame &Caller) {
   if (Self.mayCollect() && isAskedToStop())
     answerSafepoint(Self, Kind::None, Caller);
   for (;;) {
     bool Pressed;
     uint64_t Period;
     {
-      Lock Held(HeapLock);
+      HeapAccess Held("allocation");
       Self.Buffer.revoke();
-      Pressed = Self.mayCollect() && Wanted.charge() > ThePacer.budget();
+      Pressed = !Self.Inhibited && Wanted.charge() > ThePacer.budget();
       Period = ThePacer.period();
       if (!Pressed && Scheduled == Kind::None) {
         if (uintptr_t Object = Wanted.place(Self.Buffer))
@@ -159,11 +160,16 @@ uintptr_t collectAndPlace(MutatorThread &Self, const Request &Wanted,
 
 } // namespace
 
+void recordAllocation(uintptr_t Object, const Frame &Caller) {
+  RuntimeScope Scope("allocation");
+  detect::allocated(Object, Caller);
+}
+
 uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
                          const Frame &Caller, const Kind *Counted) {
   if (!ThisThread)
     startRuntime();
-  MutatorThread &Self = runningThread("allocation");
+  Thread &Self = runningThread("allocation");
   checkType(Type);
   Request Wanted(Type, Length);
   if (Wanted.isImpossible())
@@ -171,12 +177,12 @@ uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
 
   Kind Scheduled = Counted ? *Counted : Kind::None;
   if (!Counted && Self.Buffer.Counting && Self.mayCollect())
-    Scheduled = countSafepoint(Self, Caller, Wanted.bytes());
+    Scheduled = countSafepoint(Caller, Wanted.bytes());
   uintptr_t Object = collectAndPlace(Self, Wanted, Scheduled, Caller);
   if (!Object)
     outOfMemory(Type, Length, Wanted);
   if (detect::recording())
-    detect::allocated(Object, Caller);
+    recordAllocation(Object, Caller);
   return Object;
 }
 

@@ -27,6 +27,8 @@ inline uintptr_t writeHeaders(uintptr_t Begin, const sp_type *Type,
 uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
                          const Frame &Caller, const Kind *Counted);
 
+void recordAllocation(uintptr_t Object, const Frame &Caller);
+
 /// The size of an object with its headers, if that cannot overflow.
 inline size_t smallObjectBytes(const sp_type *Type, size_t Length) {
   size_t Element = Type->element.size;
@@ -34,7 +36,7 @@ inline size_t smallObjectBytes(const sp_type *Type, size_t Length) {
          alignUp(Type->head.size + Length * Element, WordBytes);
 }
 
-inline bool fitsBuffer(const MutatorThread &Self, size_t Bytes) {
+inline bool fitsBuffer(const Thread &Self, size_t Bytes) {
   return Bytes <= SP_INLINE_MAX_BYTES &&
          sp_mutator_v1.top + Bytes <= Self.Buffer.Limit;
 }
@@ -44,36 +46,37 @@ inline bool fitsBuffer(const MutatorThread &Self, size_t Bytes) {
 [[gnu::always_inline]] inline uintptr_t bump(const sp_type *Type, size_t Length,
                                              size_t Bytes) {
   uintptr_t Top = sp_mutator_v1.top, End = Top + Bytes, Next = Top + WordBytes;
-  sp_mutator_v1.top = End;
   do {
     memset(wordAt(Next), 0, BlockSlack);
     Next += BlockSlack;
     // Hides the loop's shape, or it would become a call to memset.
     __asm__("" : "+r"(Next));
   } while (Next < End);
-  return writeHeaders(Top, Type, Length);
+  uintptr_t Object = writeHeaders(Top, Type, Length);
+  // Last, so that the block can be read whatever cuts this short.
+  __atomic_store_n(&sp_mutator_v1.top, End, __ATOMIC_RELEASE);
+  return Object;
 }
 
 /// A safepoint. Under a schedule any allocation may come here, so the usual
 /// case takes no lock.
 [[gnu::always_inline]] inline uintptr_t
 allocate(const sp_type *Type, size_t Length, const Frame &Caller) {
-  MutatorThread *Self = ThisThread;
+  Thread *Self = ThisThread;
   if (!Self || !Self->mayCollect() || !Type || Type->abi != SP_ABI_VERSION ||
       Type->align > WordBytes ||
       (Type->head.size | Type->element.size | Length) >> 24) [[unlikely]]
     return allocateSlowly(Type, Length, Caller, nullptr);
 
   size_t Bytes = smallObjectBytes(Type, Length);
-  if (!fitsBuffer(*Self, Bytes)) [[unlikely]]
+  if (!fitsBuffer(*Self, Bytes) || isAskedToStop()) [[unlikely]]
     return allocateSlowly(Type, Length, Caller, nullptr);
   if (Self->Buffer.Counting && !schedule::dismiss(Caller, Bytes)) [[unlikely]]
-    if (Kind Scheduled = countSafepoint(*Self, Caller, Bytes);
-        Scheduled != Kind::None)
+    if (Kind Scheduled = countSafepoint(Caller, Bytes); Scheduled != Kind::None)
       return allocateSlowly(Type, Length, Caller, &Scheduled);
   uintptr_t Object = bump(Type, Length, Bytes);
   if (detect::recording())
-    detect::allocated(Object, Caller);
+    recordAllocation(Object, Caller);
   return Object;
 }
 

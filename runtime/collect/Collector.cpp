@@ -3,6 +3,7 @@
 #include "collect/Full.h"
 #include "collect/Policy.h"
 #include "inspect/Detectors.h"
+#include "threads/AllRoots.h"
 
 #include <time.h>
 
@@ -23,6 +24,7 @@ Promotion promotionFor(Kind What) {
 }
 
 Outcome runMinor(Promotion Rule, Cause Why) {
+  CallPins Held(StackScan::Minor);
   expectYoungToDie();
   Outcome Done = collectMinor(Rule);
   ThePacer.afterMinor(Done, Why == Cause::Pressure);
@@ -30,6 +32,7 @@ Outcome runMinor(Promotion Rule, Cause Why) {
 }
 
 Outcome runFull(Compaction Rule, Cause Why) {
+  CallPins Held(StackScan::Full);
   Outcome Done = collectFull(Rule);
   ThePacer.afterFull(Done, Why == Cause::Explicit);
   Statistics.bytes_live = Done.LiveBytes;
@@ -38,12 +41,12 @@ Outcome runFull(Compaction Rule, Cause Why) {
 
 } // namespace
 
-CollectionTurn::CollectionTurn(MutatorThread &Self, const Frame &Caller)
-    : Busy(Self), Turn(&Self, Caller), Caller(Caller) {}
+CollectionTurn::CollectionTurn(Thread &Self, const Frame &Caller)
+    : Turn(&Self, Caller), Caller(Caller) {}
 
-void CollectionTurn::begin() {
+template <class Function> void CollectionTurn::run(Function Collect) {
   StartedAt = nanoseconds();
-  Turn.stopWorld();
+  Turn.stopWorldFor(Collect);
 }
 
 void CollectionTurn::announce(Kind What, Cause Why) {
@@ -94,13 +97,15 @@ void CollectionTurn::runMoving(Kind What, Cause Why) {
 }
 
 void CollectionTurn::collect(Kind What, Cause Why) {
-  begin();
-  runMoving(What, Why);
+  run([&] { runMoving(What, Why); });
 }
 
 void CollectionTurn::collectForPressure(Kind Scheduled, size_t Blocks) {
+  run([&] { runForPressure(Scheduled, Blocks); });
+}
+
+void CollectionTurn::runForPressure(Kind Scheduled, size_t Blocks) {
   constexpr Cause Why = Cause::Pressure;
-  begin();
   Pacer::Choice Choice = ThePacer.choose(Blocks);
   if (Scheduled != Kind::None) {
     runMoving(Choice == Pacer::Choice::Full ? Kind::Full : Scheduled, Why);
@@ -119,24 +124,21 @@ void CollectionTurn::collectForPressure(Kind Scheduled, size_t Blocks) {
 }
 
 void CollectionTurn::collectTightly() {
-  begin();
-  announce(Kind::Full, Cause::Pressure);
-  end(Kind::Full, Cause::Pressure, runFull(Compaction::Tight, Cause::Pressure));
+  run([&] {
+    constexpr Cause Why = Cause::Pressure;
+    announce(Kind::Full, Why);
+    end(Kind::Full, Why, runFull(Compaction::Tight, Why));
+  });
 }
 
-void answerSafepoint(MutatorThread &Self, Kind Scheduled, const Frame &Caller) {
+void answerSafepoint(Thread &Self, Kind Scheduled, const Frame &Caller) {
   // The code that a signal interrupted is not at a safepoint.
-  ++Self.Busy;
-  bool InHandler = Self.Stack.isInSignalHandler(Caller);
-  --Self.Busy;
-  if (InHandler)
+  if (RuntimeScope Scope("a safepoint"); Self.Stack.isInSignalHandler(Caller))
     return;
   if (Scheduled != Kind::None)
-    return CollectionTurn(Self, Caller).collect(Scheduled, Cause::Schedule);
-  ++Self.Busy;
-  suspendThread(Self, Caller);
-  resumeThread(Self);
-  --Self.Busy;
+    CollectionTurn(Self, Caller).collect(Scheduled, Cause::Schedule);
+  else
+    park(Self, Caller);
 }
 
 } // namespace seedpoint

@@ -20,7 +20,7 @@ inline sp_stats Statistics = {};
 /// A thread's turn to collect. Inside it, safepoints do nothing.
 class CollectionTurn {
 public:
-  CollectionTurn(MutatorThread &Self, const Frame &Caller);
+  CollectionTurn(Thread &Self, const Frame &Caller);
 
   // Call at most one of these. The world then stays stopped until the turn
   // ends.
@@ -34,36 +34,24 @@ public:
   void collectTightly();
 
 private:
-  /// Marks the thread as busy from before it waits until after it resumes.
-  struct BusyScope {
-    MutatorThread &Self;
-    explicit BusyScope(MutatorThread &Self) : Self(Self) { ++Self.Busy; }
-    ~BusyScope() { --Self.Busy; }
-  };
-
-  void begin();
+  template <class Function> void run(Function Collect);
   void announce(Kind What, Cause Why);
   void runMoving(Kind What, Cause Why);
+  void runForPressure(Kind Scheduled, size_t Blocks);
   void end(Kind What, Cause Why, const Outcome &Done);
 
   KeepErrno Kept;
-  BusyScope Busy;
   WorldTurn Turn;
   const Frame &Caller;
   uint64_t StartedAt = 0;
 };
 
 /// A poll's work: lets another thread collect, then does what was scheduled.
-void answerSafepoint(MutatorThread &Self, Kind Scheduled, const Frame &Caller);
+void answerSafepoint(Thread &Self, Kind Scheduled, const Frame &Caller);
 
-/// Counts a safepoint. The schedule may take a lock, so meanwhile the polls of
-/// a signal handler on this thread do nothing.
-inline Kind countSafepoint(MutatorThread &Self, const Frame &Caller,
-                           size_t Bytes) {
-  ++Self.Busy;
-  Kind Scheduled = schedule::safepoint(Caller, Bytes);
-  --Self.Busy;
-  return Scheduled;
+inline Kind countSafepoint(const Frame &Caller, size_t Bytes) {
+  RuntimeScope Scope("a safepoint");
+  return schedule::safepoint(Caller, Bytes);
 }
 
 } // namespace seedpoint

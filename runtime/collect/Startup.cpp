@@ -53,6 +53,8 @@ void startRuntime() {
     return;
   Started = true;
   KeepErrno Kept;
+  // An instrumented malloc that is called from here runs as it is.
+  sp_mutator_v1.outside = SP_INSIDE;
   run::start();
   schedule::TheSchedule.CollectorAges = true;
   schedule::TheSchedule.CollectorCountsBytes = true;
@@ -65,6 +67,11 @@ void startRuntime() {
 }
 
 void attachNumberedThread(uint32_t Number) {
+  // A handler would attach the thread a second time.
+  BlockSignals Blocked;
+  if (ThisThread)
+    return;
+  sp_mutator_v1.outside = SP_INSIDE;
   if (schedule::counting())
     schedule::attachThread(Number);
   attachThread(Number, schedule::counting());

@@ -10,7 +10,8 @@ namespace seedpoint {
 /// free.
 void startRuntime();
 
-/// Attaches the calling thread, under a number from takeThreadNumber.
+/// Attaches the calling thread, under a number from takeThreadNumber, and
+/// leaves it Foreign.
 void attachNumberedThread(uint32_t Number);
 
 } // namespace seedpoint

@@ -49,17 +49,7 @@ struct Unloading {
   }
 };
 
-} // namespace
-
-void retireImageData(uintptr_t Begin, uintptr_t End) {
-  MutatorThread *Self = ThisThread;
-  SP_CHECK(!Self || !(Self->Inhibited | Self->Busy),
-           "code cannot be unloaded inside an inhibit region or the collector");
-  Frame Here;
-  captureFrame(Here);
-  WorldTurn Turn(Self && !Self->Blocked ? Self : nullptr, Here);
-  Turn.stopWorld();
-
+void retireRange(uintptr_t Begin, uintptr_t End) {
   Unloading Gone{Begin, End, {}};
   forEachObject([&](uintptr_t Object) { Gone.retype(Object); });
   detect::replaceTypes(
@@ -74,6 +64,19 @@ void retireImageData(uintptr_t Begin, uintptr_t End) {
   Finalizers.filter(/*OldToo=*/true, Stays);
   ReadyFinalizers.filter(Stays);
   dropRegisteredRoots(Begin, End);
+}
+
+} // namespace
+
+void retireImageData(uintptr_t Begin, uintptr_t End) {
+  Thread *Self = ThisThread;
+  checkOutsideRuntime("unloading code");
+  SP_CHECK(!Self || !Self->Inhibited,
+           "code cannot be unloaded inside an inhibit region");
+  Frame Here;
+  captureFrame(Here);
+  WorldTurn Turn(Self && Self->mayCollect() ? Self : nullptr, Here);
+  Turn.stopWorldFor([&] { retireRange(Begin, End); });
 }
 
 } // namespace seedpoint

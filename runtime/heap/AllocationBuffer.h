@@ -19,7 +19,10 @@ struct AllocationBuffer {
   /// While safepoints are counted, compiled code is told that it has no room.
   bool Counting = false;
 
-  void publish() const { Mutator->limit = Counting ? 0 : Limit; }
+  /// A collector clears the limit too, to hurry the thread to a safepoint.
+  void publish() const {
+    __atomic_store_n(&Mutator->limit, Counting ? 0 : Limit, __ATOMIC_RELAXED);
+  }
   size_t unused() const { return Limit - Mutator->top; }
 
   // Callers of the rest hold HeapLock.
@@ -45,7 +48,7 @@ struct AllocationBuffer {
   void revoke() {
     BytesCharged -= unused();
     Limit = Mutator->top;
-    Mutator->limit = 0;
+    __atomic_store_n(&Mutator->limit, 0, __ATOMIC_RELAXED);
   }
 
   /// Leaves the block, so that its cells can be read.

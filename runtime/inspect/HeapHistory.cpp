@@ -219,7 +219,9 @@ void allocated(uintptr_t Object, const Frame &Caller) {
     logSites(R);
     R.Room = R.Logged = Recorder::Capacity;
   }
-  R.Sites[--R.Room] = {Object - headOf(Type), Bytes, Type, Caller.PC};
+  R.Sites[R.Room - 1] = {Object - headOf(Type), Bytes, Type, Caller.PC};
+  // The site counts only once it is whole, since another thread may fork.
+  __atomic_store_n(&R.Room, R.Room - 1, __ATOMIC_RELEASE);
 }
 
 const PastCollection &noteCollection(schedule::Kind What, const Frame &Caller) {

@@ -1,6 +1,7 @@
 #include "os/Memory.h"
 
 #include "base/Bits.h"
+#include "base/Cancellation.h"
 #include "base/Print.h"
 
 #include <fcntl.h>
@@ -131,6 +132,7 @@ void preferHugePages(uintptr_t Start, size_t Bytes) {
 }
 
 uint64_t availableMemory() {
+  DeferCancellation Deferred;
   KeepErrno Kept;
   uint64_t Least = uint64_t(sysconf(_SC_PHYS_PAGES)) * pageSize();
   Least = least(Least, remaining(RLIMIT_AS, 0));
@@ -161,6 +163,7 @@ uint64_t availableMemory() {
 uint64_t addressLimit() { return softLimit(RLIMIT_AS); }
 
 size_t countMappings() {
+  DeferCancellation Deferred;
   KeepErrno Kept;
   int File = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
   if (File < 0)

@@ -1,5 +1,6 @@
 #include "os/Process.h"
 
+#include "base/Cancellation.h"
 #include "os/Memory.h"
 
 #include <fcntl.h>
@@ -15,6 +16,7 @@ namespace {
 /// Returns the number of bytes read, and terminates them.
 size_t readFile(const char *Path, char *Buffer, size_t Capacity) {
   KeepErrno Errno;
+  DeferCancellation Deferred;
   size_t Size = 0;
   if (int File = open(Path, O_RDONLY | O_CLOEXEC); File >= 0) {
     for (ssize_t Got;

@@ -1,5 +1,6 @@
 #include "roots/CallSites.h"
 
+#include "arch/Transition.h"
 #include "roots/Registry.h"
 #include "unwind/Unwind.h"
 #include "unwind/UnwindTables.h"
@@ -38,6 +39,7 @@ public:
       Site.Mark = Root.At;
     } else if (Root.Form != MapRoot::Site) {
       Table.Roots.push(Root);
+      Site.HasPins |= Root.Form == MapRoot::Pin || Root.Form == MapRoot::Pins;
       Site.HasSharedRoots |=
           Root.Form == MapRoot::SharedRegion || Root.Form == MapRoot::Chain;
     }
@@ -114,6 +116,9 @@ const CallSite &CallSiteTable::resolve(uintptr_t ReturnAddress) {
       Map || Life == Lifetime::Stable ? Sites.insert(ReturnAddress) : Uncached;
   if (Map && Site.Kind != CallSite::Recorded)
     Site.Kind = Map->IsPartial ? CallSite::Rootless : CallSite::Unrecorded;
+  if (ReturnAddress > reinterpret_cast<uintptr_t>(seedpointCallbacksBegin) &&
+      ReturnAddress < reinterpret_cast<uintptr_t>(seedpointCallbacksEnd))
+    Site.Kind = CallSite::Callback;
   Site.Rule = findUnwindRule(ReturnAddress);
   Site.HasRule = true;
   return Site;

@@ -14,6 +14,7 @@ namespace seedpoint {
 struct CallSite {
   enum KindType : uint8_t {
     Foreign,   ///< Its function has no map.
+    Callback,  ///< It is in a stub that brought a callback in.
     Recorded,  ///< The map has a record for it.
     Rootless,  ///< It has none, and its function has calls that need none.
     Unrecorded ///< It has none, so the compiler held that it cannot collect.
@@ -24,9 +25,10 @@ struct CallSite {
   bool HasRule;
   bool HasMark;
   bool HasSharedRoots; ///< Roots that younger frames may write.
+  bool HasPins;
   Place Mark;
   uint32_t FirstSlot, SlotCount;
-  /// Regions and chains, after DerivedCount derived pointers.
+  /// Regions, chains and pins, after DerivedCount derived pointers.
   uint32_t FirstRoot, RootCount, DerivedCount;
 };
 

@@ -2,20 +2,32 @@
 
 #include "roots/CallSites.h"
 #include "roots/Registry.h"
+#include "unwind/Unwind.h"
 #include "unwind/UnwindTables.h"
 
-#include <stdlib.h>
+#include <dlfcn.h>
+#include <string.h>
 
 namespace seedpoint {
 namespace {
 
-bool Exiting, WatchingExit;
-
-/// Handlers run newest first, so this one precedes all images' destructors.
-void watchExit() {
-  if (!WatchingExit)
-    WatchingExit =
-        atexit([] { __atomic_store_n(&Exiting, true, __ATOMIC_RELAXED); }) == 0;
+/// A destructor is called by dlclose or by exit, and either may have been
+/// called during the other. The nearer one on the stack is the one that called
+/// it.
+bool isCalledByExit() {
+  Frame F;
+  captureFrame(F);
+  while (stepFrame(F) == Step::Caller) {
+    Dl_info Caller;
+    if (!dladdr(reinterpret_cast<void *>(F.PC - 1), &Caller) ||
+        !Caller.dli_sname)
+      continue;
+    if (strcmp(Caller.dli_sname, "dlclose") == 0)
+      return false;
+    if (strcmp(Caller.dli_sname, "exit") == 0)
+      return true;
+  }
+  return false;
 }
 
 bool hasUnit(const void *Key) {
@@ -59,11 +71,11 @@ void retainFunctions(const CodeUnit &Unit, const void *EhFrame, size_t Size) {
 void addImage(const sp_image &Image) {
   KeepErrno Keep;
   auto Address = reinterpret_cast<uintptr_t>(&Image);
-  SP_CHECK(Image.abi == SP_ABI_VERSION,
+  SP_CHECK(Image.abi == SP_IMAGE_VERSION,
            "the image at %s was compiled for ABI version %lu, but this runtime "
-           "has version %d. Build it and the runtime with one release of "
+           "has version %d: rebuild all its objects with this release of "
            "Seedpoint",
-           CodeName(Address).str(), Image.abi, SP_ABI_VERSION);
+           CodeName(Address).str(), Image.abi, SP_IMAGE_VERSION);
   SP_CHECK(Image.maps_begin <= Image.maps_end &&
                Image.globals_begin <= Image.globals_end,
            "the image at %s is corrupt", CodeName(Address).str());
@@ -83,19 +95,18 @@ void addImage(const sp_image &Image) {
     if (!Loaded.Permanent) {
       RetainedCode Whole = {Loaded.Begin, Loaded.End, nullptr, &Image};
       retainCode(&Whole, 1);
-      watchExit();
     }
   }
   add(Unit);
 }
 
-bool isBeingUnloaded(const sp_image &Image, uintptr_t &Begin, uintptr_t &End) {
+bool isBeingUnloaded(const void *Address, uintptr_t &Begin, uintptr_t &End) {
+  KeepErrno Keep;
   LoadedImage Loaded = {};
-  findLoadedImage(reinterpret_cast<uintptr_t>(&Image), Loaded);
+  findLoadedImage(reinterpret_cast<uintptr_t>(Address), Loaded);
   Begin = Loaded.Begin;
   End = Loaded.End;
-  return !Loaded.Permanent && !__atomic_load_n(&Exiting, __ATOMIC_RELAXED) &&
-         isRegistered(&Image);
+  return !Loaded.Permanent && !isCalledByExit();
 }
 
 void addCode(const sp_code &Code) {

@@ -10,10 +10,10 @@ namespace seedpoint {
 /// Reads none of the image's maps. Adding an image again does nothing.
 void addImage(const sp_image &Image);
 
-/// Whether the image's destructor, which is running, precedes an unmapping of
-/// [Begin, End). It does not as the process exits: other threads and later
+/// Whether the running destructor of the image at Address precedes an unmapping
+/// of [Begin, End). It does not as the process exits: other threads and later
 /// destructors may still run the image's code, so its roots must stay.
-bool isBeingUnloaded(const sp_image &Image, uintptr_t &Begin, uintptr_t &End);
+bool isBeingUnloaded(const void *Address, uintptr_t &Begin, uintptr_t &End);
 
 /// Checks all of the code's maps at once.
 void addCode(const sp_code &Code);

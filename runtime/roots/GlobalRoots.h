@@ -13,8 +13,8 @@ void scanGlobals(RootVisitor &Visitor);
 [[gnu::visibility("hidden")]] extern constinit uint64_t ThreadLocalsVersion;
 
 /// Where one thread's copies are. Only that thread can find out, so it calls
-/// refresh whenever it lets a collection start: as it parks, blocks or
-/// collects. A variable of code that was added since then is still as it was
+/// refresh before it lets a collection start, if code has been added.
+/// A variable of code that was added since then is still as it was
 /// loaded.
 class ThreadLocalRoots {
 public:

@@ -22,7 +22,8 @@ public:
       parseRecord();
     updateCheck();
     if (In.read<uint8_t>() != Check)
-      refuse("its check byte is wrong");
+      refuse("its check byte is wrong; if another release of Seedpoint "
+             "compiled it, rebuild it");
     if (In.failed() && !Error)
       Error = "it is cut short, or a number in it is too long";
     return Error;
@@ -56,9 +57,9 @@ private:
     if ((Code & 3) != 3) {
       Root.Form = MapRoot::Slot;
       Root.At = toPlace(Code);
-    } else if (Code <= SP_MAP_SITE) {
+    } else if (Code <= SP_MAP_PINS) {
       Root.Form = static_cast<MapRoot::FormType>(Code >> 2);
-      if (Code == SP_MAP_DERIVED)
+      if (Code == SP_MAP_DERIVED || Code == SP_MAP_PINS)
         Root.Base = toPlace(In.readUnsigned());
       if (Code != SP_MAP_SITE)
         Root.At = toPlace(In.readUnsigned());
@@ -127,7 +128,9 @@ static_assert(SP_MAP_DERIVED >> 2 == MapRoot::Derived &&
               SP_MAP_SHARED_REGION >> 2 == MapRoot::SharedRegion &&
               SP_MAP_CHAIN >> 2 == MapRoot::Chain &&
               SP_MAP_MARK >> 2 == MapRoot::Mark &&
-              SP_MAP_SITE >> 2 == MapRoot::Site);
+              SP_MAP_SITE >> 2 == MapRoot::Site &&
+              SP_MAP_PIN >> 2 == MapRoot::Pin &&
+              SP_MAP_PINS >> 2 == MapRoot::Pins);
 
 } // namespace
 

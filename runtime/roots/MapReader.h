@@ -31,13 +31,15 @@ struct MapRoot {
     Chain,
     Mark,
     Site,
+    Pin,
+    Pins,
     Slot
   };
   FormType Form;
   uint32_t RunBytes;
   const uint8_t *Runs; ///< Of a region, still encoded: see readMapRun.
   Place At;
-  Place Base; ///< Of a derived pointer.
+  Place Base; ///< Of a derived pointer, or the start of some pins.
 
   ByteReader runs() const { return {Runs, RunBytes}; }
 };

@@ -2,7 +2,8 @@
 //
 // No frame is passed over: each is stepped by its own unwind data, each in a
 // mapped function must have a record, and the walk must end at the thread's
-// base. Anything else stops the program.
+// base. Anything else stops the program. Only between a callback and the call
+// during which it came does the walk leap, since all those frames are foreign.
 //
 // A minor scan may end early, at a mark. A frame zeroes its mark before a call
 // and a scan stamps it, so a stamp means that the frame has been waiting since
@@ -13,6 +14,7 @@
 
 #include "roots/StackRoots.h"
 
+#include "base/Bits.h"
 #include "roots/CallSites.h"
 #include "roots/Registry.h"
 #include "unwind/UnwindTables.h"
@@ -100,6 +102,23 @@ bool isAtSystemCall(uintptr_t Address) {
          memcmp(Code - sizeof Call, Call, sizeof Call) == 0;
 }
 
+/// F has just been stepped out of a callback's stub.
+const Transition &callbackBelow(const Frame &F) {
+  return reinterpret_cast<const Transition *>(F.SP)[-1];
+}
+
+void listFramePins(const CallSite &Site, const Frame &F,
+                   Vector<uintptr_t> &Words) {
+  for (const MapRoot &Root : TheCallSites.roots(Site)) {
+    if (Root.Form == MapRoot::Pin)
+      Words.push(wordAt(Root.At, F));
+    if (Root.Form == MapRoot::Pins)
+      for (uintptr_t At = alignUp(wordAt(Root.Base, F), 8);
+           At + 8 <= wordAt(Root.At, F); At += 8)
+        Words.push(loadStackWord(At));
+  }
+}
+
 constexpr const char *SwitchAdvice =
     "Stack switching (makecontext, fibers, stackful coroutines) is not "
     "supported";
@@ -126,6 +145,10 @@ public:
         if (Site.HasSharedRoots && Remembers)
           Stack.SharedFrames.push(F);
         JustInterrupted = false;
+      } else if (Site.Kind == CallSite::Callback) {
+        if (!leaveCallback(Site))
+          break;
+        continue;
       } else if (Site.Kind != CallSite::Foreign) {
         checkUnrecorded(Site);
       }
@@ -139,6 +162,23 @@ public:
   }
 
 private:
+  /// False if the thread has no older frames that matter.
+  bool leaveCallback(const CallSite &Site) {
+    stepFrame(F, Site.Rule);
+    const Transition &Callback = callbackBelow(F);
+    if (Callback.Origin == Transition::Interrupted)
+      refuseSignal("a call into foreign code", F.PC);
+    SP_CHECK(Callback.Origin != Transition::Lost,
+             "cannot walk the stack: the thread left the callback at %s on "
+             "another stack, and has come back to it. %s",
+             CodeName(Callback.Target & SP_TARGET_ADDRESS).str(), SwitchAdvice);
+    if (!Callback.Outer)
+      return false;
+    OutOfOrder |= Callback.Outer < &Callback;
+    F = callerOf(*Callback.Outer);
+    return true;
+  }
+
   /// Whether the walk may end here.
   bool checkMark(uintptr_t &Mark) const {
     if (Mark == Stamp)
@@ -170,8 +210,9 @@ private:
       Frames[KeptFrames + I] = Frames[OldFrames + I];
     Frames.resize(KeptFrames + NewFrames);
     Stack.YoungLimit = YoungLimit;
-    // A handler may run on another stack, where addresses do not give age.
-    Stack.Generation = CrossedSignal ? 0 : TheCallSites.generation();
+    // A handler or a callback may run on another stack, where addresses do not
+    // give age.
+    Stack.Generation = OutOfOrder ? 0 : TheCallSites.generation();
   }
 
   void checkUnrecorded(const CallSite &Site) const {
@@ -204,7 +245,7 @@ private:
     // native, yet it has references in registers. It makes no system call.
     if (!Found || Result != Step::Caller || !isAtSystemCall(Address))
       refuseSignal("code", Address);
-    CrossedSignal = JustInterrupted = true;
+    OutOfOrder = JustInterrupted = true;
   }
 
   [[gnu::noinline]] void handleUnusualStep(Step Result) {
@@ -239,10 +280,11 @@ private:
   /// SharedFrames has this many from the last scan, and then this scan's.
   const size_t OldFrames;
   uintptr_t YoungLimit = 0;
-  bool CrossedSignal = false, JustInterrupted = false;
+  bool OutOfOrder = false, JustInterrupted = false;
 };
 
 void StackRoots::attach() {
+  SoughtBase = true;
   Frame F;
   captureFrame(F);
   // The main thread's base is known, so start-up reads no unwind data.
@@ -272,19 +314,48 @@ void StackRoots::scan(Frame Top, StackScan Mode, RootVisitor &Visitor) {
   Scan(*this, Top, Mode, Visitor).run();
 }
 
-bool StackRoots::isInSignalHandler(Frame F) const {
+/// Gives Visit each frame, and returns whether one of them is a signal's. Where
+/// the stack cannot be walked it ends, and leaves the message to a scan.
+template <class Function>
+bool StackRoots::survey(Frame F, bool SkipUnchanged, Function Visit) const {
   Lock Guard(CodeLock);
-  bool TrustsMarks = Generation == TheCallSites.generation();
+  bool TrustsMarks = SkipUnchanged && Generation == TheCallSites.generation();
+  bool InHandler = false;
   while (!isBase(F)) {
     const CallSite &Site = TheCallSites.at(F.PC);
     if (Site.HasMark && TrustsMarks && wordAt(Site.Mark, F) == Stamp)
-      return false;
-    uintptr_t CalleeSP = F.SP;
+      break;
+    Visit(Site, F);
+    uintptr_t CalleeSP = F.SP, Ignored;
     Step Result = stepFrame(F, Site.Rule);
-    if (F.SP <= CalleeSP)
-      return Result == Step::Signal;
+    if (Site.Kind == CallSite::Callback) {
+      const Transition &Callback = callbackBelow(F);
+      InHandler |= Callback.Origin == Transition::Interrupted;
+      if (!Callback.Outer || Callback.Origin == Transition::Lost)
+        break;
+      F = callerOf(*Callback.Outer);
+    } else if (Result == Step::Signal) {
+      InHandler = true;
+      if (crossSignalFrame(F, Ignored) != Step::Caller)
+        break;
+    } else if (F.SP <= CalleeSP) {
+      break;
+    }
   }
-  return false;
+  return InHandler;
+}
+
+bool StackRoots::isInSignalHandler(Frame Top) const {
+  return survey(Top, /*SkipUnchanged=*/true, [](auto &, auto &) {});
+}
+
+void StackRoots::listPins(Frame Top, StackScan Mode,
+                          Vector<uintptr_t> &Words) const {
+  survey(Top, Mode == StackScan::Minor,
+         [&](const CallSite &Site, const Frame &F) {
+           if (Site.HasPins)
+             listFramePins(Site, F, Words);
+         });
 }
 
 } // namespace seedpoint

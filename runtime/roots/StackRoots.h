@@ -2,11 +2,17 @@
 #ifndef SEEDPOINT_ROOTS_STACKROOTS_H
 #define SEEDPOINT_ROOTS_STACKROOTS_H
 
+#include "arch/Transition.h"
 #include "base/Vector.h"
 #include "roots/RootVisitor.h"
 #include "unwind/Unwind.h"
 
 namespace seedpoint {
+
+/// The frame that is waiting for a stub to return.
+inline Frame callerOf(const Transition &Call) {
+  return {Call.PC, reinterpret_cast<uintptr_t>(&Call + 1), Call.FP, Call.BP};
+}
 
 enum class StackScan {
   /// Skips old frames whose slots have not changed and hold nothing young.
@@ -17,12 +23,14 @@ enum class StackScan {
   Inspect
 };
 
-/// All zero until attach. Every collection that moves or ages objects must make
+/// Every collection that moves or ages objects must make
 /// a Minor or Full scan of every attached thread.
 class StackRoots {
 public:
-  /// Finds the stack's base. The thread itself calls it, when it attaches.
+  /// Finds the stack's base, for a thread whose oldest frames are not a
+  /// callback's. The thread itself calls it.
   void attach();
+  bool hasBase() const { return SoughtBase; }
   void detach();
 
   /// Visits the slots of Top and all older frames, or stops the program. A slot
@@ -34,12 +42,20 @@ public:
   /// scan, and lets a scheduled collection be skipped where one might be fatal.
   bool isInSignalHandler(Frame Top) const;
 
+  /// Adds the words that may be raw addresses, which calls in progress keep in
+  /// place. A Minor may leave out those that an earlier collection was given.
+  void listPins(Frame Top, StackScan Mode, Vector<uintptr_t> &Words) const;
+
 private:
   class Scan;
+
+  template <class Function>
+  bool survey(Frame Top, bool SkipUnchanged, Function Visit) const;
   bool isBase(const Frame &F) const { return F.SP == BaseSP && F.PC == BasePC; }
 
   /// The outermost frame, once it is known.
   uintptr_t BaseSP = 0, BasePC = 0;
+  bool SoughtBase = false;
 
   // What the last scan found. It holds only for this generation of call sites.
   uint64_t Generation = 0;

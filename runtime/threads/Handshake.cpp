@@ -1,157 +1,342 @@
-// A thread sets its Stopped flag to say that it will not touch the heap, and
-// the collector sets StopWanted to say that it is about to. Each writes its own
-// flag and then reads the other's, all sequentially consistent, so at least one
-// sees the other. Either the collector sees a running thread, and waits for it,
-// or the thread sees the request before it touches anything, and stops again.
-// So a blocking call costs two atomic stores and no lock.
+// A thread that comes back from outside makes itself Running and then reads its
+// requests. The collector sets a StopRequest and then reads the thread's state.
+// Between its two steps it has the kernel run a memory barrier on every thread,
+// so at least one side sees the other's write, and the thread needs no fence.
+// Either the collector sees a running thread and waits for it, or the thread
+// sees the request before it touches anything, and waits for ThreadLock.
 //
-// No wake-up is lost: a thread that stops and sees a request takes the lock to
-// signal, and the collector reads the flags under that lock before it sleeps.
-// A flag's store also publishes all that its thread wrote before.
+// The collector reads states under that lock. So a thread that it finds outside
+// stays there, and its frames stay as they are, until the world resumes.
 //
-// Nobody starves: turns go by ticket, and one starts only when all the threads
-// that the last one held up are running again.
+// A thread that goes outside may miss the request and wake nobody, so the
+// collector also looks again after a short time.
+//
+// Nobody starves. Threads wait in one queue, each wakes the next as it resumes,
+// and no new turn starts until one of those that the last turn held up has run.
+// Threads that would find no processor stay asleep, and cost the next stop
+// nothing.
 #include "threads/Handshake.h"
 
-#include "base/Condition.h"
+#include "threads/Handlers.h"
+#include "threads/Transitions.h"
+
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace seedpoint {
 namespace {
 
-constexpr unsigned PatienceSeconds = 3;
+constexpr long FirstWaitMicroseconds = 100, LongestWaitMicroseconds = 10'000;
+constexpr long PatienceSeconds = 3;
 
+struct Waiter {
+  uint32_t Woken = 0;
+  Waiter *Next = nullptr;
+};
+
+/// ThreadLock guards all but Arrivals.
 struct Handshake {
-  /// Guards all this and the list of threads. A turn holds it but to wait.
-  pthread_mutex_t Guard = PTHREAD_MUTEX_INITIALIZER;
-  Condition ThreadStopped, WorldResumed, TurnOver;
-  uint64_t NextTicket = 0, Serving = 0;
-  /// These two are atomic.
   bool StopWanted = false;
-  uint32_t HeldUp = 0;
+  /// A thread that the last stop held up has been woken, and has yet to run.
+  bool RunOwed = false;
+  Waiter *First = nullptr, *Last = nullptr;
+  /// The threads that were asked to stop, and have not parked since.
+  size_t Awaited = 0;
+  /// Atomic. The collector sleeps on it.
+  uint32_t Arrivals = 0;
 } World;
 
-template <class T> T load(const T &Flag) {
-  return __atomic_load_n(&Flag, __ATOMIC_SEQ_CST);
-}
-void store(bool &Flag, bool Value) {
-  __atomic_store_n(&Flag, Value, __ATOMIC_SEQ_CST);
+enum class Barrier { Unknown, Kernel, OwnFence } BarrierKind = Barrier::Unknown;
+void *CollectorStackTop = nullptr;
+
+void wakeOne(uint32_t &Word) {
+  syscall(SYS_futex, &Word, FUTEX_WAKE_PRIVATE, 1);
 }
 
-void setPoll(MutatorThread &T, bool Stop) {
+/// A thread that was woken in vain keeps its place at the front.
+void sleepInQueue(bool AtFront) {
+  Waiter Self;
+  if (!World.First)
+    World.First = World.Last = &Self;
+  else if (AtFront)
+    Self.Next = World.First, World.First = &Self;
+  else
+    World.Last = World.Last->Next = &Self;
+
+  pthread_mutex_unlock(&ThreadLock);
+  while (!__atomic_load_n(&Self.Woken, __ATOMIC_ACQUIRE))
+    syscall(SYS_futex, &Self.Woken, FUTEX_WAIT_PRIVATE, 0, nullptr);
+  pthread_mutex_lock(&ThreadLock);
+  World.RunOwed = false;
+}
+
+/// Releases ThreadLock, and wakes the first in the queue. A futex may be woken
+/// after its memory has gone, since every waiter expects to wake in vain.
+void unlockAndWakeNext() {
+  Waiter *Next = World.First;
+  if (Next) {
+    World.First = Next->Next;
+    __atomic_store_n(&Next->Woken, 1, __ATOMIC_RELEASE);
+  }
+  pthread_mutex_unlock(&ThreadLock);
+  if (Next)
+    wakeOne(Next->Woken);
+}
+
+/// Returns whether it slept, and so must wake the next.
+bool sleepWhileStopped() {
+  bool Slept = false;
+  for (; World.StopWanted; Slept = true)
+    sleepInQueue(Slept);
+  return Slept;
+}
+
+void setPoll(Thread &T, bool Stop) {
+  T.Asked = Stop;
   __atomic_store_n(&T.Buffer.Mutator->poll,
                    (T.Buffer.Counting ? PollToCount : 0) |
                        (Stop ? PollToStop : 0),
                    __ATOMIC_RELAXED);
 }
 
-bool allStopped() {
-  bool All = true;
-  forEachThread([&](MutatorThread &T) { All &= load(T.Stopped); });
-  return All;
+void noteArrival(Thread &Self) {
+  if (Self.Asked && !Self.Stopped && World.Awaited && --World.Awaited == 0)
+    wakeCollector();
+}
+
+void resumeAfterStop(Thread &Self) {
+  noteArrival(Self);
+  bool Slept = sleepWhileStopped();
+  Self.become(State::Running);
+  if (Slept)
+    unlockAndWakeNext();
+  else
+    pthread_mutex_unlock(&ThreadLock);
+}
+
+Frame topOf(StateWord Word) {
+  if (!isOutside(Word.state()))
+    return *Word.place<Frame>();
+  const auto *Call = Word.place<Transition>();
+  return Call ? callerOf(*Call) : Frame{};
+}
+
+/// The code that a signal interrupted is at no safepoint, so its thread is not
+/// stopped, whatever the handler calls. A thread checks that before it parks.
+bool countsAsStopped(const Thread &T, StateWord Word) {
+  if (!isOutside(Word.state()))
+    return Word.state() == State::Parked || Word.state() == State::Collecting;
+  Frame Top = topOf(Word);
+  return !Top.PC || !T.Stack.isInSignalHandler(Top);
+}
+
+/// Notes the threads that have stopped, and asks the rest to.
+bool gatherThreads() {
+  World.Awaited = 0;
+  forEachThread([](Thread &T) {
+    if (T.Stopped)
+      return;
+    if (T.hasEnded())
+      return retireEndedThread(T);
+    if (StateWord Word = T.word(); countsAsStopped(T, Word)) {
+      T.Top = topOf(Word);
+      T.Stopped = true;
+      return;
+    }
+    // A loop whose only safepoint is an allocation finds its buffer full.
+    setPoll(T, /*Stop=*/true);
+    __atomic_store_n(&T.Buffer.Mutator->limit, 0, __ATOMIC_RELAXED);
+    ++World.Awaited;
+  });
+  return !World.Awaited;
 }
 
 void nameLatecomers() {
-  forEachThread([](MutatorThread &T) {
-    if (!load(T.Stopped))
-      print("warning: a collection has waited %u seconds for thread t%u (tid "
-            "%d), which is in native code or an inhibit region; make long "
-            "native calls through sp_blocking",
+  forEachThread([](Thread &T) {
+    if (!T.Stopped)
+      print("warning: a collection has waited %ld seconds for thread t%u (tid "
+            "%d), which is in hand-managed code, an inhibit region or a signal "
+            "handler; hand-managed code must wait inside sp_blocking",
             PatienceSeconds, T.Number, T.SystemId);
   });
 }
 
+void waitForThreads() {
+  long Wait = FirstWaitMicroseconds, Patience = PatienceSeconds * 1'000'000;
+  for (;;) {
+    uint32_t Seen = __atomic_load_n(&World.Arrivals, __ATOMIC_ACQUIRE);
+    if (gatherThreads())
+      return;
+    pthread_mutex_unlock(&ThreadLock);
+    timespec Time = {0, Wait * 1000};
+    bool TimedOut = syscall(SYS_futex, &World.Arrivals, FUTEX_WAIT_PRIVATE,
+                            Seen, &Time) != 0 &&
+                    errno == ETIMEDOUT;
+    pthread_mutex_lock(&ThreadLock);
+    if (!TimedOut)
+      continue;
+    if (Patience > 0 && (Patience -= Wait) <= 0)
+      nameLatecomers();
+    Wait = long(least(2 * Wait, LongestWaitMicroseconds));
+  }
+}
+
+/// With no record of which stores had no barrier, any old object may have one.
+void rememberOldObjects() {
+  forEachObject([](uintptr_t Object) {
+    if (isOld(Object))
+      rememberObject(Object);
+  });
+}
+
+void stopWorld() {
+  World.StopWanted = true;
+  bool Alone = Threads.Attached == (ThisThread ? 1 : 0);
+  if (!Alone) {
+    forEachThread([](Thread &T) {
+      __atomic_fetch_or(&T.Requests, StopRequest, __ATOMIC_SEQ_CST);
+    });
+    SP_CHECK(BarrierKind == Barrier::OwnFence ||
+                 syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0,
+                         0) == 0,
+             "the system has stopped allowing membarrier, which the collector "
+             "needs in a program with threads");
+  }
+  waitForThreads();
+
+  pthread_mutex_lock(&HeapLock);
+  bool BarrierLost = false;
+  for (Thread *T = Threads.First; T; T = T->Next) {
+    if (T->Asked)
+      setPoll(*T, /*Stop=*/false);
+    T->Buffer.seal();
+    sealHandlerBuffers(*T);
+    if (T->Slots)
+      flushSlotBuffer(*T->Slots);
+    BarrierLost |= T->MayHaveLostBarrier;
+    T->MayHaveLostBarrier = false;
+  }
+  if (BarrierLost)
+    rememberOldObjects();
+  pthread_mutex_unlock(&ThreadLock);
+}
+
+/// Trace callbacks and scanners run on it too, so it is as large as a thread's.
+void *collectorStackTop() {
+  if (!CollectorStackTop) {
+    size_t Bytes = alignUp(least(8 << 20, addressLimit() / 256), pageSize());
+    auto *Stack = static_cast<char *>(mapTable(pageSize() + Bytes));
+    mprotect(Stack, pageSize(), PROT_NONE);
+    CollectorStackTop = Stack + pageSize() + Bytes;
+  }
+  return CollectorStackTop;
+}
+
 } // namespace
 
-void suspendThread(MutatorThread &Self, const Frame &Top) {
-  Self.Locals.refresh();
-  Self.Top = Top;
-  Self.Buffer.Mutator->limit = 0;
-  store(Self.Stopped, true);
-  if (load(World.StopWanted)) {
-    Lock Held(World.Guard);
-    World.ThreadStopped.wakeAll();
+void wakeCollector() {
+  KeepErrno Kept;
+  __atomic_fetch_add(&World.Arrivals, 1, __ATOMIC_RELEASE);
+  wakeOne(World.Arrivals);
+}
+
+void waitWhileStopped() {
+  while (sleepWhileStopped()) {
+    unlockAndWakeNext();
+    pthread_mutex_lock(&ThreadLock);
   }
 }
 
-void resumeThread(MutatorThread &Self) {
-  store(Self.Stopped, false);
-  if (load(World.StopWanted)) {
-    store(Self.Stopped, true);
-    __atomic_fetch_add(&World.HeldUp, 1, __ATOMIC_SEQ_CST);
-    Lock Held(World.Guard);
-    World.ThreadStopped.wakeAll();
-    while (load(World.StopWanted))
-      World.WorldResumed.wait(World.Guard);
-    store(Self.Stopped, false);
-    if (__atomic_sub_fetch(&World.HeldUp, 1, __ATOMIC_SEQ_CST) == 0)
-      World.TurnOver.wakeAll();
+uint32_t initialRequests() {
+  // Registering takes milliseconds once a process has a second thread.
+  if (BarrierKind == Barrier::Unknown)
+    BarrierKind = syscall(SYS_membarrier,
+                          MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0
+                      ? Barrier::Kernel
+                      : Barrier::OwnFence;
+  return BarrierKind == Barrier::OwnFence ? uint32_t(FenceRequest) : 0;
+}
+
+void park(Thread &Self, const Frame &Top) {
+  KeepErrno Kept;
+  probeStack();
+  BlockSignals Blocked;
+  refreshLocals(Self);
+  pthread_mutex_lock(&ThreadLock);
+  Self.become({State::Parked, &Top});
+  resumeAfterStop(Self);
+}
+
+void waitOnReturn(Thread &Self, StateWord Outside) {
+  KeepErrno Kept;
+  BlockSignals Blocked;
+  pthread_mutex_lock(&ThreadLock);
+  if (World.StopWanted && (Self.Stopped || countsAsStopped(Self, Outside))) {
+    // The collector has read all that it needs of a thread between two states.
+    Self.become(isOutside(Outside.state()) ? Outside : State::Foreign);
+    return resumeAfterStop(Self);
   }
-  Self.Buffer.publish();
-}
-
-void enlistThread(MutatorThread &Self) {
-  Lock Held(World.Guard);
-  MutatorThread **Link = &FirstThread;
-  while (*Link)
-    Link = &(*Link)->Next;
-  *Link = &Self;
-  setPoll(Self, /*Stop=*/false);
-}
-
-void delistThread(MutatorThread &Self) {
-  Lock Held(World.Guard);
-  MutatorThread **Link = &FirstThread;
-  while (*Link != &Self)
-    Link = &(*Link)->Next;
-  *Link = Self.Next;
-  World.ThreadStopped.wakeAll();
+  pthread_mutex_unlock(&ThreadLock);
 }
 
 void resetHandshake() {
   World = {};
-  forEachThread([](MutatorThread &T) { setPoll(T, /*Stop=*/false); });
-}
-
-WorldTurn::WorldTurn(MutatorThread *Self, const Frame &Top) : Self(Self) {
-  if (Self)
-    suspendThread(*Self, Top);
-  pthread_mutex_lock(&World.Guard);
-  uint64_t Ticket = World.NextTicket++;
-  while (World.Serving != Ticket || load(World.HeldUp))
-    World.TurnOver.wait(World.Guard);
-}
-
-void WorldTurn::stopWorld() {
-  store(World.StopWanted, true);
-  forEachThread([](MutatorThread &T) { setPoll(T, /*Stop=*/true); });
-  for (bool Named = false; !allStopped();) {
-    if (!World.ThreadStopped.wait(World.Guard, Named ? 0 : PatienceSeconds)) {
-      nameLatecomers();
-      Named = true;
-    }
-  }
-  pthread_mutex_lock(&HeapLock);
-  WorldStopped = true;
-  forEachThread([](MutatorThread &T) {
+  forEachThread([](Thread &T) {
+    T.Requests &= ~StopRequest;
+    T.Stopped = false;
     setPoll(T, /*Stop=*/false);
-    T.Buffer.seal();
-    flushSlotBuffer(*T.Slots);
   });
+}
+
+WorldTurn::WorldTurn(Thread *Self, const Frame &Top) : Self(Self), Top(Top) {
+  if (Self)
+    refreshLocals(*Self);
+  pthread_mutex_lock(&ThreadLock);
+  if (Self) {
+    Self->become({State::Parked, &Top});
+    noteArrival(*Self);
+  }
+  for (bool Slept = false; World.StopWanted || (World.RunOwed && !Slept);
+       Slept = true)
+    sleepInQueue(Slept);
+  if (Self)
+    Self->become({State::Collecting, &Top});
+}
+
+void WorldTurn::stopWorldFor(void (*Work)(void *), void *Argument) {
+  struct Job {
+    void (*Work)(void *);
+    void *Argument;
+  } Wanted = {Work, Argument};
+  WorldStopped = true;
+  seedpointOnStack(
+      [](void *Own) {
+        stopWorld();
+        static_cast<Job *>(Own)->Work(static_cast<Job *>(Own)->Argument);
+      },
+      &Wanted, collectorStackTop());
 }
 
 WorldTurn::~WorldTurn() {
   if (WorldStopped) {
     pthread_mutex_unlock(&HeapLock);
-    store(World.StopWanted, false);
-    World.WorldResumed.wakeAll();
+    pthread_mutex_lock(&ThreadLock);
+    forEachThread([](Thread &T) {
+      T.Stopped = false;
+      if (T.requests() & StopRequest)
+        __atomic_fetch_and(&T.Requests, ~StopRequest, __ATOMIC_RELEASE);
+    });
+    World.StopWanted = false;
+    World.RunOwed = World.First;
   }
   if (Self) {
-    store(Self->Stopped, false);
-    Self->Buffer.publish();
+    Self->become({State::Parked, &Top});
+    Self->become(State::Running);
   }
-  ++World.Serving;
-  World.TurnOver.wakeAll();
-  pthread_mutex_unlock(&World.Guard);
+  unlockAndWakeNext();
 }
 
 } // namespace seedpoint

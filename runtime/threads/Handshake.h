@@ -2,41 +2,62 @@
 #ifndef SEEDPOINT_THREADS_HANDSHAKE_H
 #define SEEDPOINT_THREADS_HANDSHAKE_H
 
-#include "threads/Thread.h"
+#include "base/Cancellation.h"
+#include "threads/RuntimeScope.h"
 
 namespace seedpoint {
-
-/// Lets collections run until resumeThread. Top must not return meanwhile.
-void suspendThread(MutatorThread &Self, const Frame &Top);
-void resumeThread(MutatorThread &Self);
 
 inline bool isAskedToStop() {
   return __atomic_load_n(&sp_mutator_v1.poll, __ATOMIC_RELAXED) & PollToStop;
 }
 
-/// Lists a suspended thread, or takes one off the list.
-void enlistThread(MutatorThread &Self);
-void delistThread(MutatorThread &Self);
+/// At a safepoint: lets the collection that is wanted run, and waits for it.
+void park(Thread &Self, const Frame &Top);
+
+/// For a thread that has become Running and then seen a StopRequest. Outside is
+/// the state that it came from, or Running if it is between two states.
+void waitOnReturn(Thread &Self, StateWord Outside);
+
+/// Tells a collector that is waiting for threads to look again.
+void wakeCollector();
+
+/// Returns when no stop is wanted. The caller holds ThreadLock.
+void waitWhileStopped();
+
+/// The requests that every thread has. The caller holds ThreadLock.
+uint32_t initialRequests();
 
 /// In the child of a fork, where no other thread exists.
 void resetHandshake();
 
-/// The right to stop the world, which threads get in the order that they ask.
-/// Others may collect while this one waits, so it is a point that may collect.
+/// The right to stop the world. Others may collect while this one waits for it,
+/// so it is a point that may collect. Signals are blocked until it ends.
 class WorldTurn {
 public:
-  /// Self is null on a thread that is not attached, or is already suspended.
-  WorldTurn(MutatorThread *Self, const Frame &Top);
+  /// Self is Running, or null if the calling thread is outside or not attached.
+  WorldTurn(Thread *Self, const Frame &Top);
   WorldTurn(const WorldTurn &) = delete;
   WorldTurn &operator=(const WorldTurn &) = delete;
   ~WorldTurn();
 
-  /// Returns with every thread stopped, every buffer sealed and flushed, and
-  /// HeapLock held. All that lasts until the turn ends.
-  void stopWorld();
+  /// Calls Work with every thread stopped, every buffer sealed and flushed, and
+  /// HeapLock held. All that lasts until the turn ends. Work runs on a stack of
+  /// its own, since little may be left of the thread's. Call it at most once.
+  template <class Function> void stopWorldFor(Function Work) {
+    stopWorldFor([](void *Own) { (*static_cast<Function *>(Own))(); }, &Work);
+  }
 
 private:
-  MutatorThread *Self;
+  void stopWorldFor(void (*Work)(void *), void *Argument);
+
+  /// Comes first, so that nothing has been changed if the stack overflows.
+  struct Probe {
+    Probe() { probeStack(); }
+  } Probed;
+  BlockSignals Blocked;
+  DeferCancellation Deferred;
+  Thread *Self;
+  const Frame &Top;
   bool WorldStopped = false;
 };
 

@@ -126,7 +126,7 @@ TEST(MapReader, RefusesEveryFlippedBitThatIsChecked) {
 }
 
 TEST(MapReader, NamesTheDamage) {
-  EXPECT_EQ(errorIn({{6 << 2 | 3}}, {}), "a root is of an unknown form");
+  EXPECT_EQ(errorIn({{8 << 2 | 3}}, {}), "a root is of an unknown form");
   EXPECT_EQ(errorIn({{SP_MAP_CHAIN, 3}}, {}), "a root has no valid place");
   EXPECT_EQ(errorIn({{place(int64_t(1) << 28)}}, {}),
             "a root has no valid place");

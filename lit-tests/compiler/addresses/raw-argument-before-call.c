@@ -1,4 +1,4 @@
-// A raw argument is valid until the callee's first call, so no poll precedes it.
+// A raw argument stays in place for the call, while other objects move.
 // RUN: env LEVELS='-O0 -O2' %run_case %t ok cc %s
 #include "case.h"
 static int got;
@@ -10,7 +10,9 @@ NOINLINE void show(const char *s) {
 }
 int main() {
   char SP_GC *s = SP_NEW_ARRAY(char, 8);
+  Ref other = cell(1);
   s[0] = 7;
   show(sp_raw(s));
-  return CHECK(got == 7 && s[0] == 7);
+  cell(0);
+  return CHECK(got == 7 && other->v == 1 && s[0] == 7);
 }

@@ -18,7 +18,7 @@ NOINLINE long weigh(const long *field, long n) {
 }
 
 int main(int argc, char **argv) {
-  Ref c = cell(10);
+  Ref other = cell(1), c = cell(10);
   long result = weigh(sp_raw(&c->v), 1008 + argc);
-  return CHECK(result == 100 && c->v == 10);
+  return CHECK(result == 100 && c->v == 10 && other->v == 1);
 }

@@ -64,7 +64,7 @@ define internal void @cannot_collect() {
 ; CHECK-NEXT: call void @leaf()
 ; CHECK-NEXT: call i64 @strlen(
 ; CHECK-NEXT: call void @cannot_collect()
-; CHECK-NEXT: statepoint{{.*}} @pure,
+; CHECK: statepoint{{.*}} @pure,
 define internal void @leaves(ptr %text) {
   call void @leaf()
   call i64 @strlen(ptr %text)
@@ -98,14 +98,16 @@ caught:
 }
 
 ; CHECK-LABEL: @sibling(
-; CHECK-NEXT: tail call void @collect()
+; CHECK-NOT: statepoint
+; CHECK: tail call void %{{.*}} @collect)
 define internal void @sibling() {
   tail call void @collect()
   ret void
 }
 
 ; CHECK-LABEL: @native(
-; CHECK-NEXT: call void @collect()
+; CHECK-NOT: statepoint
+; CHECK: call void @collect()
 ; CHECK-NEXT: ret ptr addrspace(1) %p
 define ptr addrspace(1) @native(ptr addrspace(1) %p) "seedpoint-native" {
   call void @collect()

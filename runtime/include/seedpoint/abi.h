@@ -11,9 +11,13 @@
 extern "C" {
 #endif
 
-/* Raised when anything here changes shape. Images and descriptors carry it,
- * and the runtime refuses a version that it does not know. */
+/* The version of what a program or a front end writes: descriptors and sp_code.
+ * The runtime refuses one that it does not know. */
 #define SP_ABI_VERSION 1
+
+/* Raised when the inline sequences or the stack maps change. Compiled objects
+ * carry it, and those of another version must be rebuilt. */
+#define SP_IMAGE_VERSION 2
 
 /* LLVM address spaces. A reference is a plain address. A value is a tagged
  * word: a reference or an immediate, by the program's sp_tagging. They are two
@@ -91,17 +95,24 @@ typedef struct sp_type {
 #define SP_BLOCK_OLD 1
 #define SP_BLOCK_YOUNG 2
 
-/* The thread-local `sp_mutator_v1`. Executables carry a weak definition, so
- * that they reach it in one instruction; the runtime's own is pre-empted by it.
- * It starts as {0, 0, 0, &sp_detached_state, 0}, which sends every allocation
- * and barrier of a thread that is not attached to a slow path. */
+/* The thread-local `sp_mutator_v1`. Executables define it too, so that they
+ * reach it in one instruction; the runtime's own is then pre-empted. Its first
+ * value sends every allocation, barrier and callback of a thread that is not
+ * attached to a slow path. It must not grow: the runtime writes to an old
+ * program's definition before it can refuse that program. */
 typedef struct sp_mutator {
   uintptr_t top;   /* next free byte; the buffer is not zeroed */
   uintptr_t limit; /* allocation is slow when top + size > limit */
-  uint64_t poll;   /* a poll is slow when the low 32 bits are not zero */
+  uint32_t poll;   /* a poll is slow when this is not zero */
+  uint32_t outside;
   const uint8_t *block_states;
   uintptr_t block_mask;
 } sp_mutator;
+
+/* sp_mutator::outside. An instrumented function that finds anything but
+ * SP_INSIDE at its entry comes in first. A native one does so only from
+ * SP_OUTSIDE_FOREIGN. */
+enum { SP_INSIDE = 0, SP_OUTSIDE_FOREIGN = 1, SP_OUTSIDE_OTHERWISE = 2 };
 
 #define SP_MUTATOR_SYMBOL "sp_mutator_v1"
 #define SP_DETACHED_STATE_SYMBOL "sp_detached_state"
@@ -114,17 +125,56 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *   void *sp_alloc_slow(const sp_type *, size_t n)   a safepoint; as sp_alloc
  *   void  sp_barrier_slow(void *slot)                after a store to `slot`
  *   void  sp_barrier_range(void *start, size_t n)    after a copy of n bytes
- *   void  sp_blocking_enter(void), sp_blocking_leave(void)
  *   int   sp_pthread_create(...), sp_thrd_create(...) as libc's, and attach
- *   int   sp_pthread_once(...), sp_call_once(...)    as libc's, and blocking
+ *   int   sp_sigaction(..., sigaction)               as libc's, which it calls
+ *   void *sp_signal(..., signal, sigaction)          the same
  *   void  sp_qsort(...), sp_qsort_r(...)             as libc's, and keep roots
  *   void  sp_thread_announce(void *state)            numbers a thread to come
  *   void  sp_thread_adopt_announced(void *state)     attaches it until it exits
  *
  * Compiled code omits the barrier for a store into an object allocated since
  * the last safepoint, so a new object is young unless no object is.
- * sp_barrier_range finds the slots from the object's type, never from bits.
- * The frame that calls sp_blocking_enter stays until it calls ..._leave. */
+ * sp_barrier_range finds the slots from the object's type, never from bits. */
+
+/*--- The boundary with foreign code ----------------------------------------*/
+
+/* The plugin puts this word SP_MARKER_DISTANCE bytes before each function that
+ * unknown code may call. A call to a target that lacks it goes through sp_call.
+ * Such functions start that far past a multiple of twice the distance, so a
+ * caller finds the word by clearing one bit, and never reads another page. */
+#define SP_MARKER 0xc5eed90dU
+#define SP_MARKER_DISTANCE 16
+
+/* These four take the arguments and give the result of any function, and take
+ * that function in LLVM's `nest` register.
+ *
+ *   sp_call, sp_call_stack          let others collect if the target is foreign
+ *   sp_callback, sp_callback_stack  come in, call the target, and go out again
+ *
+ * The _stack forms also copy arguments that are on the stack. The target's top
+ * bits say how many words those may be. */
+#define SP_TARGET_ADDRESS 0xffffffffffffULL
+#define SP_TARGET_WORDS_SHIFT 48
+#define SP_TARGET_MAX_WORDS 0x7fff
+/* The caller must be hand-managed then, so the thread stays in. */
+#define SP_TARGET_RETURNS_REFERENCE (1ULL << 63)
+
+/* A function that cannot call itself again comes in with `token = sp_enter()`,
+ * and calls `sp_leave(token)` before it returns. A token of zero undoes what
+ * hand-managed constructors did before `main`.
+ *
+ * Around setjmp and its kin stand `sp_landing_prepare(&state)` and
+ * `sp_landing(&state)`, which repair what a jump has passed over. */
+typedef struct sp_landing_state {
+  void *cleanups;
+  uint64_t handlers;
+} sp_landing_state;
+
+/* <seedpoint/native-file.h> gives these the code of a hand-managed file, as
+ * pairs of a start and an end. The first start names the file. */
+#define SP_NATIVE_SECTION "seedpoint_native"
+void sp_native_add(const char *const *ranges, size_t count);
+void sp_native_remove(const char *first);
 
 /*--- Images ----------------------------------------------------------------*/
 
@@ -142,14 +192,14 @@ typedef struct sp_global {
 
 /* One executable or shared library. Either range may be empty or null. */
 typedef struct sp_image {
-  uint64_t abi;
+  uint64_t abi; /* SP_IMAGE_VERSION */
   const uint8_t *maps_begin, *maps_end;
   const sp_global *globals_begin, *globals_end;
 } sp_image;
 
 /* Called by each image's first constructor and last destructor. `mutator` is
- * the address that the image sees for sp_mutator_v1; any other than the
- * runtime's means two runtimes, or a hidden symbol, and stops the program. */
+ * the address that the image sees for sp_mutator_v1. If it is not the
+ * runtime's, the image is bound again or the program stops. */
 void sp_image_add(const sp_image *image, const sp_mutator *mutator);
 void sp_image_remove(const sp_image *image);
 
@@ -174,6 +224,8 @@ void sp_image_remove(const sp_image *image);
  *             | SP_MAP_CHAIN  place
  *             | SP_MAP_MARK  place
  *             | SP_MAP_SITE
+ *             | SP_MAP_PIN  place
+ *             | SP_MAP_PINS  place(begin)  place(end)
  *
  * `check` is sp_map_check over every byte but `start`, the deltas and itself.
  * Registers have the values that they had at the call. A reference may be an
@@ -196,7 +248,12 @@ enum {
    */
   SP_MAP_MARK = 4 << 2 | 3,
   /* No root: says that this call is a poll or an allocation. */
-  SP_MAP_SITE = 5 << 2 | 3
+  SP_MAP_SITE = 5 << 2 | 3,
+  /* A word that may be a raw address. If it points into an object, that object
+   * stays alive and in place. */
+  SP_MAP_PIN = 6 << 2 | 3,
+  /* Two words that bound some memory, any word of which may be one. */
+  SP_MAP_PINS = 7 << 2 | 3
 };
 
 /* Some of the function's calls have no roots and no record: those in tail
@@ -204,7 +261,7 @@ enum {
  * this flag a return address that has no record is fatal. */
 #define SP_MAP_PARTIAL 1
 #define SP_MAP_BITMAP_ROOTS 32
-#define SP_MAP_CHECK_START 0x5a
+#define SP_MAP_CHECK_START (0x59 + SP_IMAGE_VERSION)
 
 static inline uint8_t sp_map_check(uint8_t check, uint8_t byte) {
   return (uint8_t)(check * 31 + byte + 1);

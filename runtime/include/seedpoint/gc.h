@@ -184,7 +184,13 @@ intptr_t sp_mutator_offset(void);
 
 #ifdef __cplusplus
 }
+#endif
 
+#ifndef SP_PLAIN_POINTERS
+#include <seedpoint/native-file.h>
+#endif
+
+#ifdef __cplusplus
 extern "C++" {
 namespace seedpoint {
 namespace detail {

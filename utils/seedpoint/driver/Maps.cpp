@@ -109,6 +109,10 @@ private:
       return "chain " + At;
     case MapRoot::Mark:
       return "mark " + At;
+    case MapRoot::Pin:
+      return "pin " + At;
+    case MapRoot::Pins:
+      return fmt::format("pins from {} to {}", describe(Root.Base), At);
     default:
       return fmt::format("{} {}", kindName(Root.At.Kind), At);
     }

@@ -2,10 +2,9 @@
 // are in quiet contexts. On x86-64 these entry points do for those what
 // schedule::dismiss and allocate would, in half the instructions: compiled C++
 // would have to save twice as many registers. They pass anything else to
-// Entry.S, with nothing changed.
-#if defined(__x86_64__)
-
-#include "api/QuietLayout.h"
+// arch/Safepoints.inc, with nothing changed.
+#include "arch/Assembly.inc"
+#include "arch/x86_64/QuietLayout.h"
 
 .macro LOAD_THREAD_LOCAL name, to
   movq \name@gottpoff(%rip), \to
@@ -29,7 +28,7 @@
 .endm
 
 // Takes the schedule's Thread in r11. Unless the safepoint can be dismissed, it
-// goes to \decline. Leaves the MutatorThread in rdx.
+// goes to \decline. Leaves the Thread in rdx.
 .macro CHECK_QUIET decline
   movq SCHEDULE_CACHES(%r11), %r8
   movq %rsp, %r9
@@ -62,8 +61,8 @@
   je \decline
   LOAD_THREAD_LOCAL SeedpointThisThread, %rdx
   jz \decline
-  movl THREAD_BUSY(%rdx), %ecx
-  orq THREAD_INHIBITED_AND_BLOCKED(%rdx), %rcx
+  movl THREAD_INHIBITED(%rdx), %ecx
+  orq THREAD_STATE(%rdx), %rcx
   jnz \decline
 .endm
 
@@ -73,8 +72,9 @@
   .p2align 6
 sp_poll_slow:
   .cfi_startproc
+  endbr64
   movq sp_mutator_v1@gottpoff(%rip), %r11
-  cmpq $POLL_TO_COUNT, %fs:MUTATOR_POLL(%r11)
+  cmpl $POLL_TO_COUNT, %fs:MUTATOR_POLL(%r11)
   jne seedpointPollEntry
   LOAD_THREAD_LOCAL SeedpointScheduleThread, %r11
   jz seedpointPollEntry
@@ -100,6 +100,7 @@ sp_poll_slow:
   .p2align 6
 sp_alloc_slow:
   .cfi_startproc
+  endbr64
   LOAD_THREAD_LOCAL SeedpointScheduleThread, %r11
   jz seedpointAllocateEntry
   SAVE
@@ -113,6 +114,8 @@ sp_alloc_slow:
   addq $15, %rcx
   andq $-8, %rcx
   movq sp_mutator_v1@gottpoff(%rip), %r8
+  cmpl $POLL_TO_COUNT, %fs:MUTATOR_POLL(%r8)
+  jne .Lallocation_declined
   movq %fs:MUTATOR_TOP(%r8), %rax
   leaq (%rax, %rcx), %r9
   cmpq THREAD_BUFFER_LIMIT(%rdx), %r9
@@ -122,18 +125,17 @@ sp_alloc_slow:
   movq RECORDER_ROOM(%rdx), %r8
   subq $1, %r8
   jb .Lallocation_declined
-  movq %r8, RECORDER_ROOM(%rdx)
   shlq $SITE_SHIFT, %r8
-  leaq RECORDER_SITES(%rdx, %r8), %rdx
-  movq (%rsp), %r8
-  movq %rax, SITE_BEGIN(%rdx)
-  movq %rcx, SITE_BYTES(%rdx)
-  movq %rdi, SITE_TYPE(%rdx)
-  movq %r8, SITE_PC(%rdx)
+  addq %rdx, %r8
+  movq %rax, RECORDER_SITES + SITE_BEGIN(%r8)
+  movq %rcx, RECORDER_SITES + SITE_BYTES(%r8)
+  movq %rdi, RECORDER_SITES + SITE_TYPE(%r8)
+  movq (%rsp), %xmm0
+  movq %xmm0, RECORDER_SITES + SITE_PC(%r8)
+  // The site counts only once it is whole, since another thread may fork.
+  decq RECORDER_ROOM(%rdx)
 
 .Lgranted:
-  movq sp_mutator_v1@gottpoff(%rip), %r8
-  movq %r9, %fs:MUTATOR_TOP(%r8)
   incq SCHEDULE_SAFEPOINTS(%r11)
   addq %rcx, SCHEDULE_BYTES(%r11)
   addq $8, %rax
@@ -149,6 +151,8 @@ sp_alloc_slow:
   jne .Larray_headers
   movq %rdi, -8(%rax)
 .Lwritten:
+  movq sp_mutator_v1@gottpoff(%rip), %r8
+  movq %r9, %fs:MUTATOR_TOP(%r8)
   RESTORE
   ret
 
@@ -181,7 +185,3 @@ sp_alloc_slow:
   .p2align 3
 .Lmultiplier:
   .quad KEY_MULTIPLIER
-
-#endif
-
-.section .note.GNU-stack, "", %progbits

@@ -1,8 +1,9 @@
 // Where QuietEntries.S finds things. QuietLayout.cpp checks each number.
-#ifndef SEEDPOINT_API_QUIETLAYOUT_H
-#define SEEDPOINT_API_QUIETLAYOUT_H
+#ifndef SEEDPOINT_ARCH_X86_64_QUIETLAYOUT_H
+#define SEEDPOINT_ARCH_X86_64_QUIETLAYOUT_H
 
-#define MUTATOR_TOP 0
+#include "arch/Offsets.h"
+
 #define MUTATOR_POLL 16
 #define POLL_TO_COUNT 1
 
@@ -12,9 +13,8 @@
 #define HEADER_ARRAY 1
 #define LENGTH_TAG 2
 
-#define THREAD_BUFFER_LIMIT 8
-#define THREAD_INHIBITED_AND_BLOCKED 32
-#define THREAD_BUSY 40
+#define THREAD_BUFFER_LIMIT 40
+#define THREAD_INHIBITED 12
 
 #define SCHEDULE_SAFEPOINTS 0
 #define SCHEDULE_POLLS 8

@@ -1,0 +1,172 @@
+// A raw address keeps its object alive and in place for the call that it is
+// passed to. So the call's record lists it. If that call was inlined, each
+// safepoint that is left of it lists the address instead.
+#include "late/Boundary.h"
+#include "late/Runtime.h"
+#include "support/AddressFlow.h"
+#include "support/Callees.h"
+#include "support/LiveRanges.h"
+#include "support/Managed.h"
+#include "support/Opaque.h"
+#include "support/RawArguments.h"
+#include "support/Records.h"
+
+namespace seedpoint {
+namespace {
+
+struct CallPins {
+  SmallSetVector<Value *, 2> Words;
+  SmallSetVector<AllocaInst *, 1> Locals;
+};
+using PinsByCall = MapVector<CallBase *, CallPins>;
+
+bool beginsHold(const Value *V) {
+  return opaqueKind(V) == Opaque::Hold && !V->getType()->isVoidTy();
+}
+
+/// A function of another file may return an address that it has just taken.
+bool mayGiveAddress(Instruction &I, const TargetLibraryInfo &Library) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !mayCollect(I) || isRuntimeCall(*Call) ||
+      isLibraryCall(*Call, Library) || Call->returnDoesNotAlias())
+    return false;
+  auto IsPointer = [](Type *T) { return isInSpace(T, 0); };
+  Function *Callee = calleeOf(*Call);
+  return (!Callee || Callee->isDeclaration()) &&
+         (IsPointer(I.getType()) || any_of(I.getType()->subtypes(), IsPointer));
+}
+
+void pinArguments(Function &F, const RawArguments &Raw, bool Certain,
+                  PinsByCall &Pins) {
+  if (Raw.empty())
+    return;
+  for (Instruction *Point : collectingCalls(F)) {
+    auto &Call = *cast<CallBase>(Point);
+    // An interpreter may depend on its jumps from one handler to the next.
+    Function *Callee = calleeOf(Call);
+    if (isSite(Call) || Call.isMustTailCall() ||
+        (!Certain && isInTailPosition(Call) &&
+         (!Callee || !Callee->isDeclaration())))
+      continue;
+    for (Value *Argument : Call.args()) {
+      if (Raw.mayBeAddress(Argument))
+        Pins[&Call].Words.insert(Argument);
+      for (AllocaInst *Local : Raw.localsReachedFrom(Argument))
+        if (Local->isStaticAlloca() || Local->getParent() == Call.getParent() ||
+            Local == getUnderlyingObject(Argument, 0))
+          Pins[&Call].Locals.insert(Local);
+    }
+  }
+}
+
+/// A copy has no use but the end of its call, unless the optimiser merged two.
+void pinAcrossInlinedCalls(Function &F, PinsByCall &Pins) {
+  SmallSetVector<Value *, 8> Copies;
+  for (Instruction &I : instructions(F))
+    if (beginsHold(&I))
+      Copies.insert(&I);
+  if (Copies.empty())
+    return;
+  LiveRanges Between(collectingCalls(F));
+  for (size_t I = 0; I < Copies.size(); ++I) {
+    Value *Copy = Copies[I];
+    for (User *Merge : Copy->users())
+      if (!Merge->getType()->isVoidTy())
+        Copies.insert(Merge);
+    uint64_t Budget = UINT64_MAX;
+    Between.forEach(
+        Copy, to_vector_of<const Use *>(make_pointer_range(Copy->uses())),
+        Budget, [&](Instruction *Point) {
+          Pins[cast<CallBase>(Point)].Words.insert(
+              beginsHold(Copy) ? cast<User>(Copy)->getOperand(0) : Copy);
+          return true;
+        });
+  }
+}
+
+void addWords(IRBuilder<> &B, Value *V, RootList &Roots) {
+  Type *T = V->getType();
+  if (T->isPointerTy() || T->isIntegerTy(64))
+    return Roots.add(Tag::Pin, V);
+  if (T->isIntegerTy(128)) {
+    addWords(B, B.CreateTrunc(V, B.getInt64Ty()), Roots);
+    addWords(B, B.CreateTrunc(B.CreateLShr(V, 64), B.getInt64Ty()), Roots);
+  } else if (T->isAggregateType()) {
+    forEachField(T, B.GetInsertBlock()->getDataLayout(),
+                 [&](Type *Field, ArrayRef<unsigned> Path, uint64_t) {
+                   if (!isManaged(Field))
+                     addWords(B, B.CreateExtractValue(V, Path), Roots);
+                 });
+  }
+}
+
+/// The bounds are copies, so that they are spilled as values even if a later
+/// pass moves the local.
+void addLocal(IRBuilder<> &B, AllocaInst *Local, RootList &Roots) {
+  Value *Count = B.CreateZExtOrTrunc(Local->getArraySize(), B.getInt64Ty());
+  Roots.add(Tag::PinsBegin, createOpaqueCopy(B, Local));
+  Roots.add(Tag::PinsEnd,
+            createOpaqueCopy(
+                B, B.CreateGEP(Local->getAllocatedType(), Local, Count)));
+}
+
+} // namespace
+
+SmallVector<Instruction *> unheldAddresses(Function &F,
+                                           ArrayRef<Instruction *> Sources) {
+  SmallSetVector<Value *, 8> Held;
+  for (Instruction &I : instructions(F))
+    if (beginsHold(&I))
+      Held.insert(I.getOperand(0));
+  AddressFlow Flow(Held.empty() ? ArrayRef<Instruction *>() : Sources);
+  for (size_t I = 0; I < Held.size(); ++I)
+    if (auto *Step = dyn_cast<Instruction>(Held[I]))
+      for (const Use &U : Step->operands())
+        if (Flow.carries(U))
+          Held.insert(U.get());
+  return to_vector(make_filter_range(
+      Sources, [&](Instruction *Source) { return !Held.contains(Source); }));
+}
+
+void pinAddresses(Function &F, const TargetLibraryInfo &Library,
+                  bool ModuleUsesHeap) {
+  PinsByCall Pins;
+  pinArguments(F, RawArguments(F, givesAddress), /*Certain=*/true, Pins);
+  if (ModuleUsesHeap)
+    pinArguments(
+        F,
+        RawArguments(
+            F, [&](Instruction &I) { return mayGiveAddress(I, Library); }),
+        /*Certain=*/false, Pins);
+  pinAcrossInlinedCalls(F, Pins);
+
+  // One call's result may be another's pin, so all lists are made before any
+  // call is replaced.
+  SmallVector<SmallVector<WeakTrackingVH, 4>> Lists;
+  for (auto &[Call, Pinned] : Pins) {
+    IRBuilder<> B(Call);
+    RootList Roots;
+    for (Value *Word : Pinned.Words)
+      addWords(B, Word, Roots);
+    for (AllocaInst *Local : Pinned.Locals)
+      if (Local->getParent() != Call->getParent() || Local->comesBefore(Call))
+        addLocal(B, Local, Roots);
+    Lists.emplace_back(Roots.begin(), Roots.end());
+  }
+  for (auto [Entry, List] : zip(Pins, Lists)) {
+    CallBase *Call = Entry.first;
+    SmallVector<OperandBundleDef, 2> Bundles;
+    Call->getOperandBundlesAsDefs(Bundles);
+    Bundles.emplace_back(PinsBundle.str(),
+                         std::vector<Value *>(List.begin(), List.end()));
+    CallBase *New = CallBase::Create(Call, Bundles, Call->getIterator());
+    if (auto *Plain = dyn_cast<CallInst>(New))
+      Plain->setTailCall(false);
+    takePlaceOf(*Call, *New);
+  }
+  for (CallInst *Call : collect<CallInst>(F))
+    if (opaqueKind(Call) == Opaque::Hold)
+      replace(Call, Call->getArgOperand(0));
+}
+
+} // namespace seedpoint

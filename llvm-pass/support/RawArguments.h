@@ -1,0 +1,45 @@
+// Finds the raw addresses that a function may pass to its calls. The runtime
+// pins a word only if it points into an object, so this may err towards more.
+#ifndef SEEDPOINT_SUPPORT_RAWARGUMENTS_H
+#define SEEDPOINT_SUPPORT_RAWARGUMENTS_H
+
+#include "support/LLVM.h"
+
+namespace seedpoint {
+
+/// On a function that may return a raw address.
+inline constexpr StringLiteral ReturnsAddressAttribute =
+    "seedpoint-returns-address";
+
+/// Whether `I` takes an address, or calls a function that is known to give one.
+bool givesAddress(Instruction &I);
+
+/// Unlike AddressFlow, this follows addresses through locals in memory, in any
+/// order. So it also serves unoptimised code, and structs such as an iovec.
+class RawArguments {
+public:
+  RawArguments(Function &F, function_ref<bool(Instruction &)> IsSource);
+
+  bool empty() const { return Addresses.empty(); }
+  bool mayBeAddress(Value *V) const { return Addresses.contains(V); }
+
+  /// The locals that may hold an address, and that a callee can reach from
+  /// `Argument`.
+  SmallVector<AllocaInst *, 2> localsReachedFrom(Value *Argument) const;
+
+private:
+  void indexLocals(Function &F);
+  void follow(Use &U);
+  void addHolder(Value *Pointer);
+
+  SmallSetVector<Value *, 8> Addresses;
+  SmallPtrSet<AllocaInst *, 4> Holders;
+  /// The loads and copies from each local.
+  DenseMap<AllocaInst *, SmallVector<Instruction *, 2>> Readers;
+  /// The locals whose addresses each one holds.
+  DenseMap<AllocaInst *, SmallVector<AllocaInst *, 1>> Links;
+};
+
+} // namespace seedpoint
+
+#endif

@@ -1,0 +1,30 @@
+// The entry points that C++ cannot express.
+//
+// Some hand their caller's Frame (unwind/UnwindRule.h) to a function in
+// Safepoints.cpp, so that a safepoint is known by the program's own call, and a
+// stack walk starts there. The three that compiled code calls on its cold paths
+// also keep the registers of LLVM's preserve_most convention.
+.macro PLAIN name, target, frame
+  BEGIN \name
+  CALL_PLAIN \target, \frame
+  END \name
+.endm
+
+BEGIN sp_poll_slow
+  CALL_PRESERVING seedpointPoll, ARGUMENT_0, 0
+END sp_poll_slow
+
+BEGIN sp_alloc_slow
+  CALL_PRESERVING seedpointAllocate, ARGUMENT_2, 1
+END sp_alloc_slow
+
+BEGIN sp_barrier_slow
+  APPEND_SLOT
+  CALL_PRESERVING seedpointRememberSlot, ARGUMENT_1, 0
+END sp_barrier_slow
+
+PLAIN sp_safepoint, seedpointPoll, ARGUMENT_0
+PLAIN sp_alloc, seedpointAllocate, ARGUMENT_2
+PLAIN sp_collect, seedpointCollect, ARGUMENT_1
+PLAIN sp_weak_new, seedpointNewWeak, ARGUMENT_1
+PLAIN sp_ephemeron_new, seedpointNewEphemeron, ARGUMENT_2

@@ -1,0 +1,50 @@
+// The record that a stub keeps in its frame while control is on the other side
+// of the boundary with foreign code. threads/Transitions.cpp gives the rules.
+#ifndef SEEDPOINT_ARCH_TRANSITION_H
+#define SEEDPOINT_ARCH_TRANSITION_H
+
+#include <pthread.h>
+#include <stdint.h>
+
+namespace seedpoint {
+
+struct Transition {
+  /// Links it into the list that glibc runs when a jump or a cancellation
+  /// passes over a frame.
+  _pthread_cleanup_buffer Cleanup;
+  /// The function to call, with the flags that abi.h describes.
+  uintptr_t Target;
+
+  // The next two are set only in a callback's record.
+  /// The call during which the callback came, or null if there is none.
+  const Transition *Outer;
+  enum OriginType : uint32_t {
+    Foreign,
+    Blocking,
+    /// A signal that arrived in the middle of another transition.
+    Interrupted,
+    /// The thread has switched stacks, and Outer has returned.
+    Lost
+  } Origin;
+
+  /// The registers of the stub's caller, whose stack pointer is just past them.
+  uintptr_t BP, FP, PC;
+};
+
+} // namespace seedpoint
+
+extern "C" {
+#pragma GCC visibility push(hidden)
+/// The stubs that bring a callback in lie between these.
+extern const char seedpointCallbacksBegin[], seedpointCallbacksEnd[];
+
+/// Calls Function and keeps every floating-point and vector register, which may
+/// hold the arguments or the result of the call that a stub is making.
+void seedpointKeepVectors(void (*Function)(void *), void *Argument);
+
+/// Calls Function on the stack that ends at Top.
+void seedpointOnStack(void (*Function)(void *), void *Argument, void *Top);
+#pragma GCC visibility pop
+}
+
+#endif

@@ -1,0 +1,15 @@
+#ifndef SEEDPOINT_OS_RELOCATIONS_H
+#define SEEDPOINT_OS_RELOCATIONS_H
+
+#include <stdint.h>
+
+namespace seedpoint {
+
+/// Makes the image that holds Address reach a thread-local at Offset from the
+/// thread pointer, whichever definition the loader bound it to. False if the
+/// image has no relocation for that symbol.
+bool rebindThreadLocal(uintptr_t Address, const char *Symbol, intptr_t Offset);
+
+} // namespace seedpoint
+
+#endif

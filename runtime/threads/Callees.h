@@ -1,0 +1,49 @@
+// Tells foreign code from code that knows of the heap, by its address. All of
+// it is async-signal-safe, but for the changes.
+#ifndef SEEDPOINT_THREADS_CALLEES_H
+#define SEEDPOINT_THREADS_CALLEES_H
+
+#include "arch/Offsets.h"
+
+#include <stdint.h>
+
+namespace seedpoint {
+
+enum class CalleeKind { Unknown, Foreign, Managed };
+
+/// Each entry is a foreign function's address, or the complement of another's.
+inline uintptr_t
+    CalleeCache[1 << CALLEE_CACHE_BITS] __asm__("SeedpointCalleeCache");
+
+inline uintptr_t &calleeCacheEntry(uintptr_t Target) {
+  return CalleeCache[uint32_t(Target * CALLEE_CACHE_MULTIPLIER) >>
+                     (32 - CALLEE_CACHE_BITS)];
+}
+
+inline CalleeKind cachedCalleeKind(uintptr_t Target) {
+  uintptr_t Entry =
+      __atomic_load_n(&calleeCacheEntry(Target), __ATOMIC_RELAXED);
+  if (Entry == Target)
+    return CalleeKind::Foreign;
+  return Entry == ~Target ? CalleeKind::Managed : CalleeKind::Unknown;
+}
+
+bool isInNativeCode(uintptr_t Target);
+
+/// A function is Managed if the plugin marked it, or if it lies in a range that
+/// addNativeCode was given. The answer is cached.
+CalleeKind findCalleeKind(uintptr_t Target);
+
+// Callers of the rest hold CodeLock.
+
+/// Says that the code in [Begin, End) is hand-managed.
+void addNativeCode(uintptr_t Begin, uintptr_t End, const void *Owner);
+bool hasNativeCode(const void *Owner);
+void removeNativeCode(const void *Owner);
+
+/// Call when code comes or goes, since other code may have had its addresses.
+void forgetCallees();
+
+} // namespace seedpoint
+
+#endif

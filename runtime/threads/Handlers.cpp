@@ -1,0 +1,184 @@
+// What a handler may do depends on what its signal interrupted.
+//
+// Foreign code: the handler is a callback like any other.
+//
+// The runtime, which may hold a lock: the signal is blocked and sent again, and
+// so arrives when the runtime is done.
+//
+// Running code, between two safepoints: nothing collects until the handler
+// ends. That code may be half way through an allocation or a barrier, so the
+// handler gets a buffer of its own, and leaves the thread's list of stores as
+// it found it. If it jumps away, that code may never reach its barrier.
+#include "threads/Handlers.h"
+
+#include "threads/Cleanups.h"
+#include "threads/RuntimeScope.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <utility>
+
+namespace seedpoint {
+namespace {
+
+/// A function's address, and its form in the top bit. Atomic.
+uintptr_t ProgramHandlers[NSIG];
+constexpr uintptr_t TakesInfo = bit(63);
+
+void dispatch(int Signal, siginfo_t *Info, void *Context);
+
+void defer(Thread &Self, int Signal, siginfo_t *Info, ucontext_t &Context) {
+  KeepErrno Kept;
+  sigset_t Only;
+  sigemptyset(&Only);
+  sigaddset(&Only, Signal);
+  pthread_sigmask(SIG_BLOCK, &Only, nullptr);
+  sigaddset(&Context.uc_sigmask, Signal);
+  __atomic_fetch_or(&Self.DeferredSignals, bit(Signal - 1), __ATOMIC_RELAXED);
+
+  // The kernel has used up a handler that was to run once.
+  if (struct sigaction Now; sigaction(Signal, nullptr, &Now) == 0 &&
+                            Now.sa_flags & SA_RESETHAND &&
+                            Now.sa_handler == SIG_DFL) {
+    Now.sa_sigaction = dispatch;
+    Now.sa_flags |= SA_SIGINFO;
+    sigaction(Signal, &Now, nullptr);
+  }
+  SP_CHECK(syscall(SYS_rt_tgsigqueueinfo, getpid(), Self.SystemId, Signal,
+                   Info) == 0,
+           "cannot put off signal %d: too many signals are queued", Signal);
+}
+
+bool isFault(int Signal, const siginfo_t &Info) {
+  return Signal == SIGABRT ||
+         (Info.si_code > 0 &&
+          (Signal == SIGSEGV || Signal == SIGBUS || Signal == SIGILL ||
+           Signal == SIGFPE || Signal == SIGTRAP || Signal == SIGSYS));
+}
+
+void exchangeBuffers(Thread &Self, IdleBuffer &Other) {
+  std::swap(Self.Buffer, Other.Buffer);
+  std::swap(Self.Buffer.Counting, Other.Buffer.Counting);
+  std::swap(sp_mutator_v1.top, Other.Cursor.top);
+  Self.Buffer.Mutator = &sp_mutator_v1;
+  Other.Buffer.Mutator = &Other.Cursor;
+  Self.Buffer.publish();
+}
+
+template <class Function> void withSignalsBlocked(Function Body) {
+  BlockSignals Blocked;
+  Body();
+}
+
+void beginHandler(Thread &Self) {
+  SP_CHECK(Self.Handlers < Thread::MaxHandlers,
+           "signal handlers are nested more than %u deep", Thread::MaxHandlers);
+  exchangeBuffers(Self, Self.HandlerBuffers[Self.Handlers++]);
+  Self.HandlerBuffersUsed = greatest(Self.HandlerBuffersUsed, Self.Handlers);
+  ++Self.Inhibited;
+}
+
+void endHandler(Thread &Self) {
+  --Self.Inhibited;
+  exchangeBuffers(Self, Self.HandlerBuffers[--Self.Handlers]);
+}
+
+void callHandler(int Signal, siginfo_t *Info, void *Context) {
+  uintptr_t Handler =
+      __atomic_load_n(&ProgramHandlers[Signal], __ATOMIC_ACQUIRE);
+  if (Handler & TakesInfo)
+    reinterpret_cast<void (*)(int, siginfo_t *, void *)>(Handler - TakesInfo)(
+        Signal, Info, Context);
+  else
+    reinterpret_cast<void (*)(int)>(Handler)(Signal);
+}
+
+[[gnu::noinline]] void runGuarded(void (*OnJump)(void *), Thread &Self,
+                                  int Signal, siginfo_t *Info, void *Context) {
+  // A cancellation would take a cleanup at the stack pointer for a callee's.
+  struct {
+    uintptr_t Padding[2];
+    _pthread_cleanup_buffer Cleanup;
+  } Guard;
+  pushCleanup(Guard.Cleanup, OnJump, &Self);
+  callHandler(Signal, Info, Context);
+  SP_RUN_CLEANUP_ON_UNWIND();
+  popCleanup(Guard.Cleanup);
+}
+
+void interruptRunning(Thread &Self, int Signal, siginfo_t *Info,
+                      void *Context) {
+  SlotBuffer &Slots = *Self.Slots;
+  uintptr_t *Next = Slots.Next, Pending = Next != Slots.End ? *Next : 0;
+  withSignalsBlocked([&] { beginHandler(Self); });
+  runGuarded([](void *Own) { abandonHandler(*static_cast<Thread *>(Own)); },
+             Self, Signal, Info, Context);
+  withSignalsBlocked([&] {
+    if (Slots.Next != Next) {
+      Lock Held(HeapLock);
+      flushSlotBuffer(Slots);
+      Slots.Next = Next;
+      if (Next != Slots.End)
+        *Next = Pending;
+    }
+    endHandler(Self);
+  });
+}
+
+void refuseJump(void *) {
+  fatal("a signal handler jumped out of the collector, or out of a trace "
+        "callback or a scanner that crashed, and the heap is half changed");
+}
+
+void dispatch(int Signal, siginfo_t *Info, void *Context) {
+  Thread *Self = ThisThread;
+  if (!Self || sp_mutator_v1.outside != SP_INSIDE)
+    callHandler(Signal, Info, Context);
+  else if (Self->state() == State::Running)
+    interruptRunning(*Self, Signal, Info, Context);
+  else if (Self->state() == State::InRuntime && !isFault(Signal, *Info))
+    defer(*Self, Signal, Info, *static_cast<ucontext_t *>(Context));
+  else
+    runGuarded(refuseJump, *Self, Signal, Info, Context);
+}
+
+} // namespace
+
+int installHandler(int Signal, const struct sigaction *New,
+                   struct sigaction *Old, Sigaction Real) {
+  if (Signal <= 0 || Signal >= NSIG)
+    return Real(Signal, New, Old);
+  uintptr_t &Entry = ProgramHandlers[Signal];
+  uintptr_t Previous = __atomic_load_n(&Entry, __ATOMIC_ACQUIRE);
+  struct sigaction Ours;
+  if (New && New->sa_handler != SIG_DFL && New->sa_handler != SIG_IGN &&
+      New->sa_sigaction != dispatch) {
+    __atomic_store_n(&Entry,
+                     reinterpret_cast<uintptr_t>(New->sa_handler) |
+                         (New->sa_flags & SA_SIGINFO ? TakesInfo : 0),
+                     __ATOMIC_RELEASE);
+    Ours = *New;
+    Ours.sa_sigaction = dispatch;
+    Ours.sa_flags |= SA_SIGINFO;
+    New = &Ours;
+  }
+  int Status = Real(Signal, New, Old);
+  if (Status == 0 && Old && Old->sa_sigaction == dispatch) {
+    Old->sa_handler = reinterpret_cast<void (*)(int)>(Previous & ~TakesInfo);
+    if (!(Previous & TakesInfo))
+      Old->sa_flags &= ~SA_SIGINFO;
+  }
+  return Status;
+}
+
+void abandonHandler(Thread &Self) {
+  withSignalsBlocked([&] { endHandler(Self); });
+  Self.MayHaveLostBarrier = true;
+}
+
+void sealHandlerBuffers(Thread &T) {
+  for (uint32_t I = 0; I < T.HandlerBuffersUsed; ++I)
+    T.HandlerBuffers[I].Buffer.seal();
+}
+
+} // namespace seedpoint

@@ -1,0 +1,54 @@
+#include "threads/RuntimeScope.h"
+
+#include <initializer_list>
+
+namespace seedpoint {
+
+[[gnu::noinline]] __attribute__((no_sanitize("address", "thread"))) void
+probeStack() {
+  // A stack's guard is a page at least, so these steps cannot pass over it.
+  // Reading does no harm to what lies below a small stack that has no guard.
+  constexpr size_t Step = 4000;
+  char Below[2 * Step];
+  __asm__ volatile("" : : "r"(Below) : "memory");
+  const volatile char *Bytes = Below;
+  (void)Bytes[Step];
+  (void)Bytes[0];
+}
+
+void BlockSignals::block(sigset_t &Before) {
+  sigset_t Blocked;
+  sigfillset(&Blocked);
+  for (int Fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS})
+    sigdelset(&Blocked, Fault);
+  pthread_sigmask(SIG_BLOCK, &Blocked, &Before);
+}
+
+void BlockSignals::restore(const sigset_t &Before) {
+  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
+}
+
+void checkOutsideRuntime(const char *Function) {
+  State Now = ThisThread ? ThisThread->state() : State::Detached;
+  SP_CHECK(Now != State::InRuntime && Now != State::Collecting &&
+               Now != State::Parked,
+           "%s inside the collector: a trace callback, a scanner or a signal "
+           "handler that native code installed must not call it",
+           Function);
+}
+
+void RuntimeScope::beginOutside(const char *Function) {
+  checkOutsideRuntime(Function);
+  Self = nullptr;
+  BlockSignals::block(Before);
+}
+
+void RuntimeScope::releaseSignals() {
+  sigset_t Deferred;
+  sigemptyset(&Deferred);
+  forEachBit(__atomic_exchange_n(&Self->DeferredSignals, 0, __ATOMIC_RELAXED),
+             [&](size_t Index) { sigaddset(&Deferred, int(Index) + 1); });
+  pthread_sigmask(SIG_UNBLOCK, &Deferred, nullptr);
+}
+
+} // namespace seedpoint

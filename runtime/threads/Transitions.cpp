@@ -1,0 +1,229 @@
+// A call into foreign code goes through a stub, which makes the thread Foreign
+// and leaves a Transition that says where its frames begin. A collection may
+// then run without it, and never reads the foreign frames.
+//
+// Foreign code can reach instrumented code only at a function's entry. Each
+// function that it could know of tests sp_mutator::outside there, and if that
+// is set has a second stub come back in and call it again. That stub's record
+// links to the call's, so a walk of the stack passes from one to the other.
+//
+// Control may also leave a stub by a jump, an exception or a cancellation. Each
+// runs the record's cleanup first, which does what returning would have done.
+// So the state is right wherever control lands, and no frame is overwritten
+// while a collector is reading it.
+//
+// sp_mutator::outside is set before the state says so, and cleared only after
+// the thread has looked for a StopRequest. So a signal handler that finds it
+// clear may touch the heap at once.
+//
+// The stubs save only general registers, so this file is compiled to use no
+// others, and calls out through withVectors.
+#include "threads/Transitions.h"
+
+#include "arch/Offsets.h"
+#include "threads/Callees.h"
+#include "threads/Cleanups.h"
+#include "threads/Handshake.h"
+
+#include <stddef.h>
+
+extern "C" void seedpointAbandonCall(void *);
+
+namespace seedpoint {
+
+static_assert(MUTATOR_TOP == offsetof(sp_mutator, top));
+static_assert(MUTATOR_OUTSIDE == offsetof(sp_mutator, outside));
+static_assert(THREAD_STATE == offsetof(Thread, Word));
+static_assert(THREAD_REQUESTS == offsetof(Thread, Requests));
+static_assert(THREAD_REQUESTS + 4 == offsetof(Thread, Inhibited));
+static_assert(THREAD_CLEANUP_LIST == offsetof(Thread, CleanupList));
+static_assert(THREAD_LAST_TOP == offsetof(Thread, LastTop));
+static_assert(THREAD_MUTATOR == offsetof(Thread, Buffer.Mutator));
+static_assert(TRANSITION_ROUTINE == offsetof(Transition, Cleanup.__routine));
+static_assert(TRANSITION_PREVIOUS == offsetof(Transition, Cleanup.__prev));
+static_assert(TRANSITION_TARGET == offsetof(Transition, Target));
+static_assert(TRANSITION_BYTES == sizeof(Transition));
+static_assert(int(State::Running) == 0 && int(State::Foreign) == 1 &&
+              SP_INSIDE == 0 && SP_OUTSIDE_FOREIGN == 1);
+
+namespace {
+
+template <class Function> void withVectors(Function Body) {
+  probeStack();
+  seedpointKeepVectors([](void *Own) { (*static_cast<Function *>(Own))(); },
+                       &Body);
+}
+
+void setOutside(uint32_t Value) {
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  sp_mutator_v1.outside = Value;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+void findStackBase(Thread &Self) {
+  if (!Self.Stack.hasBase())
+    withVectors([&] { Self.Stack.attach(); });
+}
+
+void returnToCaller(Transition &Callback, bool Stay) {
+  Thread *Self = ThisThread;
+  if (!Self)
+    return;
+  if (Callback.Origin == Transition::Interrupted) {
+    --Self->Inhibited;
+    return setOutside(SP_OUTSIDE_FOREIGN);
+  }
+  if (Self->state() != State::Running || Callback.Origin == Transition::Lost)
+    return;
+  if (!Stay && !Self->Inhibited)
+    return goOutside(*Self,
+                     {Callback.Origin == Transition::Blocking ? State::Blocking
+                                                              : State::Foreign,
+                      Callback.Outer});
+  if (!Callback.Outer)
+    findStackBase(*Self);
+}
+
+void abandonCallback(void *Callback) {
+  returnToCaller(*static_cast<Transition *>(Callback), /*Stay=*/false);
+}
+
+Transition *asTransition(_pthread_cleanup_buffer *Cleanup,
+                         void (*Routine)(void *)) {
+  return Cleanup && Cleanup->__routine == Routine
+             ? reinterpret_cast<Transition *>(Cleanup)
+             : nullptr;
+}
+
+/// Call has returned although later ones have not, so the thread has switched
+/// stacks. The callbacks that came during it live on, but must not link to it.
+void unlinkSuspended(const Transition &Call) {
+  _pthread_cleanup_buffer *Own = cleanupList();
+  while (Own && Own != &Call.Cleanup)
+    Own = Own->__prev;
+  for (auto *Later = cleanupList(); Own && Later != Own; Later = Later->__prev)
+    if (Transition *Callback = asTransition(Later, abandonCallback))
+      Callback->Origin = Transition::Lost;
+}
+
+bool beginCall(Thread *Self, Transition &Call, State Outside) {
+  if (!Self || !Self->mayCollect())
+    return false;
+  pushCleanup(Call.Cleanup, seedpointAbandonCall, nullptr);
+  goOutside(*Self, {Outside, &Call});
+  return true;
+}
+
+} // namespace
+
+void refreshLocals(Thread &Self) {
+  if (!(Self.requests() & LocalsRequest))
+    return;
+  __atomic_fetch_and(&Self.Requests, ~LocalsRequest, __ATOMIC_ACQ_REL);
+  withVectors([&] {
+    RuntimeScope Scope("a foreign call");
+    Self.Locals.refresh();
+  });
+}
+
+void goOutside(Thread &Self, StateWord Outside) {
+  refreshLocals(Self);
+  setOutside(Outside.state() == State::Foreign ? SP_OUTSIDE_FOREIGN
+                                               : SP_OUTSIDE_OTHERWISE);
+  Self.LastTop = sp_mutator_v1.top;
+  Self.become(Outside);
+  if (Self.requests() & StopRequest)
+    withVectors([] { wakeCollector(); });
+}
+
+void comeBack(Thread &Self, StateWord Outside) {
+  if (sp_mutator_v1.outside == SP_INSIDE)
+    return;
+  if (Self.state() != State::Running)
+    Self.become(State::Running);
+  // Unlike a load, this orders itself after the store above.
+  if (Self.requests() &&
+      __atomic_fetch_or(&Self.Requests, 0, __ATOMIC_SEQ_CST) & StopRequest)
+    withVectors([&] { waitOnReturn(Self, Outside); });
+  setOutside(SP_INSIDE);
+}
+
+void enterInPlace(Thread &Self) {
+  StateWord Outside = Self.word();
+  comeBack(Self, Outside);
+  // No record marks where such a thread's frames end.
+  if (!Outside.place<Transition>())
+    findStackBase(Self);
+}
+
+void leaveIfEntered(Thread &Self) {
+  if (!Self.mayCollect())
+    return;
+  _pthread_cleanup_buffer *Newest = cleanupList();
+  for (; Newest && !asTransition(Newest, seedpointAbandonCall);
+       Newest = Newest->__prev)
+    if (asTransition(Newest, abandonCallback))
+      return;
+  goOutside(Self, {State::Foreign, Newest});
+}
+
+Thread &runningThread(const char *Function) {
+  noteHandManaged();
+  SP_CHECK(ThisThread,
+           "%s on a thread that is not attached: call sp_thread_attach first",
+           Function);
+  SP_CHECK(ThisThread->state() != State::Blocking,
+           "%s inside a blocking call, where the heap must not be touched",
+           Function);
+  checkOutsideRuntime(Function);
+  return *ThisThread;
+}
+
+void beginCallback(Thread &Self, Transition &Callback) {
+  StateWord Outside = Self.word();
+  Callback.Outer = Outside.place<Transition>();
+  Callback.Origin = Outside.state() == State::Foreign ? Transition::Foreign
+                    : Outside.state() == State::Blocking
+                        ? Transition::Blocking
+                        : Transition::Interrupted;
+  comeBack(Self, Outside);
+  Self.Inhibited += Callback.Origin == Transition::Interrupted;
+  pushCleanup(Callback.Cleanup, abandonCallback, &Callback);
+}
+
+// The stubs call the rest.
+
+extern "C" bool seedpointBeginCall(Transition &Call) {
+  uintptr_t Target = Call.Target & SP_TARGET_ADDRESS;
+  CalleeKind Kind = cachedCalleeKind(Target);
+  if (Kind == CalleeKind::Unknown)
+    withVectors([&] { Kind = findCalleeKind(Target); });
+  return Kind == CalleeKind::Foreign &&
+         beginCall(ThisThread, Call, State::Foreign);
+}
+
+extern "C" bool seedpointBeginBlocking(Transition &Call) {
+  noteHandManaged();
+  return beginCall(ThisThread, Call, State::Blocking);
+}
+
+extern "C" void seedpointEndCall(Transition &Call) {
+  if (cleanupList() != &Call.Cleanup)
+    unlinkSuspended(Call);
+  if (Thread *Self = ThisThread)
+    comeBack(*Self, {State::Foreign, &Call});
+  popCleanup(Call.Cleanup);
+}
+
+extern "C" void seedpointAbandonCall(void *) {
+  if (Thread *Self = ThisThread)
+    comeBack(*Self, Self->word());
+}
+
+extern "C" void seedpointEndCallback(Transition &Callback) {
+  popCleanup(Callback.Cleanup);
+  returnToCaller(Callback, Callback.Target & SP_TARGET_RETURNS_REFERENCE &&
+                               Callback.Origin == Transition::Foreign);
+}
+
+} // namespace seedpoint

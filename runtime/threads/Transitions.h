@@ -1,0 +1,42 @@
+// Going outside and coming back. Transitions.cpp gives the rules.
+#ifndef SEEDPOINT_THREADS_TRANSITIONS_H
+#define SEEDPOINT_THREADS_TRANSITIONS_H
+
+#include "threads/Thread.h"
+
+namespace seedpoint {
+
+/// Makes a Running thread Foreign or Blocking. The call that Outside names must
+/// not return until the thread has come back.
+void goOutside(Thread &Self, StateWord Outside);
+
+/// Makes the thread Running, once no collection is in progress. Outside says
+/// where its frames begin meanwhile.
+void comeBack(Thread &Self, StateWord Outside);
+
+/// Brings in a thread that is outside, with no record to take it out again. It
+/// stays until the foreign call that it is in returns, or until leaveIfEntered.
+void enterInPlace(Thread &Self);
+/// Takes the thread outside again if enterInPlace brought it in.
+void leaveIfEntered(Thread &Self);
+
+/// For the functions of the API that deal in references. Whoever calls one is
+/// hand-managed, even if foreign code called it.
+inline void noteHandManaged() {
+  if (sp_mutator_v1.outside == SP_OUTSIDE_FOREIGN) [[unlikely]]
+    enterInPlace(*ThisThread);
+}
+
+/// The calling thread, Running; or a stop that names the function that needed
+/// it.
+Thread &runningThread(const char *Function);
+
+/// Finds the thread's copies of thread-local roots, if there are new ones.
+void refreshLocals(Thread &Self);
+
+/// The first half of sp_callback, on an attached thread.
+void beginCallback(Thread &Self, Transition &Callback);
+
+} // namespace seedpoint
+
+#endif
