@@ -6,6 +6,7 @@ set(LLVM_VERSION "" CACHE STRING "LLVM major version: 22 or 19 (default: the new
 set(SEEDPOINT_CROSS "" CACHE STRING "Also build the runtime for this triple, such as aarch64-linux-gnu")
 option(SEEDPOINT_RUNTIME_ONLY "Build only the runtime, which needs no LLVM" OFF)
 option(SEEDPOINT_TESTS "Build the tests" OFF)
+option(SEEDPOINT_ASSERTIONS "Have the runtime check its own invariants" OFF)
 option(SEEDPOINT_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

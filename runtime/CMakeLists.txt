@@ -22,6 +22,9 @@ endfunction()
 add_library(seedpoint_runtime_headers INTERFACE)
 target_include_directories(seedpoint_runtime_headers INTERFACE . include)
 target_compile_definitions(seedpoint_runtime_headers INTERFACE SP_PLAIN_POINTERS)
+if(SEEDPOINT_ASSERTIONS)
+  target_compile_options(seedpoint_runtime_headers INTERFACE -UNDEBUG)
+endif()
 
 seedpoint_runtime_objects(seedpoint_schedule_objects
   base os unwind results settings schedule run detect)

@@ -1,4 +1,4 @@
-// Peak memory stays within 2.5 times the live data plus 48 MiB while old
+// Peak memory stays within 1.6 times the live data plus 24 MiB while old
 // objects die at random, and goes back to the system afterwards.
 //
 // RUN: seedpoint cc -O2 -I%inputs %s -o %t
@@ -24,6 +24,6 @@ int main(void) {
   sp_collect(SP_FULL);
   long peak = status_kib("VmHWM:"), after = status_kib("VmRSS:");
   printf("peak %ld KiB, then %ld KiB\n", peak, after);
-  return CHECK(peak > LiveKiB && peak < LiveKiB * 5 / 2 + 48 * 1024 &&
+  return CHECK(peak > LiveKiB && peak < LiveKiB * 8 / 5 + 24 * 1024 &&
                after < 24L * 1024);
 }

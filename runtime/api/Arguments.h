@@ -11,12 +11,12 @@
 namespace seedpoint {
 
 /// The object that an argument points into. Null and other addresses outside
-/// the heap come back as they are. The caller holds HeapLock.
-inline uintptr_t objectArgument(const void *Argument, const char *Function) {
+/// the heap come back as they are. The caller holds the heap's mutex.
+inline Ref objectArgument(const void *Argument, const char *Function) {
   uintptr_t Address = addressOf(Argument);
-  if (!inHeap(Address))
-    return Address;
-  uintptr_t Object = findObject(Address);
+  if (!TheHeap.contains(Address))
+    return Ref(Address);
+  Ref Object = TheHeap.findObject(Address);
   SP_CHECK(Object,
            "%s of a stale pointer: no object is there, so it was moved or "
            "freed while no root held it",

@@ -18,7 +18,7 @@ using namespace seedpoint;
 template <class Function> static void changeCode(Function Change) {
   RuntimeScope Scope("adding or removing code");
   Change();
-  Lock Held(CodeLock);
+  Lock Held(TheCode.Mutex);
   forgetCallees();
 }
 
@@ -26,7 +26,7 @@ static void unregister(const void *Key) {
   changeCode([&] {
     removeCode(Key);
     schedule::forgetCode();
-    Lock Held(CodeLock);
+    Lock Held(TheCode.Mutex);
     removeNativeCode(Key);
   });
 }
@@ -57,7 +57,7 @@ SP_EXPORT void sp_image_remove(const sp_image *Image) {
 
 /// Code with stock maps has no markers, and no test at its entries.
 static void addUnmarkedCode(const sp_code &Code) {
-  Lock Held(CodeLock);
+  Lock Held(TheCode.Mutex);
   UnwindEntry Entry;
   for (ByteReader Reader(Code.eh_frame, Code.eh_frame_size);
        readNextUnwindEntry(Reader, Code.eh_frame, Entry);)
@@ -95,7 +95,7 @@ SP_EXPORT void sp_native_add(const char *const *Ranges, size_t Count) {
   if (!Ranges[0] || !findLoadedImage(addressOf(Ranges[0]), Image))
     return;
   changeCode([&] {
-    Lock Held(CodeLock);
+    Lock Held(TheCode.Mutex);
     if (hasNativeCode(Ranges[0]))
       return;
     for (size_t I = 0; I < Count; I += 2)
@@ -113,7 +113,7 @@ SP_EXPORT void sp_native_add(const char *const *Ranges, size_t Count) {
 SP_EXPORT void sp_native_remove(const char *First) {
   if (uintptr_t Begin, End; First && isBeingUnloaded(First, Begin, End))
     changeCode([&] {
-      Lock Held(CodeLock);
+      Lock Held(TheCode.Mutex);
       removeNativeCode(First);
     });
 }

@@ -1,29 +1,29 @@
 // Types, tagged words, and services for single objects.
 #include "api/Arguments.h"
 #include "base/Random.h"
+#include "heap/Heap.h"
 #include "heap/Types.h"
-#include "roots/FinalizerQueue.h"
 #include "threads/Thread.h"
 
 using namespace seedpoint;
 
 /// The start of the heap object that Pointer points into. A trace callback runs
-/// under HeapLock, and has only starts to ask about.
-static uintptr_t startOfArgument(const void *Pointer, const char *Function) {
+/// under the heap's mutex, and has only starts to ask about.
+static Ref startOfArgument(const void *Pointer, const char *Function) {
   if (ThisThread && ThisThread->state() == State::Collecting)
-    return addressOf(Pointer);
+    return Ref(addressOf(Pointer));
   HeapAccess Held(Function);
   return objectArgument(Pointer, Function);
 }
 
 SP_EXPORT size_t sp_length(const void *Object) {
-  SP_CHECK(inHeap(addressOf(Object)), "sp_length of %s",
+  SP_CHECK(TheHeap.contains(addressOf(Object)), "sp_length of %s",
            Object ? "an address outside the heap" : "null");
   return lengthOf(startOfArgument(Object, __func__));
 }
 
 SP_EXPORT const sp_type *sp_type_of(const void *Object) {
-  if (!inHeap(addressOf(Object)))
+  if (!TheHeap.contains(addressOf(Object)))
     return nullptr;
   return typeOf(startOfArgument(Object, __func__));
 }
@@ -31,7 +31,7 @@ SP_EXPORT const sp_type *sp_type_of(const void *Object) {
 SP_EXPORT const sp_type *sp_type_new(const sp_type *Description) {
   checkType(Description);
   HeapAccess Held(__func__);
-  return copyType(*Description);
+  return TheHeap.Types.copy(*Description);
 }
 
 SP_EXPORT void *sp_raw(const void *Object) {
@@ -42,22 +42,21 @@ SP_EXPORT void sp_keep_alive(const void *) {}
 
 SP_EXPORT void sp_tagging(uint64_t Mask, uint64_t Tag) {
   constexpr uint64_t FreeBits = 0xffff000000000007;
-  static bool Declared = false;
   SP_CHECK(!(Mask & ~FreeBits) && !(Tag & ~Mask),
            "sp_tagging(0x%lx, 0x%lx): the mask must lie in the low 3 and top "
            "16 bits, and the tag within the mask",
            Mask, Tag);
   HeapAccess Held(__func__);
-  if (Declared) {
-    SP_CHECK(Mask == TagMask && Tag == TagBits,
+  if (TheHeap.TagsDeclared) {
+    SP_CHECK(Mask == TheHeap.Tags.Mask && Tag == TheHeap.Tags.Bits,
              "sp_tagging(0x%lx, 0x%lx) after sp_tagging(0x%lx, 0x%lx): a "
              "process has one tagging",
-             Mask, Tag, TagMask, TagBits);
+             Mask, Tag, TheHeap.Tags.Mask, TheHeap.Tags.Bits);
     return;
   }
-  Declared = true;
-  TagMask = Mask;
-  TagBits = Tag;
+  TheHeap.TagsDeclared = true;
+  TheHeap.Tags.Mask = Mask;
+  TheHeap.Tags.Bits = Tag;
 }
 
 SP_EXPORT sp_value sp_value_from_ref(const void *Object, uint64_t Tag) {
@@ -68,39 +67,39 @@ SP_EXPORT sp_ref sp_value_to_ref(sp_value Value, uint64_t Tag) {
   return wordAt(sp_value_bits(Value) - Tag);
 }
 
-SP_EXPORT void sp_trace_ref(sp_tracer *Tracer, void *Slot) {
-  Tracer->Slot(*Tracer, static_cast<uintptr_t *>(Slot), SP_SLOT_REF);
+SP_EXPORT void sp_trace_ref(sp_tracer *Tracer, void *Word) {
+  Tracer->Visit(*Tracer, Slot(static_cast<uintptr_t *>(Word)));
 }
 
-SP_EXPORT void sp_trace_value(sp_tracer *Tracer, void *Slot) {
-  Tracer->Slot(*Tracer, static_cast<uintptr_t *>(Slot), SP_SLOT_VALUE);
+SP_EXPORT void sp_trace_value(sp_tracer *Tracer, void *Word) {
+  Tracer->Visit(*Tracer, Slot(static_cast<uintptr_t *>(Word), SP_SLOT_VALUE));
 }
 
 SP_EXPORT void *sp_pin(sp_ref Object) {
   noteHandManaged();
   HeapAccess Held(__func__);
-  if (inHeap(addressOf(Object)))
-    ++Pins[objectArgument(Object, "sp_pin")];
+  if (TheHeap.contains(addressOf(Object)))
+    ++TheHeap.Pins[objectArgument(Object, "sp_pin")];
   return Object;
 }
 
 SP_EXPORT void sp_unpin(sp_ref Object) {
-  if (!inHeap(addressOf(Object)))
+  if (!TheHeap.contains(addressOf(Object)))
     return;
   HeapAccess Held(__func__);
-  uintptr_t Start = objectArgument(Object, "sp_unpin");
-  uint64_t *Count = Pins.find(Start);
+  Ref Start = objectArgument(Object, "sp_unpin");
+  uint64_t *Count = TheHeap.Pins.find(Start);
   SP_CHECK(Count, "sp_unpin of a '%s' that is not pinned",
            nameOf(typeOf(Start)));
   if (!--*Count)
-    Pins.erase(Start);
+    TheHeap.Pins.erase(Start);
 }
 
 /// A thread's n-th hash is a fixed scrambling of n and the thread's number. The
-/// caller holds HeapLock.
-static uint64_t hashOf(uintptr_t Object, Thread &Self) {
+/// caller holds the heap's mutex.
+static uint64_t hashOf(Ref Object, Thread &Self) {
   constexpr uint64_t FinalizerBit = uint64_t(1) << 43;
-  uint64_t &Hash = Hashes[Object];
+  uint64_t &Hash = TheHeap.Hashes[Object];
   if (!Hash) {
     uint64_t Count = Self.Finalizing ? FinalizerBit | ++Self.HashesInFinalizers
                                      : ++Self.HashesMade;
@@ -120,7 +119,8 @@ SP_EXPORT uint64_t sp_hash(const void *Object) {
 static sp_ref weakWord(const void *Object, const sp_type &Type, size_t Index,
                        const char *Function) {
   noteHandManaged();
-  SP_CHECK(inHeap(addressOf(Object)) && typeOf(addressOf(Object)) == &Type,
+  SP_CHECK(TheHeap.contains(addressOf(Object)) &&
+               typeOf(Ref(addressOf(Object))) == &Type,
            "%s of something that is no %s", Function, Type.name);
   return wordAt(wordAt(addressOf(Object))[Index]);
 }
@@ -138,15 +138,15 @@ SP_EXPORT sp_ref sp_ephemeron_value(const void *Ephemeron) {
 }
 
 SP_EXPORT void sp_finalize(sp_ref Object, void (*Finalizer)(sp_ref)) {
-  if (!inHeap(addressOf(Object)))
+  if (!TheHeap.contains(addressOf(Object)))
     return;
   HeapAccess Held(__func__);
-  uintptr_t Start = objectArgument(Object, "sp_finalize");
+  Ref Start = objectArgument(Object, "sp_finalize");
   if (!Finalizer) {
-    Finalizers.erase(Start);
+    TheHeap.Finalizers.erase(Start);
     return;
   }
-  Finalizers[Start] = reinterpret_cast<uintptr_t>(Finalizer);
+  TheHeap.Finalizers[Start] = reinterpret_cast<uintptr_t>(Finalizer);
   // A hash first made in the finalizer would depend on the order of deaths.
   if (ThisThread)
     hashOf(Start, *ThisThread);
@@ -158,11 +158,11 @@ SP_EXPORT size_t sp_run_finalizers() {
   Thread &Self = runningThread("sp_run_finalizers");
   bool Nested = Self.Finalizing;
   for (size_t Count = 0;; ++Count) {
-    ObjectTable::Entry Next{};
-    if (HeapAccess Held(__func__); !ReadyFinalizers.pop(Next))
+    FinalizerQueue::Entry Next{};
+    if (HeapAccess Held(__func__); !TheHeap.ReadyFinalizers.pop(Next))
       return Count;
     Self.Finalizing = true;
-    reinterpret_cast<void (*)(sp_ref)>(Next.Data)(wordAt(Next.Object));
+    reinterpret_cast<void (*)(sp_ref)>(Next.Finalizer)(wordAt(Next.Object));
     Self.Finalizing = Nested;
   }
 }

@@ -1,55 +1,55 @@
 #include "api/Arguments.h"
-#include "roots/Handles.h"
-#include "roots/RegisteredRoots.h"
+#include "threads/AllRoots.h"
 
 using namespace seedpoint;
 
 SP_EXPORT sp_handle sp_handle_new(sp_ref Object) {
   noteHandManaged();
   RuntimeScope Scope(__func__);
-  return reinterpret_cast<sp_handle>(newHandle(addressOf(Object)));
+  return reinterpret_cast<sp_handle>(
+      TheRoots.Handles.add(Ref(addressOf(Object))));
 }
 
 SP_EXPORT sp_ref sp_handle_get(sp_handle Handle) {
   noteHandManaged();
-  return wordAt(getHandle(addressOf(Handle)));
+  return HandleTable::get(addressOf(Handle)).words();
 }
 
 SP_EXPORT void sp_handle_set(sp_handle Handle, sp_ref Object) {
   noteHandManaged();
   RuntimeScope Scope(__func__);
-  setHandle(addressOf(Handle), addressOf(Object));
+  TheRoots.Handles.set(addressOf(Handle), Ref(addressOf(Object)));
 }
 
 SP_EXPORT void sp_handle_free(sp_handle Handle) {
   RuntimeScope Scope(__func__);
-  freeHandle(addressOf(Handle));
+  TheRoots.Handles.remove(addressOf(Handle));
 }
 
 SP_EXPORT void sp_root_add(void *Slots, size_t Count) {
   noteHandManaged();
   RuntimeScope Scope(__func__);
-  addRootRange(addressOf(Slots), Count, SP_SLOT_REF);
+  TheRoots.Registered.addRange(addressOf(Slots), Count, SP_SLOT_REF);
 }
 
 SP_EXPORT void sp_root_add_values(void *Slots, size_t Count) {
   noteHandManaged();
   RuntimeScope Scope(__func__);
-  addRootRange(addressOf(Slots), Count, SP_SLOT_VALUE);
+  TheRoots.Registered.addRange(addressOf(Slots), Count, SP_SLOT_VALUE);
 }
 
 SP_EXPORT void sp_root_remove(void *Slots) {
   RuntimeScope Scope(__func__);
-  removeRootRange(addressOf(Slots));
+  TheRoots.Registered.removeRange(addressOf(Slots));
 }
 
 SP_EXPORT void sp_scanner_add(sp_scanner Scan, void *Context) {
   noteHandManaged();
   RuntimeScope Scope(__func__);
-  addScanner(Scan, Context);
+  TheRoots.Registered.addScanner(Scan, Context);
 }
 
 SP_EXPORT void sp_scanner_remove(sp_scanner Scan, void *Context) {
   RuntimeScope Scope(__func__);
-  removeScanner(Scan, Context);
+  TheRoots.Registered.removeScanner(Scan, Context);
 }

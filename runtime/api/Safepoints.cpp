@@ -45,8 +45,10 @@ static uintptr_t newWeakObject(const sp_type &Type, sp_ref Key, sp_ref Value,
   Thread &Self = runningThread(Function);
   {
     HeapAccess Held(Function);
-    Self.Arguments[KeyWord] = objectArgument(Key, Function);
-    Self.Arguments[ValueWord] = Key ? objectArgument(Value, Function) : 0;
+    Self.Arguments[KeyWord] = objectArgument(Key, Function).address();
+    Self.Arguments[ValueWord] =
+        Key ? objectArgument(Value, Function).address() : 0;
+    TheHeap.WeakTableBytes += WeakProcessor::tableBytesFor(&Type);
   }
   uintptr_t Object = seedpointAllocate(&Type, 0, Caller);
   memcpy(wordAt(Object), Self.Arguments, Type.head.size);

@@ -40,7 +40,8 @@ template <class Result> struct Launch {
 };
 
 /// The numbers of std::threads that have yet to start, by their state objects.
-/// HeapLock guards it. A failed start leaves a number that no thread has.
+/// the heap's mutex guards it. A failed start leaves a number that no thread
+/// has.
 AddressMap<uint32_t> Announced;
 
 } // namespace

@@ -24,13 +24,7 @@ template <class Function> void *withSpareMemory(Function Map) {
   KeepErrno Kept;
   if (void *Mapped = orNull(Map()))
     return Mapped;
-  // A signal handler may get here, so it must not wait.
-  if (pthread_mutex_trylock(&Spare.Guard) == 0) {
-    if (Spare.Bytes)
-      munmap(Spare.Start, Spare.Bytes);
-    Spare.Bytes = 0;
-    pthread_mutex_unlock(&Spare.Guard);
-  }
+  releaseSpareMemory();
   return orNull(Map());
 }
 
@@ -51,6 +45,17 @@ bool holdSpareMemory(size_t Bytes) {
     Spare.Bytes = Bytes;
   }
   return Start;
+}
+
+void releaseSpareMemory() {
+  KeepErrno Kept;
+  // A signal handler may get here, so it must not wait.
+  if (pthread_mutex_trylock(&Spare.Guard) == 0) {
+    if (Spare.Bytes)
+      munmap(Spare.Start, Spare.Bytes);
+    Spare.Bytes = 0;
+    pthread_mutex_unlock(&Spare.Guard);
+  }
 }
 
 void *mapPages(size_t Bytes) {

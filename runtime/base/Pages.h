@@ -21,6 +21,8 @@ void unmapPages(void *Start, size_t Bytes);
 /// Holds back untouched memory, which the functions above fall back on. A heap
 /// that grows only while this succeeds can still be collected when it is full.
 bool holdSpareMemory(size_t Bytes);
+/// Gives it up, for a table that is mapped by other means.
+void releaseSpareMemory();
 
 } // namespace seedpoint
 

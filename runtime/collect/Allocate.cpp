@@ -1,6 +1,6 @@
 #include "collect/Allocate.h"
 
-#include "collect/Policy.h"
+#include "collect/Placement.h"
 #include "collect/Startup.h"
 #include "heap/Types.h"
 #include "threads/Transitions.h"
@@ -8,109 +8,21 @@
 namespace seedpoint {
 namespace {
 
-/// No address space is larger, and sums of smaller sizes cannot overflow.
-constexpr size_t MaxObjectBytes = size_t(1) << 47;
-
-class Request {
-public:
-  Request(const sp_type *Type, size_t Length) : Type(Type), Length(Length) {
-    __uint128_t Payload =
-        Type->head.size + __uint128_t(Length) * Type->element.size;
-    Head = (Type->element.size ? 2 : 1) * WordBytes;
-    Bytes = Payload < MaxObjectBytes ? Head + alignUp(Payload, WordBytes)
-                                     : size_t(Payload >> 64 ? -1 : Payload);
-    Padded = Bytes + greatest(Type->align, WordBytes) - WordBytes;
-  }
-
-  size_t bytes() const { return Bytes; }
-  bool isImpossible() const { return Bytes >= MaxObjectBytes; }
-  bool isLarge() const { return Padded > BlockCapacity; }
-  size_t blocks() const {
-    return alignUp(Padded + BlockSlack, BlockBytes) / BlockBytes;
-  }
-
-  /// What it takes from the budget. That covers the room that it may waste, but
-  /// not what it does waste, which would depend on earlier collections.
-  size_t charge() const {
-    if (isLarge())
-      return blocks() * BlockBytes;
-    return Padded > SP_INLINE_MAX_BYTES ? BlockBytes / (BlockCapacity / Padded)
-                                        : Padded;
-  }
-
-  /// Zero if the heap is at its limit. The caller holds HeapLock.
-  uintptr_t place(AllocationBuffer &Buffer) const {
-    uintptr_t Object = isLarge() ? placeLarge() : placeSmall(Buffer);
-    if (Object) {
-      BytesCharged += charge();
-      BytesSurcharged += charge() - Bytes;
-      // A large object should not be promoted by the very next allocation.
-      if (isLarge() && charge() > ThePacer.nurseryBytes())
-        ThePacer.forgive(charge());
-      Buffer.grant(ThePacer.budget());
-    }
-    return Object;
-  }
-
-private:
-  static Block *take(size_t Count, uint8_t State) {
-    if (!ThePacer.fitsLimit(Count))
-      return nullptr;
-    Block *First =
-        takeBlocks(Count, State | (ThePacer.bornOld() ? Old : Young));
-    if (First)
-      First->Untraced = ThePacer.bornOld();
-    return First;
-  }
-
-  uintptr_t placeSmall(AllocationBuffer &Buffer) const {
-    uintptr_t &Top = Buffer.Mutator->top;
-    if (paddingAt(Top, Head, Type->align) + Bytes > Buffer.roomInBlock()) {
-      Block *Next = take(1, 0);
-      if (!Next)
-        return 0;
-      Buffer.open(*Next);
-    }
-    size_t Padding = paddingAt(Top, Head, Type->align);
-    writeFiller(Top, Padding);
-    uintptr_t Begin = Top + Padding;
-    Top = Begin + Bytes;
-    memset(wordAt(Begin), 0, Bytes);
-    return writeHeaders(Begin, Type, Length);
-  }
-
-  uintptr_t placeLarge() const {
-    size_t Count = blocks();
-    Block *First = take(Count, Large);
-    if (!First)
-      return 0;
-    uintptr_t Start = startOf(*First);
-    uintptr_t Object =
-        writeHeaders(Start + paddingAt(Start, Head, Type->align), Type, Length);
-    for (size_t I = 0; I < Count; ++I)
-      First[I].LargeObject = Object;
-    return Object;
-  }
-
-  const sp_type *Type;
-  size_t Length;
-  size_t Head, Bytes, Padded;
-};
-
 /// No lock is held and no collection is under way, so the handler may unwind.
 [[noreturn]] void outOfMemory(const sp_type *Type, size_t Length,
-                              const Request &Wanted) {
+                              const Placement &Wanted) {
   // The call that owns these roots will not return to clear them.
   memset(ThisThread->Arguments, 0, sizeof ThisThread->Arguments);
-  if (auto Handler = __atomic_load_n(&OutOfMemoryHandler, __ATOMIC_ACQUIRE))
+  if (auto Handler =
+          __atomic_load_n(&TheCollector.OutOfMemoryHandler, __ATOMIC_ACQUIRE))
     Handler(Wanted.bytes());
   if (Wanted.isImpossible())
     fatal("out of memory: the size of a '%s' with %zu elements overflows",
           nameOf(Type), Length);
-  pthread_mutex_lock(&HeapLock);
-  size_t Used = bytesInUse(), Limit = ThePacer.limitBytes();
-  bool Refused = ThePacer.fitsLimit(Wanted.blocks());
-  pthread_mutex_unlock(&HeapLock);
+  pthread_mutex_lock(&TheHeap.Mutex);
+  size_t Used = TheHeap.bytesInUse(), Limit = TheCollector.Pace.limitBytes();
+  bool Refused = TheCollector.Pace.fitsLimit(Wanted.blockBytes());
+  pthread_mutex_unlock(&TheHeap.Mutex);
   fatal("out of memory: no room for a '%s' of %zu bytes, with %zu in use and a "
         "heap limit of %zu; %s",
         nameOf(Type), Wanted.bytes(), Used, Limit,
@@ -118,8 +30,12 @@ private:
                 : "SEEDPOINT_HEAP_LIMIT sets the limit");
 }
 
+uintptr_t place(Thread &Self, const Placement &Wanted) {
+  return Wanted.place(TheHeap, TheCollector.Pace, Self.Buffer).address();
+}
+
 /// Zero if the heap is exhausted.
-uintptr_t collectAndPlace(Thread &Self, const Request &Wanted, Kind Scheduled,
+uintptr_t collectAndPlace(Thread &Self, const Placement &Wanted, Kind Scheduled,
                           const Frame &Caller) {
   if (Self.mayCollect() && isAskedToStop())
     answerSafepoint(Self, Kind::None, Caller);
@@ -128,11 +44,11 @@ uintptr_t collectAndPlace(Thread &Self, const Request &Wanted, Kind Scheduled,
     uint64_t Period;
     {
       HeapAccess Held("allocation");
-      Self.Buffer.revoke();
-      Pressed = !Self.Inhibited && Wanted.charge() > ThePacer.budget();
-      Period = ThePacer.period();
+      Self.Buffer.revoke(TheHeap);
+      Pressed = !Self.Inhibited && Wanted.charge() > TheCollector.Pace.budget();
+      Period = TheCollector.Pace.period();
       if (!Pressed && Scheduled == Kind::None) {
-        if (uintptr_t Object = Wanted.place(Self.Buffer))
+        if (uintptr_t Object = place(Self, Wanted))
           return Object;
         break;
       }
@@ -143,10 +59,10 @@ uintptr_t collectAndPlace(Thread &Self, const Request &Wanted, Kind Scheduled,
       continue;
     }
     CollectionTurn Turn(Self, Caller);
-    if (Period != ThePacer.period())
+    if (Period != TheCollector.Pace.period())
       continue; // Another thread collected first.
-    Turn.collectForPressure(Scheduled, Wanted.blocks());
-    if (uintptr_t Object = Wanted.place(Self.Buffer))
+    Turn.collectForPressure(Scheduled, Wanted.blockBytes());
+    if (uintptr_t Object = place(Self, Wanted))
       return Object;
     break;
   }
@@ -155,7 +71,10 @@ uintptr_t collectAndPlace(Thread &Self, const Request &Wanted, Kind Scheduled,
   // Placing within the turn keeps other threads from taking the room first.
   CollectionTurn Turn(Self, Caller);
   Turn.collectTightly();
-  return Wanted.place(Self.Buffer);
+  if (uintptr_t Object = place(Self, Wanted))
+    return Object;
+  TheCollector.Pace.allowBornOld();
+  return place(Self, Wanted);
 }
 
 } // namespace
@@ -171,7 +90,7 @@ uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
     startRuntime();
   Thread &Self = runningThread("allocation");
   checkType(Type);
-  Request Wanted(Type, Length);
+  Placement Wanted(Type, Length);
   if (Wanted.isImpossible())
     outOfMemory(Type, Length, Wanted);
 

@@ -9,20 +9,6 @@
 
 namespace seedpoint {
 
-/// Atomic.
-inline sp_oom_handler OutOfMemoryHandler = nullptr;
-
-/// Writes the headers of an object that starts at Begin, and gives the object.
-inline uintptr_t writeHeaders(uintptr_t Begin, const sp_type *Type,
-                              size_t Length) {
-  uintptr_t *Word = wordAt(Begin);
-  bool IsArray = Type->element.size != 0;
-  if (IsArray)
-    *Word++ = Length << SP_LENGTH_SHIFT | SP_LENGTH_TAG;
-  *Word++ = addressOf(Type) | (IsArray ? SP_HEADER_ARRAY : 0);
-  return addressOf(Word);
-}
-
 /// Counts the safepoint, unless the schedule's choice is already in Counted.
 uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
                          const Frame &Caller, const Kind *Counted);
@@ -52,7 +38,7 @@ inline bool fitsBuffer(const Thread &Self, size_t Bytes) {
     // Hides the loop's shape, or it would become a call to memset.
     __asm__("" : "+r"(Next));
   } while (Next < End);
-  uintptr_t Object = writeHeaders(Top, Type, Length);
+  uintptr_t Object = writeHeaders(Top, Type, Length).address();
   // Last, so that the block can be read whatever cuts this short.
   __atomic_store_n(&sp_mutator_v1.top, End, __ATOMIC_RELEASE);
   return Object;

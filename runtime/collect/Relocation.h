@@ -1,4 +1,4 @@
-// Where each live object goes in a full collection.
+// Where each live object goes in a compaction.
 //
 // Objects keep their order, so an object's new address follows from the number
 // of live words before it, which the marks give. Nothing is written into the
@@ -7,58 +7,74 @@
 #ifndef SEEDPOINT_COLLECT_RELOCATION_H
 #define SEEDPOINT_COLLECT_RELOCATION_H
 
-#include "collect/Liveness.h"
 #include "heap/Heap.h"
 
 namespace seedpoint {
 
 class Relocation {
 public:
-  /// Finds room for a block's live objects, or says that there is none. Those
-  /// with StaysBit stay. New blocks, and refilled ones, join OldBlocks.
+  constexpr explicit Relocation(Heap &H) : H(H) {}
+
+  /// Finds room for a block's marked objects, or says that there is none. Those
+  /// with PinnedBit stay. New blocks, and refilled ones, join the old blocks.
   bool plan(Block &B);
 
   /// The new address of any pointer into a live object or just past it. Other
   /// words come back as they are.
   uintptr_t forward(uintptr_t Address) const {
-    Liveness *L = livenessOf(Address);
-    if (!L)
+    if (!H.contains(Address))
       return Address;
-    const Card &C = L->cardOf(Address - 1);
-    uint64_t Bit = bit(wordIndex(Address - 1));
-    if (!C.To || !(C.Marks & Bit))
+    const Block &B = H.blockOf(Address);
+    if (!B.Targets)
       return Address;
-    size_t Before = countBits(C.Marks & (Bit - 1));
-    uintptr_t Word =
-        C.To & Split ? findSplit(*L, C.To, Before) : C.To + Before * WordBytes;
-    return Word + (Address - 1) % WordBytes + 1;
+    size_t Word = wordIndex(Address - 1);
+    uint64_t Marks = B.Marks->Bits[Word / 64], To = B.Targets->Bits[Word / 64];
+    if (!(Marks & bit(Word)))
+      return Address;
+    size_t Before = countBits(Marks & (bit(Word) - 1));
+    return (To & Split ? findSplit(To, Before) : To + Before * WordBytes) +
+           (Address - 1) % WordBytes + 1;
+  }
+  /// Fetches what forward will read.
+  void prefetch(uintptr_t Address) const {
+    const Block &B = H.blockOf(Address);
+    size_t Offset = wordIndex(Address) / 8;
+    __builtin_prefetch(wordAt(addressOf(B.Marks) + Offset));
+    __builtin_prefetch(wordAt(addressOf(B.Targets) + Offset));
   }
 
   /// Call for the planned blocks, in the same order.
-  void move(const Block &B) const;
-  /// Releases the cells around a moved block's pinned objects.
-  void releaseAroundPins(const Block &B) const;
+  void move(const Block &B);
+  /// The blocks that objects were moved to.
+  const Vector<Block *> &destinations() const { return Destinations; }
   void clear();
 
 private:
   /// Live words that stay side by side, from the Rank-th of their block on.
   struct Segment {
-    uint32_t Rank;
+    uint16_t Rank, Words;
     uint32_t Padding; ///< Bytes of filler before To.
     uintptr_t To;
+
+    size_t endRank() const { return Rank + Words; }
   };
 
-  void place(Liveness &L, size_t Rank, size_t Padding, uintptr_t To);
+  void place(size_t Rank, size_t Bytes, size_t Padding, uintptr_t To);
   void openDestination();
-  size_t segmentEnd(const Block &B, size_t Index) const;
+  void recordDestination() const;
 
-  /// Card::To is an address if the card lies within one segment. If not, it has
-  /// this bit, below the segment and rank of the card's first live word.
+  /// Each word of a block's Targets covers 64 of its words. It is the new
+  /// address of the first live one, if they all lie in one segment. If not, it
+  /// has this bit, below that word's segment and rank.
   static constexpr uintptr_t Split = 1;
-  void directCards(const Block &B) const;
-  uintptr_t findSplit(const Liveness &L, uintptr_t To, size_t Before) const;
+  void fillTargets(Block &B, size_t FirstSegment) const;
+  uintptr_t findSplit(uintptr_t To, size_t Before) const;
 
+  Heap &H;
+  Region Next;
   Vector<Segment> Segments;
+  size_t SegmentsMoved = 0;
+  Vector<Block *> Destinations;
   /// Planned blocks that can be refilled, and how many have been.
   Vector<Block *> Emptied;
   size_t Refilled = 0;

@@ -1,7 +1,8 @@
 #include "collect/Startup.h"
 
-#include "collect/Policy.h"
+#include "collect/Collector.h"
 #include "inspect/Detectors.h"
+#include "os/MemoryLimits.h"
 #include "roots/Sites.h"
 #include "threads/Handshake.h"
 
@@ -22,7 +23,7 @@ size_t chooseSpan(const Settings &Chosen) {
 
 /// At start-up, and again at a fork point, where no other thread exists.
 void applySettings() {
-  Protect = schedule::settings().Protect;
+  TheHeap.Supply.Protect = schedule::settings().Protect;
   detect::start();
   if (ThisThread && schedule::counting())
     startCounting(*ThisThread);
@@ -59,8 +60,9 @@ void startRuntime() {
   schedule::TheSchedule.CollectorAges = true;
   schedule::TheSchedule.CollectorCountsBytes = true;
   const Settings &Chosen = schedule::settings();
-  claimSpace(chooseSpan(Chosen));
-  ThePacer.start(Chosen.HeapLimit, Chosen.Nursery);
+  TheHeap.claim(chooseSpan(Chosen));
+  TheHeap.ReusesHoles = Chosen.Schedule == Policy::None && !Chosen.ForkPoint;
+  TheCollector.Pace.start({Chosen.HeapLimit, Chosen.Nursery, Chosen.Headroom});
   attachThread(0, schedule::counting());
   run::addCollector(ThisCollector);
   applySettings();

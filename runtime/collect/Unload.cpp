@@ -1,9 +1,9 @@
 #include "collect/Unload.h"
 
+#include "heap/Heap.h"
 #include "heap/Types.h"
 #include "inspect/Detectors.h"
-#include "roots/FinalizerQueue.h"
-#include "roots/RegisteredRoots.h"
+#include "threads/AllRoots.h"
 #include "threads/Handshake.h"
 
 namespace seedpoint {
@@ -14,7 +14,7 @@ void traceUnloaded(void *Object, size_t, sp_tracer *Tracer) {
   SP_CHECK(!Tracer->Exact,
            "a '%s' is still reachable, but the code of its trace callback was "
            "unloaded; drop such objects before their library",
-           nameOf(typeOf(addressOf(Object))));
+           nameOf(typeOf(Ref(addressOf(Object)))));
 }
 
 struct Unloading {
@@ -29,7 +29,7 @@ struct Unloading {
         !covers(addressOf(Type->name)) && !covers(addressOf(Type->head.runs)) &&
         !covers(addressOf(Type->element.runs)))
       return Type;
-    sp_type *Copy = copyType(*Type);
+    sp_type *Copy = TheHeap.Types.copy(*Type);
     if (LosesTrace)
       Copy->trace = traceUnloaded;
     return Copy;
@@ -42,7 +42,7 @@ struct Unloading {
     return Replacement;
   }
 
-  void retype(uintptr_t Object) {
+  void retype(Ref Object) {
     const sp_type *Type = typeOf(Object), *Replacement = replaceOnce(Type);
     if (Replacement != Type)
       headerOf(Object) += addressOf(Replacement) - addressOf(Type);
@@ -51,19 +51,20 @@ struct Unloading {
 
 void retireRange(uintptr_t Begin, uintptr_t End) {
   Unloading Gone{Begin, End, {}};
-  forEachObject([&](uintptr_t Object) { Gone.retype(Object); });
+  TheHeap.forEachObject([&](Ref Object) { Gone.retype(Object); });
   detect::replaceTypes(
       [](const sp_type *Type, void *Context) {
         return static_cast<Unloading *>(Context)->replaceOnce(Type);
       },
       &Gone);
   Gone.Replacements.release();
-  auto Stays = [&](const ObjectTable::Entry &E) {
+  TheHeap.Finalizers.filter(/*OldToo=*/true, [&](const ObjectTable::Entry &E) {
     return !Gone.covers(E.Data);
-  };
-  Finalizers.filter(/*OldToo=*/true, Stays);
-  ReadyFinalizers.filter(Stays);
-  dropRegisteredRoots(Begin, End);
+  });
+  TheHeap.ReadyFinalizers.filter([&](const FinalizerQueue::Entry &E) {
+    return !Gone.covers(E.Finalizer);
+  });
+  TheRoots.Registered.drop(Begin, End);
 }
 
 } // namespace

@@ -5,19 +5,15 @@
 
 namespace seedpoint {
 
-/// Bytes ever allocated, counting as used all that buffers may yet allocate.
-/// Once they have given that back it is exact, wherever blocks happened to end.
-inline uint64_t BytesCharged = 0;
-/// The part of that which stands for room that big objects may waste.
-inline uint64_t BytesSurcharged = 0;
-
-/// The young block that one thread is filling. Its top is in the sp_mutator.
+/// The region that one thread is filling. Its top is in the sp_mutator.
 struct AllocationBuffer {
   sp_mutator *Mutator = nullptr;
-  /// How far the thread may allocate without HeapLock.
+  /// How far the thread may allocate without the heap's mutex.
   uintptr_t Limit = 0;
   /// While safepoints are counted, compiled code is told that it has no room.
   bool Counting = false;
+  /// The offset in its block at which the region ends.
+  uint16_t End = 0;
 
   /// A collector clears the limit too, to hurry the thread to a safepoint.
   void publish() const {
@@ -25,37 +21,39 @@ struct AllocationBuffer {
   }
   size_t unused() const { return Limit - Mutator->top; }
 
-  // Callers of the rest hold HeapLock.
+  // Callers of the rest hold the heap's mutex.
 
-  size_t roomInBlock() const {
-    return Mutator->top ? BlockCapacity - Mutator->top % BlockBytes : 0;
+  size_t room() const { return End - Mutator->top % BlockBytes; }
+
+  /// The buffer is sealed.
+  void open(const Region &Opened) {
+    SP_ASSERT(!Mutator->top);
+    Limit = Mutator->top = Opened.Top;
+    End = Opened.End % BlockBytes;
   }
 
-  void open(Block &B) {
-    seal();
-    B.Used = BlockCapacity;
-    Limit = Mutator->top = startOf(B);
-  }
-
-  /// Lets the thread allocate up to Bytes more by itself.
-  void grant(size_t Bytes) {
-    Bytes = least(Bytes, roomInBlock());
+  /// Lets the thread allocate up to Bytes more by itself. It may clear a little
+  /// past an object, so a hole keeps the slack that a block has.
+  void grant(Heap &Owner, size_t Bytes) {
+    size_t Slack = End == BlockCapacity ? 0 : least(BlockSlack, room());
+    Bytes = least(Bytes, room() - Slack);
     Limit = Mutator->top + Bytes;
-    BytesCharged += Bytes;
+    Owner.BytesCharged += Bytes;
     publish();
   }
 
-  void revoke() {
-    BytesCharged -= unused();
+  void revoke(Heap &Owner) {
+    Owner.BytesCharged -= unused();
     Limit = Mutator->top;
     __atomic_store_n(&Mutator->limit, 0, __ATOMIC_RELAXED);
   }
 
-  /// Leaves the block, so that its cells can be read.
-  void seal() {
-    revoke();
-    Cursor{Limit, Limit}.record();
-    Limit = Mutator->top = 0;
+  /// Leaves the region, so that its block can be read.
+  void seal(Heap &Owner) {
+    revoke(Owner);
+    Region Rest = {Limit, Limit + room()};
+    Owner.close(Rest);
+    Limit = Mutator->top = End = 0;
   }
 };
 

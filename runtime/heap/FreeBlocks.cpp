@@ -32,9 +32,10 @@ bool FreeBlocks::extend(size_t Count) {
   size_t Offset = total() * BlockBytes;
   size_t Needed = alignUp(Count * BlockBytes, ChunkBytes);
   size_t Bytes = greatest(Needed, alignUp(Offset / 8, ChunkBytes));
-  // A full collection's tables take under a sixteenth of the heap.
+  // The blocks' bitmaps take under a twelfth of the heap.
   if (!holdSpareMemory(alignUp((Offset + Bytes) / 12, ChunkBytes)) ||
-      (!openChunks(Offset, Bytes, 1) && !openChunks(Offset, Bytes = Needed, 1)))
+      (!Memory.openChunks(Offset, Bytes, 1) &&
+       !Memory.openChunks(Offset, Bytes = Needed, 1)))
     return false;
   for (size_t I = 0; I < Bytes / ChunkBytes; ++I) {
     Free.push(~uint64_t(0));
@@ -48,7 +49,7 @@ bool FreeBlocks::prepare(size_t Count) {
   return FreeCount >= Count || extend(Count - FreeCount);
 }
 
-Block *FreeBlocks::take(size_t Count, bool Zeroed) {
+Block *FreeBlocks::take(size_t Count, size_t ZeroBytes) {
   size_t First = findRun(Count);
   if (First + Count > total() && !extend(First + Count - total()))
     return nullptr;
@@ -58,15 +59,17 @@ Block *FreeBlocks::take(size_t Count, bool Zeroed) {
       continue;
     clearBit(Resident.begin(), I);
     --ResidentCount;
-    if (Zeroed)
-      memset(wordAt(startOf(Space.Blocks[I])), 0, BlockBytes);
+    if (size_t Offset = (I - First) * BlockBytes; Offset < ZeroBytes)
+      memset(wordAt(Memory.startOf(Memory.block(I))), 0,
+             least(ZeroBytes - Offset, BlockBytes));
   }
   FreeCount -= Count;
-  return &Space.Blocks[First];
+  return &Memory.block(First);
 }
 
 void FreeBlocks::release(const Block &First, size_t Count) {
-  size_t Index = &First - Space.Blocks;
+  size_t Index = Memory.indexOf(First);
+  SP_ASSERT(findBit(Free.begin(), Index, Index + Count, true) == Index + Count);
   setBits(Free.begin(), Index, Count);
   setBits(Resident.begin(), Index, Count);
   FreeCount += Count;
@@ -90,12 +93,24 @@ void FreeBlocks::trim(size_t Keep) {
         continue;
       uint64_t Run = 0;
       setBits(&Run, From, To - From);
-      discardPages(startOf(Space.Blocks[64 * Chunk + From]),
+      discardPages(Memory.startOf(Memory.block(64 * Chunk + From)),
                    (To - From) * BlockBytes);
       ResidentCount -= countBits(Word & Run);
       Word &= ~Run;
     }
   }
+}
+
+void FreeBlocks::checkInvariants() const {
+  size_t FreeSeen = 0, ResidentSeen = 0;
+  for (size_t Chunk = 0; Chunk < Free.size(); ++Chunk) {
+    SP_ASSERT(!(Resident[Chunk] & ~Free[Chunk]));
+    FreeSeen += countBits(Free[Chunk]);
+    ResidentSeen += countBits(Resident[Chunk]);
+  }
+  SP_ASSERT(FreeSeen == FreeCount && ResidentSeen == ResidentCount);
+  SP_ASSERT(findBit(Free.begin(), 0, total(), true) >= LowestFree);
+  SP_ASSERT(findBit(Resident.begin(), 0, total(), true) >= LowestResident);
 }
 
 } // namespace seedpoint

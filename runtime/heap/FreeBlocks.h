@@ -2,7 +2,7 @@
 #define SEEDPOINT_HEAP_FREEBLOCKS_H
 
 #include "base/Vector.h"
-#include "heap/Block.h"
+#include "heap/Space.h"
 
 namespace seedpoint {
 
@@ -10,8 +10,11 @@ namespace seedpoint {
 /// pages, so the nursery reuses warm memory and the top can be given back.
 class FreeBlocks {
 public:
-  /// Null if the system has no more.
-  Block *take(size_t Count, bool Zeroed);
+  constexpr explicit FreeBlocks(Space &Memory) : Memory(Memory) {}
+
+  /// A run that starts with ZeroBytes of zeroes, or null if the system has no
+  /// more.
+  Block *take(size_t Count, size_t ZeroBytes);
   void release(const Block &First, size_t Count);
 
   /// Makes sure that Count single blocks can be taken.
@@ -20,11 +23,14 @@ public:
   void trim(size_t Keep);
   size_t resident() const { return ResidentCount; }
 
+  void checkInvariants() const;
+
 private:
   size_t total() const { return 64 * Free.size(); }
   size_t findRun(size_t Count);
   bool extend(size_t Count);
 
+  Space &Memory;
   /// Bitmaps. A resident block is free and has pages; any other free one is
   /// zero.
   Vector<uint64_t> Free, Resident;

@@ -33,7 +33,7 @@ bool FreshBlocks::isDead(uintptr_t Chunk) const {
   for (size_t I = 0; I < SpareCount; ++I)
     if (Spares[I] == Chunk)
       return false;
-  return allZero(&stateByte(Chunk), ChunkBlocks);
+  return allZero(&Memory.stateByte(Chunk), ChunkBlocks);
 }
 
 bool FreshBlocks::closeIfDead(uintptr_t Chunk) {
@@ -42,9 +42,9 @@ bool FreshBlocks::closeIfDead(uintptr_t Chunk) {
   if (Chunk + ChunkBytes == Abandoned.End)
     Abandoned = {};
   if (!recycle(Chunk))
-    Space.Range.close(Chunk, ChunkBytes);
-  discardIfZero(&blockOf(Chunk));
-  discardIfZero(&stateByte(Chunk));
+    Memory.range().close(Chunk, ChunkBytes);
+  discardIfZero(&Memory.blockOf(Chunk));
+  discardIfZero(&Memory.stateByte(Chunk));
   return true;
 }
 
@@ -63,30 +63,30 @@ bool FreshBlocks::forgetWhole(uintptr_t Begin, uintptr_t End) {
 /// offset that a report gives for SEEDPOINT_EXPLAIN holds in the replay.
 bool FreshBlocks::recycle(uintptr_t Chunk) {
   if (!forgetWhole(Chunk, Chunk + ChunkBytes) || SpareCount == MostSpares ||
-      Wrapped || Space.Extent + ChunkBytes > Space.Span)
+      Wrapped || Memory.extent() + ChunkBytes > Memory.span())
     return false;
   uintptr_t Spare = openRun(ChunkBytes);
   if (!Spare)
     return false;
   Spares[SpareCount++] = Spare;
-  return Space.Range.move(Chunk, Spare, ChunkBytes);
+  return Memory.range().move(Chunk, Spare, ChunkBytes);
 }
 
 uintptr_t FreshBlocks::openRun(size_t Bytes) {
   if (!Wrapped)
-    Frontier = Space.Extent;
+    Frontier = Memory.extent();
   bool Restarted = false;
   for (size_t Found = 0; Found < Bytes;) {
-    if (Frontier + Bytes > Space.Span) {
-      if (Restarted || Bytes > Space.Span)
+    if (Frontier + Bytes > Memory.span()) {
+      if (Restarted || Bytes > Memory.span())
         return 0;
       if (!Wrapped)
         print("warning: SEEDPOINT_PROTECT=1 has used all %zu MiB of its "
               "addresses, and now reuses the oldest",
-              Space.Span >> 20);
+              Memory.span() >> 20);
       Wrapped = Restarted = true;
       Frontier = Found = 0;
-    } else if (isDead(Space.Base + Frontier + Found)) {
+    } else if (isDead(Memory.base() + Frontier + Found)) {
       Found += ChunkBytes;
     } else {
       Frontier += Found + ChunkBytes;
@@ -94,11 +94,11 @@ uintptr_t FreshBlocks::openRun(size_t Bytes) {
     }
   }
   if (Wrapped)
-    Space.Range.close(Space.Base + Frontier, Bytes);
-  if (!openChunks(Frontier, Bytes, /*SmallChunks=*/2))
+    Memory.range().close(Memory.base() + Frontier, Bytes);
+  if (!Memory.openChunks(Frontier, Bytes, /*SmallChunks=*/2))
     return 0;
   Frontier += Bytes;
-  return Space.Base + Frontier - Bytes;
+  return Memory.base() + Frontier - Bytes;
 }
 
 void FreshBlocks::redirect(Stream &Into, Stream To) {
@@ -121,7 +121,7 @@ void FreshBlocks::finishCollection() {
 
 void FreshBlocks::trim(size_t Keep) {
   while (resident() > alignUp(Keep, ChunkBlocks))
-    Space.Range.close(Spares[--SpareCount], ChunkBytes);
+    Memory.range().close(Spares[--SpareCount], ChunkBytes);
 }
 
 Block *FreshBlocks::take(size_t Count, bool LongLived) {
@@ -142,18 +142,18 @@ Block *FreshBlocks::take(size_t Count, bool LongLived) {
       Whole[YoungChunks++ % (2 * MostSpares)] = Start;
   }
   From.Next += Bytes;
-  return &blockOf(From.Next - Bytes);
+  return &Memory.blockOf(From.Next - Bytes);
 }
 
 void FreshBlocks::release(const Block &First, size_t Count) {
-  uintptr_t Begin = startOf(First);
+  uintptr_t Begin = Memory.startOf(First);
   if (Begin != PendingEnd) {
     flush();
     PendingBegin = Begin;
   }
   // A block from before a fork point may share its page.
-  bool Alone =
-      Begin % pageSize() == 0 && !stateOf(Begin + runBytes(Count) - BlockBytes);
+  bool Alone = Begin % pageSize() == 0 &&
+               !Memory.stateOf(Begin + runBytes(Count) - BlockBytes);
   PendingEnd = Begin + (Alone ? runBytes(Count) : Count * BlockBytes);
 }
 
@@ -179,8 +179,16 @@ void FreshBlocks::closePages(uintptr_t Begin, uintptr_t End) {
     Crowded = countMappings() >= MappingBudget;
     SplitsLeft = MappingBudget / 2;
   }
-  if (Crowded || !Space.Range.close(Begin, End - Begin))
+  if (Crowded || !Memory.range().close(Begin, End - Begin))
     discardPages(Begin, End - Begin);
+}
+
+void FreshBlocks::reopenPages(uintptr_t Begin, uintptr_t End) const {
+  Begin = alignUp(Begin, pageSize());
+  End = alignDown(End, pageSize());
+  if (Begin < End && Memory.range().close(Begin, End - Begin))
+    SP_CHECK(Memory.range().open(Begin, End - Begin),
+             "out of memory: the system took back part of the heap");
 }
 
 } // namespace seedpoint

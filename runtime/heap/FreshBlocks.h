@@ -1,7 +1,7 @@
 #ifndef SEEDPOINT_HEAP_FRESHBLOCKS_H
 #define SEEDPOINT_HEAP_FRESHBLOCKS_H
 
-#include "heap/Block.h"
+#include "heap/Space.h"
 
 namespace seedpoint {
 
@@ -14,6 +14,8 @@ namespace seedpoint {
 /// its pages to a later chunk, which spares the system from zeroing new ones.
 class FreshBlocks {
 public:
+  constexpr explicit FreshBlocks(Space &Memory) : Memory(Memory) {}
+
   /// Null if the system has no more. Long-lived blocks are zeroed.
   Block *take(size_t Count, bool LongLived);
   /// Takes no more young blocks from the present chunk, so that it can die
@@ -31,6 +33,8 @@ public:
   /// Closes the whole pages in a range. Splitting a mapping adds one, and the
   /// system allows some 65,000; past a budget such pages only read as zero.
   void closePages(uintptr_t Begin, uintptr_t End);
+  /// Makes the whole pages in a range writable again, and loses their bytes.
+  void reopenPages(uintptr_t Begin, uintptr_t End) const;
 
 private:
   struct Stream {
@@ -46,6 +50,7 @@ private:
   bool isDead(uintptr_t Chunk) const;
   bool closeIfDead(uintptr_t Chunk);
 
+  Space &Memory;
   Stream Streams[2] = {};
   size_t Frontier = 0;
   bool Wrapped = false;

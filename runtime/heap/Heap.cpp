@@ -1,177 +1,137 @@
 #include "heap/Heap.h"
 
-#include "heap/FreeBlocks.h"
-#include "heap/FreshBlocks.h"
-#include "schedule/Schedule.h"
+#include <initializer_list>
 
 namespace seedpoint {
-namespace {
 
-FreeBlocks Reused;
-FreshBlocks Fresh;
-
-/// Freed blocks wait here, oldest first out.
-template <size_t Depth> class Quarantine {
-public:
-  void add(const Block &B) {
-    const Block *&Place = RecentLog[Next++ % Depth];
-    if (Place)
-      Reused.release(*Place, 1);
-    Place = &B;
-  }
-  size_t size() const { return least(Next, Depth); }
-
-private:
-  const Block *RecentLog[Depth] = {};
-  size_t Next = 0;
-};
-
-/// If poisoned blocks were reused at once, a stale pointer would find a new,
-/// valid object in place of the poison.
-Quarantine<256> Poisoned;
-Quarantine<32> Delayed;
-
-void poison(uintptr_t Begin, uintptr_t End) {
-  for (uintptr_t *Word = wordAt(Begin); Word < wordAt(End); ++Word)
-    *Word = PoisonWord;
+void Heap::promoteTables() {
+  Pins.promote();
+  Hashes.promote();
+  Finalizers.promote();
 }
 
-void discardWholePages(uintptr_t Begin, uintptr_t End) {
-  Begin = alignUp(Begin, pageSize());
-  End = alignDown(End, pageSize());
-  if (Begin < End)
-    discardPages(Begin, End - Begin);
-}
-
-void announce(uintptr_t Begin, uintptr_t End) {
-  if (RetiredObserver && Begin < End)
-    RetiredObserver(Begin, End - Begin);
-}
-
-/// The first word is left alone, since a filler may go there.
-void retireCells(uintptr_t Begin, uintptr_t End) {
-  if (Begin == End)
-    return;
-  announce(Begin, End);
-  Begin += WordBytes;
-  if (Protect == Protection::Poison)
-    return poison(Begin, End);
-  uintptr_t Middle = least(alignUp(Begin, pageSize()), End);
-  poison(Begin, Middle);
-  poison(greatest(alignDown(End, pageSize()), Middle), End);
-  Fresh.closePages(Begin, End);
-}
-
-} // namespace
-
-Block *takeBlocks(size_t Count, uint8_t State) {
-  Block *First = Protect == Protection::Fault
-                     ? Fresh.take(Count, State & (Old | Large))
-                     : Reused.take(Count, State & Large);
+Block *Heap::takeBlocks(size_t Count, uint8_t State, size_t ZeroBytes) {
+  SP_ASSERT(!(State & Old) != !(State & Young));
+  SP_ASSERT(Count == 1 || State & Large);
+  Block *First = Supply.take(Count, State & (Old | Large), ZeroBytes);
   if (!First)
     return nullptr;
+  SP_ASSERT(!stateOf(*First) && !First->Count);
   First->Count = Count;
-  setState(*First, State);
+  setState(*First, State & Young || Marking ? State | Watched : State);
+  if ((State & (Old | Large)) == Old)
+    First->Marks = Maps.take();
   (State & Old ? OldBlocks : YoungBlocks).push(First);
   BlocksInUse += Count;
   return First;
 }
 
-bool prepareBlocks(size_t Count) {
-  return Protect == Protection::Fault || Reused.prepare(Count);
-}
-
-void releaseBlocks(Block &First) {
-  size_t Count = First.Count;
-  if (Protect != Protection::Off) {
-    uintptr_t Begin = startOf(First), Object = First.LargeObject;
-    uintptr_t End = Object ? Object + payloadBytes(Object) : Begin + First.Used;
-    announce(Begin, End);
-    if (Protect == Protection::Poison)
-      poison(Begin, End);
-  }
-  setState(First, 0);
-  BlocksInUse -= Count;
+void Heap::releaseBlocks(Block &First) {
+  SP_ASSERT(stateOf(First) && !First.Unswept);
+  BlocksInUse -= First.Count;
   reclaimTail(First);
-  for (Block *B = &First; B < &First + Count; ++B) {
-    releaseWordMap(B->Starts);
-    releaseWordMap(B->Remembered);
-    *B = {};
-    if (Protect == Protection::Poison)
-      Poisoned.add(*B);
-  }
-  if (Protect == Protection::Off && DelayReuse && Count == 1)
-    Delayed.add(First);
-  else if (Protect == Protection::Off)
-    Reused.release(First, Count);
-  else if (Protect == Protection::Fault)
-    Fresh.release(First, Count);
+  Supply.release(First);
 }
 
-void releaseCells(uintptr_t Begin, uintptr_t End) {
-  if (Protect != Protection::Off) {
-    // Fillers were retired when they were made, and may be closed.
-    uintptr_t Run = Begin;
-    for (uintptr_t At = Begin; At < End;) {
-      Cell Here = cellAt(At);
-      if (!Here.Object) {
-        retireCells(Run, At);
-        Run = Here.End;
-      }
-      At = Here.End;
+void Heap::makeOld(Block &First) {
+  setState(First,
+           Old | (First.LargeObject ? Large : 0) | (Marking ? Watched : 0));
+  if (!First.LargeObject && !First.Marks)
+    First.Marks = Maps.take();
+}
+
+void Heap::setMarking(bool On) {
+  SP_ASSERT(On != Marking && NextToSweep == ToSweep.size());
+  Marking = On;
+  for (Block *B : OldBlocks)
+    makeOld(*B);
+}
+
+uint64_t Heap::reclaimUnmarked() {
+  SP_ASSERT(!Marking && Grey.empty() && NextToSweep == ToSweep.size());
+  Remembered.dropUnmarked();
+  forgetHoles(Old);
+  ToSweep.clear();
+  NextToSweep = 0;
+  uint64_t Live = 0;
+  OldBlocks.filter([&](Block *B) {
+    if (B->LiveWords)
+      return true;
+    releaseBlocks(*B);
+    return false;
+  });
+  trimTails();
+  for (Block *B : OldBlocks) {
+    if (B->LargeObject) {
+      Live += payloadBytes(B->LargeObject);
+      B->LiveWords = B->LiveObjects = 0;
+      continue;
     }
-    retireCells(Run, End);
+    Live += B->LiveWords * WordBytes;
+    B->Unswept = true;
+    ToSweep.push(B);
+    UnsweptFreeBytes += freeBytesIn(*B);
   }
-  writeFiller(Begin, End - Begin);
+  return Live;
 }
 
-void discardTail(Block &B) {
-  // A schedule may cut a block short at every pin. That must not exhaust a heap
-  // in which the pins would have shared a page.
-  constexpr size_t UsualPageBytes = 4096;
-  bool Exact = schedule::settings().Schedule != Policy::None;
-  size_t Tail = BlockBytes - (Exact ? B.Used : alignUp(B.Used, UsualPageBytes));
-  if (Tail == B.Spared)
-    return;
-  discardWholePages(startOf(B) + B.Used, startOf(B) + BlockBytes);
-  BytesSpared += Tail - B.Spared;
-  B.Spared = Tail;
+size_t Heap::youngBytes() const {
+  size_t Bytes = 0;
+  for (const Block *B : YoungBlocks)
+    Bytes += B->Count * BlockBytes - B->Trimmed;
+  return Bytes;
 }
 
-void reclaimTail(Block &B) {
-  BytesSpared -= B.Spared;
-  B.Spared = 0;
+/// An entry whose object dies is copied to a list, and from there to the queue.
+size_t Heap::objectTableBytes() const {
+  return (Pins.size() + Hashes.size() + 2 * Finalizers.size()) *
+             ObjectTable::EntryBytes +
+         ReadyFinalizers.size() * sizeof(FinalizerQueue::Entry);
 }
 
-void discardFillers(const Block &B) {
-  if (Protect != Protection::Off)
-    return;
-  for (uintptr_t At = startOf(B), End = At + B.Used; At < End;) {
-    Cell Here = cellAt(At);
-    if (!Here.Object)
-      discardWholePages(At + WordBytes,
-                        Here.End < End ? Here.End : startOf(B) + BlockBytes);
-    At = Here.End;
+void Heap::checkRun(const Block &First, BlockState Generation) const {
+  uint8_t State = stateOf(First);
+  SP_ASSERT((State & (Old | Young | Condemned | Promoted)) == Generation);
+  SP_ASSERT(bool(State & Watched) == (Generation == Young || Marking));
+  SP_ASSERT(bool(State & Large) == bool(First.LargeObject));
+  SP_ASSERT(bool(First.Marks) == (Generation == Old && !First.LargeObject));
+  SP_ASSERT(First.Used <= BlockCapacity || First.LargeObject);
+  SP_ASSERT(First.Used + First.Trimmed <= BlockBytes);
+  SP_ASSERT(!First.HasPins && !First.Refilled);
+  SP_ASSERT(!First.LiveWords || Marking || First.Unswept);
+  SP_ASSERT(!First.Starts || First.Starts->Bits[0] & 1);
+  for (const Block *B = &First; B < &First + First.Count; ++B) {
+    SP_ASSERT(stateOf(*B) == State && B->LargeObject == First.LargeObject);
+    SP_ASSERT(!B->Slots && !B->Targets);
   }
+  if (!First.Marks)
+    return;
+  size_t Marked = 0;
+  for (uint64_t Word : First.Marks->Bits)
+    Marked += countBits(Word);
+  SP_ASSERT(Marked == First.LiveWords && Marked * WordBytes <= First.Used);
 }
 
-void expectYoungToDie() {
-  // Small collections would use up the addresses too fast.
-  if (Protect == Protection::Fault && YoungBlocks.size() >= ChunkBlocks / 2)
-    Fresh.leaveYoungChunk();
-}
-
-void finishReleases() { Fresh.finishCollection(); }
-
-void trimFreeBlocks(size_t Keep) {
-  Reused.trim(Keep);
-  Fresh.trim(Keep);
-}
-
-size_t committedBytes() {
-  return (BlocksInUse + Reused.resident() + Fresh.resident() + Poisoned.size() +
-          Delayed.size()) *
-         BlockBytes;
+void Heap::checkInvariants() const {
+  size_t Blocks = 0, Trimmed = 0, Unswept = 0, UnsweptFree = 0;
+  for (const Vector<Block *> *List : {&OldBlocks, &YoungBlocks})
+    for (const Block *B : *List) {
+      checkRun(*B, List == &OldBlocks ? Old : Young);
+      Blocks += B->Count;
+      Trimmed += B->Trimmed;
+      Unswept += B->Unswept;
+      UnsweptFree += B->Unswept ? freeBytesIn(*B) : 0;
+    }
+  SP_ASSERT(Blocks == BlocksInUse && Trimmed == BytesTrimmed);
+  SP_ASSERT(Unswept == ToSweep.size() - NextToSweep);
+  SP_ASSERT(UnsweptFree == UnsweptFreeBytes);
+  SP_ASSERT(Marking ? !Unswept : Grey.empty());
+  YoungHoles.checkInvariants(*this, Young);
+  OldHoles.checkInvariants(*this, Old);
+  Supply.checkInvariants();
+  Remembered.checkInvariants();
+  for (const ObjectTable *Table : {&Pins, &Hashes, &Finalizers})
+    Table->checkInvariants();
 }
 
 } // namespace seedpoint

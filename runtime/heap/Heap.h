@@ -1,93 +1,171 @@
-// Which blocks are in use, and what becomes of memory that has been emptied.
-// Callers hold HeapLock.
+// One heap: its blocks, the holes in them, and its tables of objects. It knows
+// nothing of threads or roots, so a test can have one of its own.
+//
+// No order here depends on an address, so protection changes no choice that the
+// collector makes.
 #ifndef SEEDPOINT_HEAP_HEAP_H
 #define SEEDPOINT_HEAP_HEAP_H
 
 #include "base/Lock.h"
-#include "base/Vector.h"
-#include "heap/Block.h"
-#include "settings/Settings.h"
+#include "heap/BlockSupply.h"
+#include "heap/FinalizerQueue.h"
+#include "heap/HoleLists.h"
+#include "heap/MarkStack.h"
+#include "heap/RememberedSet.h"
+#include "heap/Types.h"
 
 namespace seedpoint {
 
-/// Guards the blocks and every table of objects or roots. Nobody waits for a
-/// thread while holding it. The collector takes it once the world has stopped.
-inline pthread_mutex_t HeapLock = PTHREAD_MUTEX_INITIALIZER;
+/// Callers hold Mutex, except for the queries of Space. It has no destructor,
+/// so that the process's heap outlives every exit handler.
+class Heap : public Space {
+public:
+  constexpr Heap() = default;
+  Heap(const Heap &) = delete;
+  Heap &operator=(const Heap &) = delete;
 
-/// The first block of each run in use, in the order taken. No order in the
-/// collector depends on an address, so protection changes nothing else.
-inline Vector<Block *> YoungBlocks, OldBlocks;
-inline size_t BlocksInUse = 0;
-/// The ends of blocks that pins kept from being emptied or filled.
-inline size_t BytesSpared = 0;
-/// What counts against the heap's limit.
-inline size_t bytesInUse() { return BlocksInUse * BlockBytes - BytesSpared; }
+  /// Guards the blocks and every table of objects or roots. Nobody waits for a
+  /// thread while holding it. The collector takes it once the world has
+  /// stopped.
+  pthread_mutex_t Mutex = PTHREAD_MUTEX_INITIALIZER;
 
-/// Calls Visit(uintptr_t Object) for every object. Dead ones are whole too:
-/// their slots are as valid as a live object's. Buffers must be sealed.
-template <class Function> void forEachObject(Function &&Visit) {
-  for (const Block *B : OldBlocks)
-    forEachObjectIn(*B, Visit);
-  for (const Block *B : YoungBlocks)
-    forEachObjectIn(*B, Visit);
-}
+  Tagging Tags;
+  bool TagsDeclared = false;
+  TypeArena Types;
+  Journal Events;
+  BlockSupply Supply{*this, Events};
+  RememberedSet Remembered{*this};
+  /// The data is a count, a hash and a function.
+  ObjectTable Pins{*this}, Hashes{*this}, Finalizers{*this};
+  FinalizerQueue ReadyFinalizers;
 
-/// It may be turned on in mid-life, but not off.
-inline Protection Protect = Protection::Off;
+  /// Call once young objects have grown old.
+  void promoteTables();
 
-/// If set, is told of emptied memory just before it is poisoned or closed.
-inline void (*RetiredObserver)(uintptr_t Begin, size_t Bytes) = nullptr;
-/// If set, is told of each move. Bytes includes the headers.
-inline void (*MovedObserver)(uintptr_t From, uintptr_t To, size_t Bytes,
-                             const sp_type *Type) = nullptr;
+  //--- Blocks ---------------------------------------------------------------
 
-/// Takes a run and lists it by its state. A large one is zeroed. Null if the
-/// system has no more memory.
-Block *takeBlocks(size_t Count, uint8_t State);
-/// Whether that many single blocks can be taken without asking the system.
-bool prepareBlocks(size_t Count);
+  /// The first block of each run in use, in the order taken.
+  Vector<Block *> YoungBlocks, OldBlocks;
 
-/// Keeps the last few freed blocks out of use. Without that, two collections of
-/// a small heap could put an object back where it was.
-inline bool DelayReuse = false;
+  /// Takes a run and lists it. State is Young or Old, and perhaps Aged or
+  /// Large. Null if the system has no more memory.
+  Block *takeBlocks(size_t Count, uint8_t State, size_t ZeroBytes = 0);
+  /// Frees a run, which the caller takes off its list.
+  void releaseBlocks(Block &First);
+  /// Changes a run's state, and leaves the lists to the caller.
+  void makeOld(Block &First);
 
-/// Frees a run, which the caller takes off its list.
-void releaseBlocks(Block &First);
-/// Turns dead cells among live ones into one filler.
-void releaseCells(uintptr_t Begin, uintptr_t End);
-/// Gives back the whole pages in a block's fillers, for one that pins will keep
-/// from being emptied.
-void discardFillers(const Block &B);
-/// The same for the pages past its last cell, which cease to count as in use.
-void discardTail(Block &B);
-/// Counts all of a block again, when it is filled anew.
-void reclaimTail(Block &B);
-/// Call before a collection that empties the young blocks.
-void expectYoungToDie();
-/// Ends a collection's releases.
-void finishReleases();
-
-/// Gives back the pages of all free blocks but Keep.
-void trimFreeBlocks(size_t Keep);
-size_t committedBytes();
-
-/// The unused end of a block that a collection is filling.
-struct Cursor {
-  uintptr_t Top = 0, Limit = 0;
-
-  size_t room() const { return Limit - Top; }
-  void open(const Block &B) {
-    Top = startOf(B);
-    Limit = Top + BlockCapacity;
+  /// Calls Visit(Ref) for every object, dead or not. No region may be open.
+  template <class Function> void forEachObject(Function &&Visit) const {
+    for (const Block *B : OldBlocks)
+      forEachObjectIn(*B, Visit);
+    for (const Block *B : YoungBlocks)
+      forEachObjectIn(*B, Visit);
   }
-  void record() const {
-    if (Top)
-      blockOf(Top).Used = Top % BlockBytes;
+
+  //--- Regions and holes (Holes.cpp) ----------------------------------------
+
+  /// A schedule turns it off, so that a stale pointer never finds a new object.
+  bool ReusesHoles = true;
+
+  /// Opens a hole of at least Bytes, sweeping a few blocks if it must.
+  bool openHole(BlockState Generation, size_t Bytes, Region &Opened) {
+    if (!holesOf(Generation).take(Bytes, Opened) &&
+        (Generation != Old || !sweepFor(Bytes, Opened)))
+      return false;
+    Block &B = blockOf(Opened.Top);
+    B.Idle = false;
+    if (Opened.End % BlockBytes == BlockCapacity)
+      B.Used = BlockCapacity;
+    Supply.reuseCells(Opened);
+    return true;
   }
+  /// Opens all of a block that was just taken.
+  Region openBlock(Block &B) const;
+  /// Makes the rest of a region a hole, so that its block can be read.
+  void close(Region &Open);
+
+  /// Turns the unmarked cells of a block into fillers, and clears its marks.
+  /// With Reuse, they are listed as holes.
+  void sweep(Block &B, bool Reuse);
+  /// Sweeps up to Count blocks. True if none is left unswept.
+  bool sweepSome(size_t Count);
+  /// Call before a generation's blocks are swept again, or emptied.
+  void forgetHoles(BlockState Generation) { holesOf(Generation).clear(); }
+
+  /// Gives back the pages past a run's last cell, which cease to count as in
+  /// use. If Exactly, so does the rest of that cell's page.
+  void trimTail(Block &First, bool Exactly);
+  /// Trims every old run, if together they leave much unused.
+  void trimTails();
+  /// Counts all of a run again, before its end is filled.
+  void reclaimTail(Block &First);
+
+  //--- Marking --------------------------------------------------------------
+
+  /// Whether the program is running between slices of marking. See Marker.h.
+  bool isMarking() const { return Marking; }
+  /// Turns the barrier on or off for stores of old objects.
+  void setMarking(bool On);
+  MarkStack Grey{*this};
+  /// Frees the old runs that have no mark, and leaves the rest to be swept.
+  /// Returns the bytes that are marked.
+  uint64_t reclaimUnmarked();
+
+  //--- Sizes, in bytes ------------------------------------------------------
+
+  /// All that was ever allocated, counting as used all that buffers may yet
+  /// allocate. Once they have given that back it is exact, wherever blocks
+  /// happened to end.
+  uint64_t BytesCharged = 0;
+  /// The part of that which stands for room that big objects may waste.
+  uint64_t BytesSurcharged = 0;
+  /// What handles and registered roots take.
+  size_t RootTableBytes = 0;
+  /// What a collection may need for the weak references and ephemerons.
+  size_t WeakTableBytes = 0;
+  /// The threads that have a buffer in this heap.
+  size_t BufferCount = 0;
+
+  size_t blockBytes() const { return BlocksInUse * BlockBytes - BytesTrimmed; }
+  size_t youngBytes() const;
+  size_t objectTableBytes() const;
+  /// What counts against the heap's limit.
+  size_t bytesInUse() const {
+    return blockBytes() + objectTableBytes() + RootTableBytes + WeakTableBytes;
+  }
+  /// Free room in old blocks, swept or not.
+  size_t oldHoleBytes() const { return OldHoles.bytes() + UnsweptFreeBytes; }
+  size_t smallOldHoleBytes() const { return OldHoles.smallBytes(); }
+  size_t committedBytes() const {
+    return blockBytes() + Supply.idleBlocks() * BlockBytes;
+  }
+
+  /// Asserts what holds between collections, when no region is open. It reads
+  /// every block's entry and every hole.
+  void checkInvariants() const;
+
+private:
+  HoleLists &holesOf(BlockState Generation) {
+    return Generation == Old ? OldHoles : YoungHoles;
+  }
+  bool sweepFor(size_t Bytes, Region &Opened);
+  size_t freeBytesIn(const Block &B) const;
+  void checkRun(const Block &First, BlockState Generation) const;
+
+  size_t BlocksInUse = 0, BytesTrimmed = 0;
+  HoleLists YoungHoles, OldHoles;
+  /// The blocks from NextToSweep on are unswept.
+  Vector<Block *> ToSweep;
+  size_t NextToSweep = 0, UnsweptFreeBytes = 0;
+  /// Each chunk that gives up huge pages may split a mapping, and the system
+  /// allows some 65,000 of those.
+  size_t SplitsLeft = 8192;
+  bool Marking = false;
 };
 
-/// Where the next promoted object goes.
-inline Cursor OldCursor;
+/// The heap behind the public interface.
+inline constinit Heap TheHeap;
 
 } // namespace seedpoint
 

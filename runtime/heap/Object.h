@@ -5,66 +5,44 @@
 //
 //   ...00a  a header: the type, and whether a length word comes before it
 //   ...010  a length word, with the header next
-//   ...110  a filler, and its size
+//   ...110  a filler: its size in the low 16 bits, and a link above them
 //   ...100  in a minor collection only: a header replaced by the new address
 #ifndef SEEDPOINT_HEAP_OBJECT_H
 #define SEEDPOINT_HEAP_OBJECT_H
 
 #include "base/Bits.h"
-
-#include <seedpoint/abi.h>
+#include "heap/Reference.h"
 
 /// What a trace callback or a scanner reports to. Derive from it to add state.
 struct sp_tracer {
-  /// Kind is SP_SLOT_REF or SP_SLOT_VALUE. The slot may hold zero.
-  void (*Slot)(sp_tracer &Self, uintptr_t *Slot, unsigned Kind);
+  /// The slot may hold zero.
+  void (*Visit)(sp_tracer &Self, seedpoint::Slot Place);
   /// Given weak references and ephemerons, whose slots do not keep anything
-  /// alive. If it is null, their slots go to Slot like any others.
-  void (*Weak)(sp_tracer &Self, uintptr_t Object) = nullptr;
+  /// alive. If it is null, their slots go to Visit like any others.
+  void (*Weak)(sp_tracer &Self, seedpoint::Ref Object) = nullptr;
   /// Whether every object that it traces is reachable.
   bool Exact = false;
 };
 
 namespace seedpoint {
 
-inline constexpr size_t WordBytes = 8;
 inline constexpr uintptr_t CellTagMask = 7;
 inline constexpr uintptr_t FillerTag = 6;
 inline constexpr uintptr_t ForwardedTag = 4;
-/// Set in the headers of pinned objects while a minor collection runs.
-inline constexpr uintptr_t StaysBit = uintptr_t(1) << 63;
+/// Set in the headers of pinned objects while a collection moves others.
+inline constexpr uintptr_t PinnedBit = uintptr_t(1) << 63;
 
 /// Fills emptied memory. It is no valid address, and no length or header.
 inline constexpr uintptr_t PoisonWord = 0xdeadf00ddeadf00d;
 
-/// A value is a reference when (bits & TagMask) == TagBits.
-inline uint64_t TagMask = 7;
-inline uint64_t TagBits = 0;
-
-/// What a slot's bits refer to, or zero for an immediate.
-inline uintptr_t referent(uintptr_t Bits, unsigned Kind) {
-  if (Kind == SP_SLOT_REF)
-    return Bits;
-  return (Bits & TagMask) == TagBits ? Bits - TagBits : 0;
-}
-
-inline uintptr_t *wordAt(uintptr_t Address) {
-  return reinterpret_cast<uintptr_t *>(Address);
-}
-inline uintptr_t addressOf(const void *Pointer) {
-  return reinterpret_cast<uintptr_t>(Pointer);
-}
-
-inline uintptr_t &headerOf(uintptr_t Object) { return wordAt(Object)[-1]; }
+inline uintptr_t &headerOf(Ref Object) { return Object.words()[-1]; }
 inline const sp_type *typeIn(uintptr_t Header) {
-  return reinterpret_cast<const sp_type *>(Header & ~(CellTagMask | StaysBit));
+  return reinterpret_cast<const sp_type *>(Header & ~(CellTagMask | PinnedBit));
 }
-inline const sp_type *typeOf(uintptr_t Object) {
-  return typeIn(headerOf(Object));
-}
-inline size_t lengthOf(uintptr_t Object) {
+inline const sp_type *typeOf(Ref Object) { return typeIn(headerOf(Object)); }
+inline size_t lengthOf(Ref Object) {
   return headerOf(Object) & SP_HEADER_ARRAY
-             ? wordAt(Object)[-2] >> SP_LENGTH_SHIFT
+             ? Object.words()[-2] >> SP_LENGTH_SHIFT
              : 0;
 }
 inline const char *nameOf(const sp_type *Type) {
@@ -74,37 +52,65 @@ inline const char *nameOf(const sp_type *Type) {
 inline size_t headerBytes(uintptr_t Header) {
   return WordBytes << (Header & SP_HEADER_ARRAY);
 }
-inline size_t payloadBytes(uintptr_t Object) {
+inline size_t headerBytesFor(const sp_type *Type) {
+  return Type->element.size ? 2 * WordBytes : WordBytes;
+}
+inline size_t payloadBytes(Ref Object) {
   const sp_type *Type = typeOf(Object);
   return alignUp(Type->head.size + lengthOf(Object) * Type->element.size,
                  WordBytes);
+}
+/// The bounds of an object's cell, headers included.
+inline uintptr_t beginOf(Ref Object) {
+  return Object.address() - headerBytes(headerOf(Object));
+}
+inline uintptr_t endOf(Ref Object) {
+  return Object.address() + payloadBytes(Object);
+}
+
+/// Writes the headers of an object whose cell starts at Begin.
+inline Ref writeHeaders(uintptr_t Begin, const sp_type *Type, size_t Length) {
+  uintptr_t *Word = wordAt(Begin);
+  bool IsArray = Type->element.size != 0;
+  if (IsArray)
+    *Word++ = Length << SP_LENGTH_SHIFT | SP_LENGTH_TAG;
+  *Word++ = addressOf(Type) | (IsArray ? SP_HEADER_ARRAY : 0);
+  return Ref(addressOf(Word));
 }
 
 /// The bytes to skip at Top so that an object placed there is aligned.
 inline size_t paddingAt(uintptr_t Top, size_t HeaderBytes, size_t Align) {
   return Align > WordBytes ? -(Top + HeaderBytes) & (Align - 1) : 0;
 }
-inline void writeFiller(uintptr_t Begin, size_t Bytes) {
-  if (Bytes)
-    *wordAt(Begin) = Bytes | FillerTag;
+/// The most that paddingAt can give.
+inline size_t mostPadding(size_t Align) {
+  return greatest(Align, WordBytes) - WordBytes;
 }
+inline void writeFiller(uintptr_t Begin, size_t Bytes, uintptr_t Link = 0) {
+  if (Bytes)
+    *wordAt(Begin) = Link << 16 | Bytes | FillerTag;
+}
+inline size_t fillerBytes(uintptr_t Begin) {
+  return uint16_t(*wordAt(Begin)) - FillerTag;
+}
+inline uintptr_t fillerLink(uintptr_t Begin) { return *wordAt(Begin) >> 16; }
 
 struct Cell {
-  uintptr_t Object; ///< Zero for a filler.
+  Ref Object; ///< Null for a filler.
   uintptr_t End;
 };
 
 inline Cell cellAt(uintptr_t Begin) {
   uintptr_t First = *wordAt(Begin), Tag = First & CellTagMask;
   if (Tag == 0) [[likely]]
-    return {Begin + WordBytes,
+    return {Ref(Begin + WordBytes),
             Begin + WordBytes + alignUp(typeIn(First)->head.size, WordBytes)};
   if (Tag == FillerTag)
-    return {0, Begin + (First - FillerTag)};
-  uintptr_t Object = Begin + (Tag == SP_LENGTH_TAG ? 2 : 1) * WordBytes;
+    return {Ref(), Begin + fillerBytes(Begin)};
+  Ref Object(Begin + (Tag == SP_LENGTH_TAG ? 2 : 1) * WordBytes);
   uintptr_t Header = headerOf(Object);
-  uintptr_t Whole = Header & ForwardedTag ? Header - ForwardedTag : Object;
-  return {Object, Object + payloadBytes(Whole)};
+  Ref Whole = Header & ForwardedTag ? Ref(Header - ForwardedTag) : Object;
+  return {Object, Object.address() + payloadBytes(Whole)};
 }
 
 inline bool hasSlots(const sp_layout &Layout) {
@@ -121,53 +127,60 @@ inline bool hasOnlyNearRefs(uintptr_t Header) {
            reinterpret_cast<uintptr_t>(Type.trace));
 }
 
-/// Calls Visit(uintptr_t *Slot, unsigned Kind).
+// The functions below call Visit(Slot).
+
 template <class Function>
 inline void forEachSlot(uintptr_t Start, const sp_layout &Layout,
                         Function &&Visit) {
-  forEachBit(Layout.refs,
-             [&](size_t I) { Visit(wordAt(Start) + I, SP_SLOT_REF); });
+  forEachBit(Layout.refs, [&](size_t I) { Visit(Slot(wordAt(Start) + I)); });
   forEachBit(Layout.values,
-             [&](size_t I) { Visit(wordAt(Start) + I, SP_SLOT_VALUE); });
+             [&](size_t I) { Visit(Slot(wordAt(Start) + I, SP_SLOT_VALUE)); });
   for (size_t R = 0; R < Layout.run_count; ++R) {
     sp_run Run = Layout.runs[R];
     for (size_t I = 0; I < Run.count; ++I)
-      Visit(wordAt(Start + Run.offset + I * Run.stride), unsigned(Run.kind));
+      Visit(Slot(wordAt(Start + Run.offset + I * Run.stride), Run.kind));
   }
+}
+
+/// The slots of the elements in [First, End).
+template <class Function>
+inline void forEachElementSlot(Ref Object, size_t First, size_t End,
+                               Function &&Visit) {
+  const sp_type &Type = *typeOf(Object);
+  if (!hasSlots(Type.element))
+    return;
+  uintptr_t Elements = Object.address() + Type.head.size;
+  size_t Size = Type.element.size;
+  if (Size == WordBytes && !Type.element.run_count) {
+    unsigned Kind = Type.element.refs ? SP_SLOT_REF : SP_SLOT_VALUE;
+    for (size_t I = First; I < End; ++I)
+      Visit(Slot(wordAt(Elements) + I, Kind));
+    return;
+  }
+  for (size_t I = First; I < End; ++I)
+    forEachSlot(Elements + I * Size, Type.element, Visit);
 }
 
 /// Every slot that the layouts give. The trace callback is left to the caller.
 template <class Function>
-inline void forEachSlot(uintptr_t Object, Function &&Visit) {
-  const sp_type &Type = *typeOf(Object);
-  forEachSlot(Object, Type.head, Visit);
-  if (!hasSlots(Type.element))
-    return;
-  uintptr_t Element = Object + Type.head.size;
-  size_t Size = Type.element.size, Length = lengthOf(Object);
-  if (Size == WordBytes && !Type.element.run_count) {
-    unsigned Kind = Type.element.refs ? SP_SLOT_REF : SP_SLOT_VALUE;
-    for (size_t I = 0; I < Length; ++I)
-      Visit(wordAt(Element) + I, Kind);
-    return;
-  }
-  for (; Length; --Length, Element += Size)
-    forEachSlot(Element, Type.element, Visit);
+inline void forEachSlot(Ref Object, Function &&Visit) {
+  forEachSlot(Object.address(), typeOf(Object)->head, Visit);
+  forEachElementSlot(Object, 0, lengthOf(Object), Visit);
 }
 
-inline void runTraceCallback(uintptr_t Object, sp_tracer &Tracer) {
+inline void runTraceCallback(Ref Object, sp_tracer &Tracer) {
   if (auto *Trace = typeOf(Object)->trace)
-    Trace(wordAt(Object), lengthOf(Object), &Tracer);
+    Trace(Object.words(), lengthOf(Object), &Tracer);
 }
 
-/// Derives a tracer from a lambda `void(uintptr_t *Slot, unsigned Kind)`.
+/// Derives a tracer from a lambda `void(Slot)`.
 template <class Function> struct TracerLambda : sp_tracer {
   Function Body;
 
   explicit TracerLambda(Function Body) : sp_tracer{call}, Body(Body) {}
 
-  static void call(sp_tracer &Self, uintptr_t *Slot, unsigned Kind) {
-    static_cast<TracerLambda &>(Self).Body(Slot, Kind);
+  static void call(sp_tracer &Self, Slot Place) {
+    static_cast<TracerLambda &>(Self).Body(Place);
   }
 };
 

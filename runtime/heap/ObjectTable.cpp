@@ -1,20 +1,55 @@
 #include "heap/ObjectTable.h"
 
+#include <bit>
+
 namespace seedpoint {
 
-AddressMap<size_t> &ObjectTable::Part::index() {
-  for (; Indexed < Entries.size(); ++Indexed)
-    Index.insert(Entries[Indexed].Object) = Indexed;
-  return Index;
+size_t ObjectTable::Part::home(Ref Object) const {
+  return wrap(Object.address() * 0x9e3779b97f4a7c15 >> 32);
 }
 
-uint64_t *ObjectTable::find(uintptr_t Object) {
+size_t ObjectTable::Part::probe(Ref Object) const {
+  size_t Place = home(Object);
+  while (Index[Place] && Entries[Index[Place] - 1].Object != Object)
+    Place = wrap(Place + 1);
+  return Place;
+}
+
+size_t ObjectTable::Part::locate(Ref Object) {
+  if (2 * Entries.size() >= Index.size()) {
+    SP_CHECK(Entries.size() < size_t(1) << 31,
+             "more than 2^31 objects have a hash, a pin or a finalizer");
+    // The old index goes first, so that the two never take memory together.
+    Index.release();
+    Index.resize(std::bit_ceil(greatest(2 * Entries.size() + 1, 1024)));
+    Indexed = 0;
+  }
+  for (; Indexed < Entries.size(); ++Indexed) {
+    size_t Place = home(Entries[Indexed].Object);
+    while (Index[Place])
+      Place = wrap(Place + 1);
+    Index[Place] = Indexed + 1;
+  }
+  return probe(Object);
+}
+
+void ObjectTable::Part::afterChange(size_t EntriesBefore) {
+  Index.release();
+  Indexed = 0;
+  if (EntriesBefore - Entries.size() >= 16384)
+    discardWholePages(addressOf(Entries.end()),
+                      addressOf(Entries.begin() + EntriesBefore));
+}
+
+uint64_t *ObjectTable::find(Ref Object) {
   Part &P = partOf(Object);
-  uintptr_t *Position = P.index().find(Object);
-  return Position ? &P.Entries[*Position].Data : nullptr;
+  if (P.Entries.empty())
+    return nullptr;
+  size_t Place = P.locate(Object);
+  return P.Index[Place] ? &P.Entries[P.Index[Place] - 1].Data : nullptr;
 }
 
-uint64_t &ObjectTable::operator[](uintptr_t Object) {
+uint64_t &ObjectTable::operator[](Ref Object) {
   if (uint64_t *Data = find(Object))
     return *Data;
   Vector<Entry> &Entries = partOf(Object).Entries;
@@ -22,26 +57,45 @@ uint64_t &ObjectTable::operator[](uintptr_t Object) {
   return Entries.back().Data;
 }
 
-void ObjectTable::erase(uintptr_t Object) {
-  Part &P = partOf(Object);
-  uintptr_t *Found = P.index().find(Object);
-  if (!Found)
+void ObjectTable::erase(Ref Object) {
+  if (!find(Object))
     return;
-  size_t Position = *Found;
-  Entry Last = P.Entries.pop();
-  P.Entries[Position] = Last;
-  P.Index.insert(Last.Object) = Position;
-  P.Index.erase(Object);
+  Part &P = partOf(Object);
+  size_t Hole = P.probe(Object);
+  uint32_t Position = P.Index[Hole];
+  // Later places move up, so that no probe stops early at the hole.
+  for (size_t I = P.wrap(Hole + 1); P.Index[I]; I = P.wrap(I + 1))
+    if (P.wrap(I - P.home(P.Entries[P.Index[I] - 1].Object)) >=
+        P.wrap(I - Hole)) {
+      P.Index[Hole] = P.Index[I];
+      Hole = I;
+    }
+  P.Index[Hole] = 0;
+  if (Position != P.Entries.size()) {
+    P.Index[P.probe(P.Entries.back().Object)] = Position;
+    P.Entries[Position - 1] = P.Entries.back();
+  }
+  P.Entries.pop();
   --P.Indexed;
 }
 
 void ObjectTable::promote() {
   filter(/*OldToo=*/false, [&](Entry &E) {
-    if (isYoung(E.Object))
+    if (Memory.isYoung(E.Object))
       return true;
     Parts[0].Entries.push(E);
     return false;
   });
+}
+
+void ObjectTable::checkInvariants() const {
+  for (const Part &P : Parts)
+    for (size_t I = 0; I < P.Entries.size(); ++I) {
+      Ref Object = P.Entries[I].Object;
+      SP_ASSERT(Memory.isYoung(Object) == (&P == &Parts[1]));
+      SP_ASSERT(Memory.stateOf(Object) || !Memory.contains(Object.address()));
+      SP_ASSERT(I >= P.Indexed || P.Index[P.probe(Object)] == I + 1);
+    }
 }
 
 } // namespace seedpoint

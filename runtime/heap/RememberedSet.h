@@ -1,4 +1,5 @@
-// Where old objects may refer to young ones.
+// The words of old objects that have been given a young object or, while
+// marking is under way, any object.
 //
 // A thread appends the slots that its barrier catches to its own buffer. A full
 // buffer is emptied into one bitmap for each block, so storing to a slot again
@@ -8,7 +9,7 @@
 #ifndef SEEDPOINT_HEAP_REMEMBEREDSET_H
 #define SEEDPOINT_HEAP_REMEMBEREDSET_H
 
-#include "heap/Heap.h"
+#include "heap/Space.h"
 
 namespace seedpoint {
 
@@ -23,31 +24,51 @@ struct SlotBuffer {
   uintptr_t *begin() const { return End - Capacity; }
 };
 
-/// The blocks that have a bitmap, in the order first written.
-inline Vector<Block *> RememberedBlocks;
+/// Callers hold the heap's mutex.
+class RememberedSet {
+public:
+  constexpr explicit RememberedSet(Space &Memory) : Memory(Memory) {}
 
-// Callers hold HeapLock.
+  void add(Slot Place) { addWord(Place.address()); }
+  void add(Ref Holder) { addWord(Holder.address() - WordBytes); }
+  void flush(SlotBuffer &Buffer);
 
-inline void rememberWord(uintptr_t Address) {
-  Block &B = blockOf(Address);
-  if (!B.Remembered) [[unlikely]] {
-    B.Remembered = takeWordMap();
-    RememberedBlocks.push(&B);
+  /// Whether a minor collection would visit a word of an old object. Every
+  /// buffer must have been flushed, as it is when a collection starts.
+  bool covers(Ref Holder, uintptr_t Address) const {
+    return hasWord(Address) || hasWord(Holder.address() - WordBytes);
   }
-  setBit(B.Remembered->Bits, wordIndex(Address));
-}
-inline void rememberObject(uintptr_t Object) {
-  rememberWord(Object - WordBytes);
-}
+  size_t blockCount() const { return Blocks.size(); }
 
-void flushSlotBuffer(SlotBuffer &Buffer);
+  struct WrittenBlock {
+    Block *Holder;
+    WordMap *Words;
+  };
+  /// Empties the set into a list. The caller releases the bitmaps.
+  void takeAll(Vector<WrittenBlock> &Written);
+  /// For when no object is young any more.
+  void clear();
+  /// Call when marking ends. A dead object's slots must never be read, since
+  /// what they point at may be freed.
+  void dropUnmarked();
 
-/// For when no object is young any more.
-void forgetRemembered();
+  void checkInvariants() const;
 
-/// Whether a minor collection would visit a slot of an old object. Every buffer
-/// must have been flushed, as it is when a collection starts.
-bool isRemembered(uintptr_t Holder, uintptr_t Slot);
+private:
+  void addWord(uintptr_t Address) {
+    Block &B = Memory.blockOf(Address);
+    if (!B.Remembered) [[unlikely]] {
+      B.Remembered = Memory.Maps.take();
+      Blocks.push(&B);
+    }
+    B.Remembered->add(Address);
+  }
+  bool hasWord(uintptr_t Address) const;
+
+  Space &Memory;
+  /// The blocks that have a bitmap, in the order first written.
+  Vector<Block *> Blocks;
+};
 
 } // namespace seedpoint
 

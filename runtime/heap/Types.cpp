@@ -9,12 +9,12 @@ namespace {
 
 constexpr uint64_t MaxLayoutBytes = uint64_t(1) << 47;
 
-void traceWeakly(void *Object, size_t, sp_tracer *Tracer) {
-  uintptr_t Address = addressOf(Object);
+void traceWeakly(void *Start, size_t, sp_tracer *Tracer) {
+  Ref Object(addressOf(Start));
   if (Tracer->Weak)
-    return Tracer->Weak(*Tracer, Address);
-  for (size_t I = 0; I < payloadBytes(Address) / WordBytes; ++I)
-    Tracer->Slot(*Tracer, wordAt(Address) + I, SP_SLOT_REF);
+    return Tracer->Weak(*Tracer, Object);
+  for (size_t I = 0; I < payloadBytes(Object) / WordBytes; ++I)
+    Tracer->Visit(*Tracer, Slot(Object.words() + I));
 }
 
 const char *faultIn(const sp_layout &Layout) {
@@ -49,27 +49,6 @@ const char *faultIn(const sp_type &Type) {
     return "the slots of its elements are not aligned to 8 bytes";
   const char *Fault = faultIn(Type.head);
   return Fault ? Fault : faultIn(Type.element);
-}
-
-void *copyForEver(const void *From, size_t Bytes) {
-  static char *Next;
-  static size_t Room;
-  if (!Bytes)
-    return nullptr;
-  size_t Taken = alignUp(Bytes, WordBytes);
-  if (Taken > Room) {
-    Room = greatest(Taken, 65536);
-    Next = static_cast<char *>(mapTable(Room));
-  }
-  void *Copy = memcpy(Next, From, Bytes);
-  Next += Taken;
-  Room -= Taken;
-  return Copy;
-}
-
-void copyRuns(sp_layout &Layout) {
-  Layout.runs = static_cast<const sp_run *>(
-      copyForEver(Layout.runs, Layout.run_count * sizeof(sp_run)));
 }
 
 unsigned slotKindIn(const sp_layout &Layout, uint64_t Offset) {
@@ -107,19 +86,38 @@ void checkType(const sp_type *Type) {
     fatal("bad descriptor for '%s': %s", nameOf(Type), Fault);
 }
 
-sp_type *copyType(const sp_type &Type) {
-  auto *Copy = static_cast<sp_type *>(copyForEver(&Type, sizeof Type));
+void *TypeArena::copyBytes(const void *From, size_t Bytes) {
+  if (!Bytes)
+    return nullptr;
+  size_t Taken = alignUp(Bytes, WordBytes);
+  if (Taken > Room) {
+    Room = greatest(Taken, 65536);
+    Next = static_cast<char *>(mapTable(Room));
+  }
+  void *Copy = memcpy(Next, From, Bytes);
+  Next += Taken;
+  Room -= Taken;
+  return Copy;
+}
+
+void TypeArena::copyRuns(sp_layout &Layout) {
+  Layout.runs = static_cast<const sp_run *>(
+      copyBytes(Layout.runs, Layout.run_count * sizeof(sp_run)));
+}
+
+sp_type *TypeArena::copy(const sp_type &Type) {
+  auto *Copy = static_cast<sp_type *>(copyBytes(&Type, sizeof Type));
   if (Type.name)
-    Copy->name = static_cast<const char *>(
-        copyForEver(Type.name, strlen(Type.name) + 1));
+    Copy->name =
+        static_cast<const char *>(copyBytes(Type.name, strlen(Type.name) + 1));
   copyRuns(Copy->head);
   copyRuns(Copy->element);
   return Copy;
 }
 
-unsigned slotKindAt(uintptr_t Object, uintptr_t Address) {
+unsigned slotKindAt(Ref Object, uintptr_t Address) {
   const sp_type &Type = *typeOf(Object);
-  uint64_t Offset = Address - Object, Size = Type.element.size;
+  uint64_t Offset = Address - Object.address(), Size = Type.element.size;
   if (Offset < Type.head.size)
     return slotKindIn(Type.head, Offset);
   if (!hasSlots(Type.element))

@@ -13,13 +13,24 @@ inline constexpr size_t KeyWord = 0, ValueWord = 1;
 /// Stops the program, naming the fault, unless the descriptor is well formed.
 void checkType(const sp_type *Type);
 
-/// A deep copy that lives for ever. The caller holds HeapLock.
-sp_type *copyType(const sp_type &Type);
+/// Holds descriptors for ever. The caller holds the heap's mutex.
+class TypeArena {
+public:
+  /// A deep copy.
+  sp_type *copy(const sp_type &Type);
+
+private:
+  void *copyBytes(const void *From, size_t Bytes);
+  void copyRuns(sp_layout &Layout);
+
+  char *Next = nullptr;
+  size_t Room = 0;
+};
 
 inline constexpr unsigned NoSlot = 2;
 
 /// The kind of slot that the layouts give at an address in Object, or NoSlot.
-unsigned slotKindAt(uintptr_t Object, uintptr_t Address);
+unsigned slotKindAt(Ref Object, uintptr_t Address);
 
 } // namespace seedpoint
 

@@ -1,90 +1,129 @@
 #include "inspect/Detectors.h"
 
-#include "base/AddressMap.h"
-#include "heap/Block.h"
 #include "inspect/StaleHeapAccess.h"
-#include "inspect/StoreWatch.h"
-#include "inspect/Verifier.h"
+#include "inspect/Violation.h"
+#include "threads/AllRoots.h"
 
 namespace seedpoint::detect {
 namespace {
 
+using schedule::Cause;
 using schedule::settings;
 
-/// A check costs the whole live heap, and a schedule may collect a million
-/// times. So repeats from one place are paid for in objects and slots: so many
-/// at the start, and more with each collection. A small heap is always checked.
+/// A check costs the whole live heap, and a run may collect a million times. So
+/// checks are paid for in objects and slots: so many at the start, and more
+/// with each collection. A small heap is always checked.
 constexpr uint64_t FirstAllowance = 1 << 23;
 constexpr uint64_t AllowancePerCollection = 1 << 13;
 
-const PastCollection *Running = nullptr;
-uint64_t Spent = 0;
-uint64_t LastSound = 0;
-AddressMap<bool> ContextsChecked;
+/// The detectors of one heap, and when its verifier runs.
+struct Detectors {
+  constexpr Detectors(Heap &H, RootSet &Roots)
+      : H(H), History(H.Events), Verify(H, Roots) {}
 
-bool canAffordCheck() {
-  return settings().Verify == Verification::Always ||
-         Spent < FirstAllowance + collectionCount() * AllowancePerCollection;
-}
+  /// Collections that no schedule chose have their own account, to which
+  /// allocation adds as well.
+  bool canAffordCheck() const {
+    uint64_t Allowance = FirstAllowance +
+                         History.collectionCount() * AllowancePerCollection +
+                         (IsScheduled ? 0 : H.BytesCharged / WordBytes);
+    return settings().Verify == Verification::Always ||
+           Spent[IsScheduled] < Allowance;
+  }
 
-/// It goes by the collections alone, whichever policy chose them, so the same
-/// collections from SEEDPOINT_AT get the same checks.
-bool isNewContext() {
-  bool &Seen =
-      ContextsChecked.insert(Running->Where.hash(schedule::ContextFrames));
-  bool New = !Seen;
-  Seen = true;
-  return New;
-}
+  /// It goes by the collections alone, whichever policy chose them, so the same
+  /// collections from SEEDPOINT_AT get the same checks.
+  bool isNewContext() {
+    bool &Seen =
+        ContextsChecked.insert(Running->Where.hash(schedule::ContextFrames));
+    bool New = !Seen;
+    Seen = true;
+    return New;
+  }
 
-void check() {
-  Spent += verifyHeap(*Running, LastSound);
-  LastSound = collectionCount();
-}
+  void check() {
+    if (const Violation *Bad = Verify.run())
+      reportViolation(*Bad, H, History, Watch, *Running, LastSound);
+    Spent[IsScheduled] += Verify.work();
+    LastSound = History.collectionCount();
+  }
 
-void watchIfAsked() {
-  const Explanation &Wanted = settings().Explain;
-  if (Wanted.Slot && collectionCount() >= Wanted.Collection)
-    startStoreWatch(Space.Base + Wanted.Slot);
-}
+  void watchIfAsked() {
+    const Explanation &Wanted = settings().Explain;
+    if (Wanted.Slot && History.collectionCount() >= Wanted.Collection)
+      Watch.start(H, H.base() + Wanted.Slot);
+  }
+
+  Heap &H;
+  HeapHistory History;
+  StoreWatch Watch;
+  Verifier Verify;
+  const PastCollection *Running = nullptr;
+  bool IsScheduled = false;
+  uint64_t Spent[2] = {};
+  uint64_t LastSound = 0;
+  AddressMap<bool> ContextsChecked;
+};
+
+constinit Detectors TheDetectors(TheHeap, TheRoots);
 
 } // namespace
 
 run::Diagnosis diagnose(const Trap &Signal) {
-  if (handleWatchTrap(Signal))
+  Detectors &D = TheDetectors;
+  if (D.Watch.handleTrap(Signal))
     return run::Diagnosis::Handled;
-  return reportStaleHeapAccess(Signal) ? run::Diagnosis::Reported
-                                       : run::Diagnosis::Unrelated;
+  return reportStaleHeapAccess(Signal, D.H, D.History)
+             ? run::Diagnosis::Reported
+             : run::Diagnosis::Unrelated;
 }
 
 void start() {
-  if (settings().Protect == Protection::Fault ||
-      settings().Verify != Verification::Off) {
-    startHistory(settings().Explain.Wanted);
-    watchIfAsked();
-  }
+  if (settings().Protect != Protection::Fault &&
+      settings().Verify == Verification::Off)
+    return;
+  TheDetectors.History.start(settings().Explain.Wanted);
+  Recording = true;
+  TheDetectors.watchIfAsked();
 }
 
-void beforeCollection(schedule::Kind What, schedule::Cause Why,
-                      const Frame &Caller) {
+void allocated(uintptr_t Object, const Frame &Caller) {
+  Detectors &D = TheDetectors;
+  D.History.noteAllocation(Ref(Object), Caller);
+  if (D.History.isThorough())
+    D.Watch.renew();
+}
+
+void beforeCollection(schedule::Kind What, Cause Why, const Frame &Caller) {
   if (!recording())
     return;
   KeepErrno Errno;
-  stopStoreWatch();
-  Running = &noteCollection(What, Caller);
+  Detectors &D = TheDetectors;
+  D.Watch.stop();
+  D.Running = &D.History.noteCollection(What, Caller);
+  D.IsScheduled = Why == Cause::Schedule;
+  // An explicit full collection costs about as much as a check.
+  bool PaysItsWay = Why == Cause::Explicit && What == schedule::Kind::Full;
   if (settings().Verify != Verification::Off &&
-      (isNewContext() || Why != schedule::Cause::Schedule || canAffordCheck()))
-    check();
+      (D.isNewContext() || PaysItsWay || D.canAffordCheck()))
+    D.check();
 }
 
 void afterCollection() {
   if (!recording())
     return;
   KeepErrno Errno;
+  Detectors &D = TheDetectors;
   if (settings().Verify != Verification::Off &&
-      LastSound == collectionCount() && canAffordCheck())
-    check();
-  watchIfAsked();
+      D.LastSound == D.History.collectionCount() && D.canAffordCheck())
+    D.check();
+  D.watchIfAsked();
+}
+
+void replaceTypes(const sp_type *(*Replace)(const sp_type *, void *Context),
+                  void *Context) {
+  TheDetectors.History.replaceTypes(
+      [&](const sp_type *Type) { return Replace(Type, Context); });
 }
 
 } // namespace seedpoint::detect

@@ -3,8 +3,6 @@
 #include "inspect/StaleHeapAccess.h"
 
 #include "detect/StaleAccess.h"
-#include "heap/Heap.h"
-#include "inspect/HeapHistory.h"
 #include "run/Report.h"
 
 namespace seedpoint::detect {
@@ -13,13 +11,14 @@ namespace {
 /// How far a field or an element may lie from the poisoned reference.
 constexpr uintptr_t PoisonReach = 1 << 20;
 
-bool reportRetired(const Trap &Crash) {
+bool reportRetired(const Trap &Crash, const Heap &H,
+                   const HeapHistory &History) {
   uintptr_t Address = Crash.address();
-  if (Protect != Protection::Fault || !inHeap(Address))
+  if (H.Supply.Protect != Protection::Fault || !H.contains(Address))
     return false;
-  Past Known = recall(Address);
+  Past Known = History.recall(Address);
   // With no record left, it must at least be closed as the heap closes pages.
-  bool Closed = !stateOf(Address) || Crash.Info->si_code == SEGV_MAPERR;
+  bool Closed = !H.stateOf(Address) || Crash.Info->si_code == SEGV_MAPERR;
   if (!Known.Retired && (Known.Certain || !Closed))
     return false;
 
@@ -27,7 +26,7 @@ bool reportRetired(const Trap &Crash) {
   return true;
 }
 
-bool reportPoison(const Trap &Crash) {
+bool reportPoison(const Trap &Crash, Protection Protect) {
   if (Protect == Protection::Off ||
       !Crash.usedAsAddress(PoisonWord, PoisonReach))
     return false;
@@ -51,8 +50,10 @@ bool reportPoison(const Trap &Crash) {
 
 } // namespace
 
-bool reportStaleHeapAccess(const Trap &Crash) {
-  return Crash.isMemoryFault() && (reportRetired(Crash) || reportPoison(Crash));
+bool reportStaleHeapAccess(const Trap &Crash, const Heap &H,
+                           const HeapHistory &History) {
+  return Crash.isMemoryFault() && (reportRetired(Crash, H, History) ||
+                                   reportPoison(Crash, H.Supply.Protect));
 }
 
 } // namespace seedpoint::detect

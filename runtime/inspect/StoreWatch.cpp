@@ -4,56 +4,42 @@
 // page stays open until the next allocation, and a store in between is missed.
 #include "inspect/StoreWatch.h"
 
-#include "heap/Block.h"
 #include "run/Report.h"
 
 #include <sys/mman.h>
 
 namespace seedpoint::detect {
-namespace {
 
-uintptr_t Watched = 0;
-bool Active = false, Open = false;
-protocol::Stack LastStore;
+/// Stepping is set on one thread, so its trap is told from the program's own.
+static constinit thread_local bool Stepping = false;
 
-/// The store that is being stepped over.
-protocol::Stack Candidate;
-uintptr_t ValueBefore = 0;
-
-uintptr_t page() { return alignDown(Watched, pageSize()); }
-
-void setOpen(bool Writable) {
+void StoreWatch::setOpen(bool Writable) {
   KeepErrno Errno;
   mprotect(wordAt(page()), pageSize(),
            Writable ? PROT_READ | PROT_WRITE : PROT_READ);
   Open = Writable;
 }
 
-/// Stepping is set on one thread, so its trap is told from the program's own.
-constinit thread_local bool Stepping = false;
-
-} // namespace
-
-void startStoreWatch(uintptr_t Slot) {
-  if (!isOld(Slot) || !findObject(Slot + 1))
+void StoreWatch::start(Space &Memory, uintptr_t Address) {
+  if (!Memory.isOld(Address) || !Memory.findObject(Address + 1))
     return;
-  Watched = Slot;
+  Watched = Address;
   Active = true;
   setOpen(false);
 }
 
-void stopStoreWatch() {
+void StoreWatch::stop() {
   if (Active)
     setOpen(true);
   Active = false;
 }
 
-void renewStoreWatch() {
+void StoreWatch::renew() {
   if (Active && Open && !Trap::canStep())
     setOpen(false);
 }
 
-bool handleWatchTrap(const Trap &Signal) {
+bool StoreWatch::handleTrap(const Trap &Signal) {
   if (Stepping && Signal.Signal == SIGTRAP) {
     Signal.setStepping(Stepping = false);
     if (*wordAt(Watched) != ValueBefore)
@@ -73,10 +59,6 @@ bool handleWatchTrap(const Trap &Signal) {
     run::setStack(LastStore, Signal);
   }
   return true;
-}
-
-protocol::Stack lastStoreTo(uintptr_t Slot) {
-  return Slot == Watched ? LastStore : protocol::Stack{};
 }
 
 } // namespace seedpoint::detect

@@ -1,180 +1,150 @@
-// The verifier traces the heap by itself. It shares the object model with the
-// collector, but finds object starts and marks objects in tables of its own, so
-// a fault in the collector's cannot hide here too. It writes nothing else.
 #include "inspect/Verifier.h"
 
-#include "base/AddressMap.h"
-#include "heap/ObjectTable.h"
-#include "heap/RememberedSet.h"
-#include "inspect/Violation.h"
-#include "threads/AllRoots.h"
-
-#include <initializer_list>
 #include <string.h>
 
 namespace seedpoint::detect {
-namespace {
 
 using protocol::Fault;
 
-/// One block's objects, by the word that each one's reference points at.
-struct BlockIndex {
-  uintptr_t Start;
-  WordMap Objects, Seen;
-};
-
-class Verifier {
-public:
-  uint64_t run(const PastCollection &At, uint64_t LastSound);
-
-private:
-  BlockIndex &indexOf(uintptr_t Address);
-  uintptr_t containing(uintptr_t Address);
-  void reach(uintptr_t Object);
-  void checkRoot(const RootVisitor &Visitor, uintptr_t *Slot, unsigned Kind);
-  void checkField(uintptr_t Holder, uintptr_t *Slot, unsigned Kind);
-  bool isRecorded(uintptr_t Holder, uintptr_t Slot);
-  [[noreturn]] void fail(const Violation &Found) const;
-
-  Vector<BlockIndex> Indexes;
-  AddressMap<size_t> Positions; ///< From a block's start into Indexes, from 1.
-  size_t Latest = 0;
-  Vector<uintptr_t> Pending;
-  uintptr_t Retraced = 0;
-  uint64_t Work = 0;
-  const PastCollection *Now = nullptr;
-  uint64_t Sound = 0;
-} TheVerifier;
-
 /// The block is in use.
-BlockIndex &Verifier::indexOf(uintptr_t Address) {
+Verifier::BlockIndex &Verifier::indexOf(uintptr_t Address) {
   uintptr_t Start = alignDown(Address, BlockBytes);
   if (Latest < Indexes.size() && Indexes[Latest].Start == Start)
     return Indexes[Latest];
   size_t &Position = Positions.insert(Start);
   if (!Position) {
-    Indexes.push({Start, {}, {}});
+    Indexes.push({Start, {}, {}, {}});
     Position = Indexes.size();
-    forEachObjectIn(blockOf(Start), [&](uintptr_t Object) {
+    const Block &B = H.blockOf(Start);
+    H.forEachObjectIn(B, [&](Ref Object) {
       ++Work;
-      if (Object - Start < BlockBytes)
-        setBit(Indexes.back().Objects.Bits, wordIndex(Object));
+      if (Object.address() - Start < BlockBytes &&
+          (!B.Unswept || B.isMarked(Object)))
+        Indexes.back().Objects.add(Object.address());
     });
   }
   return Indexes[Latest = Position - 1];
 }
 
-/// The object that Address is in or just past, or zero.
-uintptr_t Verifier::containing(uintptr_t Address) {
-  if (!stateOf(Address))
-    return 0;
-  uintptr_t Object = blockOf(Address).LargeObject;
+/// The object that Address is in or just past, or null.
+Ref Verifier::containing(uintptr_t Address) {
+  if (!H.stateOf(Address))
+    return {};
+  Ref Object = H.blockOf(Address).LargeObject;
   if (!Object) {
     const BlockIndex &Index = indexOf(Address);
     size_t Word = wordIndex(Address);
     while (Word && !testBit(Index.Objects.Bits, Word))
       --Word;
     if (!Word)
-      return 0;
-    Object = Index.Start + Word * WordBytes;
+      return {};
+    Object = Ref(Index.Start + Word * WordBytes);
   }
-  return Address == Object || Address - Object <= payloadBytes(Object) ? Object
-                                                                       : 0;
+  uintptr_t Offset = Address - Object.address();
+  return !Offset || Offset <= payloadBytes(Object) ? Object : Ref();
 }
 
-void Verifier::reach(uintptr_t Object) {
-  uint64_t *Seen = indexOf(Object).Seen.Bits;
-  if (testBit(Seen, wordIndex(Object)))
+void Verifier::reach(Ref Object) {
+  WordMap &Seen = indexOf(Object.address()).Seen;
+  if (Seen.has(Object.address()))
     return;
-  setBit(Seen, wordIndex(Object));
+  Seen.add(Object.address());
   Pending.push(Object);
 }
 
-void Verifier::fail(const Violation &Found) const {
-  reportViolation(Found, *Now, Sound);
-}
-
 /// A tagged word with these bits may be an honest immediate.
-bool isPoison(uintptr_t Bits, unsigned Kind) {
-  return Kind == SP_SLOT_REF && Bits == PoisonWord;
+static bool isPoison(Slot Place, uintptr_t Target) {
+  return !Place.isTagged() && Target == PoisonWord;
 }
 
-void Verifier::checkRoot(const RootVisitor &Visitor, uintptr_t *Slot,
-                         unsigned Kind) {
+void Verifier::checkRoot(const RootVisitor &Visitor, Slot Root) {
   ++Work;
-  uintptr_t Target = referent(*Slot, Kind);
-  if (!inHeap(Target) && !isPoison(Target, Kind))
+  uintptr_t Target = Root.target(H.Tags);
+  if (failed() || (!H.contains(Target) && !isPoison(Root, Target)))
     return;
-  uintptr_t Object = containing(Target);
-  bool OnStack = strcmp(RootSource, "stack slot") == 0;
-  if (Object && (Object == Target || OnStack))
+  Ref Object = containing(Target);
+  bool OnStack = Visitor.Source && strcmp(Visitor.Source, "stack slot") == 0;
+  if (Object && (Object.address() == Target || OnStack))
     return reach(Object);
   // Compiled code may hold an address that is in no object, and never use it.
-  if (OnStack && inHeap(Target) && !recall(Target - 1).Retired)
+  if (OnStack && H.contains(Target) && !H.Events.retirementOf(Target - 1))
     return;
-  fail({.What = Object ? Fault::BadReference : Fault::StaleReference,
-        .Root = &Visitor,
-        .Slot = addressOf(Slot),
-        .Target = Target,
-        .Object = Object});
+  Found = {Object ? Fault::BadReference : Fault::StaleReference,
+           Ref(),
+           Visitor,
+           Root.address(),
+           Target,
+           Object};
 }
 
-bool Verifier::isRecorded(uintptr_t Holder, uintptr_t Slot) {
-  if (Holder == Retraced || isRemembered(Holder, Slot))
+/// Whether the collector would lose Target, were the slot not remembered.
+/// Copier.h and Marker.h give the two invariants.
+bool Verifier::needsBarrier(Ref Holder, Ref Target) {
+  if (!H.isOld(Holder))
+    return false;
+  if (H.isYoung(Target))
+    return true;
+  auto IsGrey = [&](Ref Object) {
+    return indexOf(Object.address()).Grey.has(Object.address());
+  };
+  return H.isMarking() && H.blockOf(Holder).isMarked(Holder) &&
+         !H.blockOf(Target).isMarked(Target) && !IsGrey(Target) &&
+         !(H.stateOf(Holder) & Large && IsGrey(Holder)) &&
+         typeOf(Holder) != &WeakType && typeOf(Holder) != &EphemeronType;
+}
+
+bool Verifier::isRecorded(Ref Holder, Slot Field) {
+  if (Holder == Retraced || H.Remembered.covers(Holder, Field.address()))
     return true;
   // A minor collection runs a trace callback if any word of its object is
   // remembered.
   if (typeOf(Holder)->trace)
-    for (size_t At = 0; At < payloadBytes(Holder) && Holder != Retraced;
-         At += WordBytes)
-      if (isRemembered(Holder, Holder + At))
+    for (uintptr_t At = Holder.address();
+         At < endOf(Holder) && Holder != Retraced; At += WordBytes)
+      if (H.Remembered.covers(Holder, At))
         Retraced = Holder;
   return Holder == Retraced;
 }
 
-void Verifier::checkField(uintptr_t Holder, uintptr_t *Slot, unsigned Kind) {
+void Verifier::checkField(Ref Holder, Slot Field) {
   ++Work;
-  uintptr_t Target = referent(*Slot, Kind);
-  if (!inHeap(Target) && !isPoison(Target, Kind))
+  uintptr_t Target = Field.target(H.Tags);
+  if (failed() || (!H.contains(Target) && !isPoison(Field, Target)))
     return;
-  uintptr_t Object = containing(Target);
+  Ref Object = containing(Target);
   Fault What = Fault::None;
-  if (Object != Target)
+  if (Object.address() != Target)
     What = Object ? Fault::BadReference : Fault::StaleReference;
-  else if (isYoung(Target) && isOld(Holder) &&
-           !isRecorded(Holder, addressOf(Slot)))
+  else if (needsBarrier(Holder, Object) && !isRecorded(Holder, Field))
     What = Fault::MissingBarrier;
-  if (What != Fault::None)
-    fail({.What = What,
-          .Holder = Holder,
-          .Slot = addressOf(Slot),
-          .Target = Target,
-          .Object = Object});
-  reach(Object);
+  if (What == Fault::None)
+    reach(Object);
+  else
+    Found = {What, Holder, {}, Field.address(), Target, Object};
 }
 
-uint64_t Verifier::run(const PastCollection &At, uint64_t LastSound) {
-  Now = &At;
-  Sound = LastSound;
-  Work = Retraced = 0;
+const Violation *Verifier::run() {
+  Found = {};
+  Work = 0;
+  Retraced = Ref();
+  H.Grey.forEach([&](Ref Object) {
+    ++Work;
+    indexOf(Object.address()).Grey.add(Object.address());
+  });
 
   const RootVisitor *Visitor = nullptr;
-  RootLambda Roots([&](uintptr_t *Slot, unsigned Kind) {
-    checkRoot(*Visitor, Slot, Kind);
+  RootLambda CheckRoot([&](uintptr_t *Word, unsigned Kind) {
+    checkRoot(*Visitor, Slot(Word, Kind));
     return false;
   });
-  Visitor = &Roots;
-  scanAllRoots(StackScan::Inspect, Roots);
-  for (const ObjectTable *Table : {&Pins, &Finalizers})
-    for (const auto *Part : {&Table->old(), &Table->young()})
-      for (ObjectTable::Entry Kept : *Part)
-        reach(Kept.Object);
+  Visitor = &CheckRoot;
+  Roots.scan(StackScan::Inspect, CheckRoot);
+  H.Pins.forEachObject([&](Ref Object) { reach(Object); });
+  H.Finalizers.forEachObject([&](Ref Object) { reach(Object); });
 
-  while (!Pending.empty()) {
-    uintptr_t Holder = Pending.pop();
-    auto Check = [&](uintptr_t *Slot, unsigned Kind) {
-      checkField(Holder, Slot, Kind);
-    };
+  while (!Pending.empty() && !failed()) {
+    Ref Holder = Pending.pop();
+    auto Check = [&](Slot Field) { checkField(Holder, Field); };
     forEachSlot(Holder, Check);
     TracerLambda Tracer(Check);
     runTraceCallback(Holder, Tracer);
@@ -183,13 +153,8 @@ uint64_t Verifier::run(const PastCollection &At, uint64_t LastSound) {
   for (const BlockIndex &Index : Indexes)
     Positions.erase(Index.Start);
   Indexes.clear();
-  return Work;
-}
-
-} // namespace
-
-uint64_t verifyHeap(const PastCollection &Now, uint64_t Sound) {
-  return TheVerifier.run(Now, Sound);
+  Pending.clear();
+  return failed() ? &Found : nullptr;
 }
 
 } // namespace seedpoint::detect

@@ -1,15 +1,63 @@
+// The verifier traces a heap by itself. It shares the object model with the
+// collector, but finds object starts and marks objects in tables of its own, so
+// a fault in the collector's cannot hide here too. It writes nothing else.
 #ifndef SEEDPOINT_INSPECT_VERIFIER_H
 #define SEEDPOINT_INSPECT_VERIFIER_H
 
-#include "inspect/HeapHistory.h"
+#include "heap/Heap.h"
+#include "results/Protocol.h"
+#include "roots/RootSet.h"
 
 namespace seedpoint::detect {
 
-/// Checks every root and every reachable object, with the world stopped, and
-/// stops the program with a report at the first fault. Sound is the last
-/// collection at which a check passed. Returns the work done, in objects and
-/// slots.
-uint64_t verifyHeap(const PastCollection &Now, uint64_t Sound);
+struct Violation {
+  protocol::Fault What = protocol::Fault::None;
+  /// The object that has the slot, or else the kind of root and its owner.
+  Ref Holder;
+  RootVisitor Root = {};
+  uintptr_t SlotAddress = 0, Target = 0;
+  /// The object that Target is in, or null.
+  Ref Object;
+};
+
+class Verifier {
+public:
+  constexpr Verifier(const Heap &H, RootSet &Roots) : H(H), Roots(Roots) {}
+
+  /// Checks every root and every reachable object, with the world stopped and
+  /// every buffer sealed and flushed. Gives the first fault, or null.
+  const Violation *run();
+  /// What the last run did, in objects and slots.
+  uint64_t work() const { return Work; }
+
+private:
+  /// One block's objects, by the word that each one's reference points at.
+  struct BlockIndex {
+    uintptr_t Start;
+    WordMap Objects, Seen;
+    /// Those that the collector's marking has yet to scan.
+    WordMap Grey;
+  };
+
+  bool failed() const { return Found.What != protocol::Fault::None; }
+  BlockIndex &indexOf(uintptr_t Address);
+  Ref containing(uintptr_t Address);
+  void reach(Ref Object);
+  void checkRoot(const RootVisitor &Visitor, Slot Root);
+  void checkField(Ref Holder, Slot Field);
+  bool needsBarrier(Ref Holder, Ref Target);
+  bool isRecorded(Ref Holder, Slot Field);
+
+  const Heap &H;
+  RootSet &Roots;
+  Vector<BlockIndex> Indexes;
+  AddressMap<size_t> Positions; ///< From a block's start into Indexes, from 1.
+  size_t Latest = 0;
+  Vector<Ref> Pending;
+  Ref Retraced;
+  uint64_t Work = 0;
+  Violation Found;
+};
 
 } // namespace seedpoint::detect
 

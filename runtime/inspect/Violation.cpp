@@ -1,9 +1,6 @@
 #include "inspect/Violation.h"
 
-#include "heap/Block.h"
-#include "inspect/StoreWatch.h"
 #include "run/Report.h"
-#include "threads/AllRoots.h"
 
 #include <stdlib.h>
 
@@ -14,28 +11,30 @@ using protocol::Fault;
 
 /// A trace callback may report a slot that lies outside its object.
 bool isInHolder(const Violation &Bad) {
-  return Bad.Holder && Bad.Slot - Bad.Holder < payloadBytes(Bad.Holder);
+  return Bad.Holder &&
+         Bad.SlotAddress - Bad.Holder.address() < payloadBytes(Bad.Holder);
 }
 
-void addHolder(const Violation &Bad, Text &Message, protocol::Finding &Found) {
-  if (Bad.Root) {
-    const sp_global *Global = Bad.Root->Global;
+void addHolder(const Violation &Bad, const Heap &H, Text &Message,
+               protocol::Finding &Found) {
+  if (!Bad.Holder) {
+    const sp_global *Global = Bad.Root.Global;
     Text Holder(Found.Holder);
-    Holder.add("%s", RootSource);
+    Holder.add("%s", Bad.Root.Source);
     if (Global && Global->name)
       Holder.add(" '%s'", Global->name);
-    if (uintptr_t Call = Bad.Root->ReturnAddress; Call--)
+    if (uintptr_t Call = Bad.Root.ReturnAddress; Call--)
       run::setStack(Found.Used, &Call, 1);
     return Message.add("the %s", Found.Holder);
   }
   Text(Found.Holder).add("%s", nameOf(typeOf(Bad.Holder)));
   if (isInHolder(Bad)) {
-    Found.HolderOffset = Bad.Slot - Bad.Holder;
+    Found.HolderOffset = Bad.SlotAddress - Bad.Holder.address();
     Message.add("offset %lu", Found.HolderOffset);
   } else {
     Message.add("a traced slot");
   }
-  Message.add(" of %s '%s'", isOld(Bad.Holder) ? "an old" : "a young",
+  Message.add(" of %s '%s'", H.isOld(Bad.Holder) ? "an old" : "a young",
               Found.Holder);
 }
 
@@ -53,13 +52,15 @@ void addStaleTarget(const Violation &Bad, const Past &Known, Text &Message) {
 
 } // namespace
 
-void reportViolation(const Violation &Bad, const PastCollection &Now,
-                     uint64_t Sound) {
+void reportViolation(const Violation &Bad, const Heap &H,
+                     const HeapHistory &History, const StoreWatch &Watch,
+                     const PastCollection &Now, uint64_t Sound) {
   protocol::Finding Found = {};
   Found.What = Bad.What;
   Found.Signal = SIGABRT;
   // The byte before a reference is its object's, even if that is empty.
-  Past Known = recall((Bad.Object ? Bad.Object : Bad.Target) - 1);
+  Past Known =
+      History.recall((Bad.Object ? Bad.Object.address() : Bad.Target) - 1);
   if (Bad.Object) {
     Known.TypeName = nameOf(typeOf(Bad.Object));
     Known.RetiredBy = nullptr;
@@ -69,21 +70,22 @@ void reportViolation(const Violation &Bad, const PastCollection &Now,
 
   Text Message(Found.Message);
   Message.add("%s: ", protocol::FaultNames[unsigned(Bad.What)]);
-  addHolder(Bad, Message, Found);
+  addHolder(Bad, H, Message, Found);
   if (Bad.What == Fault::MissingBarrier)
-    Message.add(" holds a young '%s' that no barrier recorded", Found.Type);
+    Message.add(" holds %s '%s' that no barrier recorded",
+                H.isOld(Bad.Object) ? "an old" : "a young", Found.Type);
   else if (Bad.What == Fault::BadReference)
     Message.add(" points %lu bytes into a '%s', not at its start",
-                Bad.Target - Bad.Object, Found.Type);
+                Bad.Target - Bad.Object.address(), Found.Type);
   else
     addStaleTarget(Bad, Known, Message);
 
   // Only an old object stays where a replay can watch it.
-  Found.Stored = lastStoreTo(Bad.Slot);
-  bool CanWatch = isInHolder(Bad) && isOld(Bad.Holder) &&
+  Found.Stored = Watch.lastStoreTo(Bad.SlotAddress);
+  bool CanWatch = isInHolder(Bad) && H.isOld(Bad.Holder) &&
                   !schedule::settings().Explain.Slot;
   if (CanWatch)
-    Text(Found.Explain).add("store:%lu:%lu", Sound, Bad.Slot - Space.Base);
+    Text(Found.Explain).add("store:%lu:%lu", Sound, Bad.SlotAddress - H.base());
 
   char Advice[256];
   Text Note(Advice);

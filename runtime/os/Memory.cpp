@@ -5,11 +5,8 @@
 #include "base/Print.h"
 
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 namespace seedpoint {
@@ -20,50 +17,6 @@ constexpr int Writable = PROT_READ | PROT_WRITE;
 
 void *pointer(uintptr_t Address) { return reinterpret_cast<void *>(Address); }
 void *orNull(void *Mapped) { return Mapped == MAP_FAILED ? nullptr : Mapped; }
-
-template <size_t Size> bool readText(const char *Path, char (&Text)[Size]) {
-  int File = open(Path, O_RDONLY | O_CLOEXEC);
-  if (File < 0)
-    return false;
-  ssize_t Length = read(File, Text, Size - 1);
-  close(File);
-  Text[Length > 0 ? Length : 0] = '\0';
-  return Length > 0;
-}
-
-/// A cgroup is bound by its own limit and by that of each ancestor.
-uint64_t cgroupLimit(const char *Mount, char *Group, const char *File) {
-  uint64_t Least = UINT64_MAX;
-  for (;;) {
-    char Path[512], Text[32];
-    snprintf(Path, sizeof Path, "%s%s/%s", Mount, Group, File);
-    // No limit is spelt "max", which reads as 0.
-    uint64_t Limit = readText(Path, Text) ? strtoull(Text, nullptr, 10) : 0;
-    if (Limit && Limit < Least)
-      Least = Limit;
-    char *Slash = strrchr(Group, '/');
-    if (!Slash)
-      return Least;
-    *Slash = '\0';
-  }
-}
-
-uint64_t softLimit(decltype(RLIMIT_AS) Resource) {
-  rlimit Limit{};
-  return getrlimit(Resource, &Limit) == 0 ? Limit.rlim_cur : RLIM_INFINITY;
-}
-
-/// What a resource limit leaves, given the column of statm that it bounds.
-uint64_t remaining(decltype(RLIMIT_AS) Resource, unsigned Column) {
-  uint64_t Limit = softLimit(Resource), Used = 0;
-  char Text[160];
-  if (Limit == RLIM_INFINITY || !readText("/proc/self/statm", Text))
-    return Limit;
-  char *Next = Text;
-  for (unsigned I = 0; I <= Column; ++I)
-    Used = strtoull(Next, &Next, 10) * pageSize();
-  return Limit > Used ? Limit - Used : 0;
-}
 
 } // namespace
 
@@ -126,41 +79,22 @@ void discardPages(uintptr_t Start, size_t Bytes) {
     memset(pointer(Start), 0, Bytes);
 }
 
+void discardWholePages(uintptr_t Begin, uintptr_t End) {
+  Begin = alignUp(Begin, pageSize());
+  End = alignDown(End, pageSize());
+  if (Begin < End)
+    discardPages(Begin, End - Begin);
+}
+
 void preferHugePages(uintptr_t Start, size_t Bytes) {
   KeepErrno Kept;
   madvise(pointer(Start), Bytes, MADV_HUGEPAGE);
 }
 
-uint64_t availableMemory() {
-  DeferCancellation Deferred;
+void avoidHugePages(uintptr_t Start, size_t Bytes) {
   KeepErrno Kept;
-  uint64_t Least = uint64_t(sysconf(_SC_PHYS_PAGES)) * pageSize();
-  Least = least(Least, remaining(RLIMIT_AS, 0));
-  Least = least(Least, remaining(RLIMIT_DATA, 5));
-  char Text[2048];
-  if (!readText("/proc/self/cgroup", Text))
-    return Least;
-  // Each line is "ID:CONTROLLERS:GROUP". Version 2 lists no controllers.
-  char *Rest = nullptr;
-  for (char *Line = strtok_r(Text, "\n", &Rest); Line;
-       Line = strtok_r(nullptr, "\n", &Rest)) {
-    char *Controllers = strchr(Line, ':');
-    char *Group = Controllers ? strchr(++Controllers, ':') : nullptr;
-    if (!Group)
-      continue;
-    *Group++ = '\0';
-    uint64_t Limit = UINT64_MAX;
-    if (!*Controllers)
-      Limit = cgroupLimit("/sys/fs/cgroup", Group, "memory.max");
-    else if (strstr(Controllers, "memory"))
-      Limit =
-          cgroupLimit("/sys/fs/cgroup/memory", Group, "memory.limit_in_bytes");
-    Least = least(Least, Limit);
-  }
-  return Least;
+  madvise(pointer(Start), Bytes, MADV_NOHUGEPAGE);
 }
-
-uint64_t addressLimit() { return softLimit(RLIMIT_AS); }
 
 size_t countMappings() {
   DeferCancellation Deferred;

@@ -36,13 +36,11 @@ private:
 
 /// Returns pages to the system. They stay writable, and read as zero.
 void discardPages(uintptr_t Start, size_t Bytes);
+/// The same for the pages that lie wholly in a range.
+void discardWholePages(uintptr_t Begin, uintptr_t End);
 void preferHugePages(uintptr_t Start, size_t Bytes);
+void avoidHugePages(uintptr_t Start, size_t Bytes);
 
-/// The least of the machine's memory, the limits of this process's cgroups, and
-/// what `ulimit -v` and `ulimit -d` still allow.
-uint64_t availableMemory();
-/// `ulimit -v` in bytes, or UINT64_MAX.
-uint64_t addressLimit();
 /// How many mappings the process has, or 0 if there is no telling.
 size_t countMappings();
 

@@ -103,8 +103,9 @@ private:
 const CallSite &CallSiteTable::resolve(uintptr_t ReturnAddress) {
   UnwindEntry Entry;
   Lifetime Life = findUnwindEntry(ReturnAddress - 1, Entry);
-  const MappedFunction *Map =
-      Life == Lifetime::NotFound ? nullptr : findMappedFunction(Entry.Begin);
+  const MappedFunction *Map = Life == Lifetime::NotFound
+                                  ? nullptr
+                                  : TheCode.findMappedFunction(Entry.Begin);
   if (Map && !DecodedFunctions.find(Map->Start)) {
     DecodedFunctions.insert(Map->Start);
     Builder Sink(*this, Map->Start);
@@ -130,7 +131,7 @@ void CallSiteTable::checkNothingWasMissed() const {
     SP_CHECK(Site.Kind != CallSite::Foreign ||
                  findUnwindEntry(ReturnAddress - 1, Entry) ==
                      Lifetime::NotFound ||
-                 !findMappedFunction(Entry.Begin),
+                 !TheCode.findMappedFunction(Entry.Begin),
              "the code at %s ran during a collection, before its stack maps "
              "were registered, so its roots were lost. A library's constructor "
              "must not call into an image that is initialised after it",

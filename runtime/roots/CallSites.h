@@ -1,5 +1,5 @@
 // All that the frame walker needs at one return address, found with one lookup.
-// The caller holds CodeLock.
+// The caller holds the code registry's mutex.
 #ifndef SEEDPOINT_ROOTS_CALLSITES_H
 #define SEEDPOINT_ROOTS_CALLSITES_H
 

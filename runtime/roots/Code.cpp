@@ -30,15 +30,8 @@ bool isCalledByExit() {
   return false;
 }
 
-bool hasUnit(const void *Key) {
-  const CodeUnit *Unit = firstUnit();
-  while (Unit && Unit->Key != Key)
-    Unit = Unit->Next;
-  return Unit;
-}
-
 void add(const CodeUnit &Unit) {
-  addUnit(Unit);
+  TheCode.add(Unit);
   TheCallSites.checkNothingWasMissed();
   TheCallSites.forget();
 }
@@ -84,8 +77,8 @@ void addImage(const sp_image &Image) {
                    MapFormat::Seedpoint,
                    {Image.maps_begin, Image.maps_end},
                    {Image.globals_begin, Image.globals_end}};
-  Lock Guard(CodeLock);
-  if (hasUnit(&Image))
+  Lock Guard(TheCode.Mutex);
+  if (TheCode.find(&Image))
     return;
   LoadedImage Loaded;
   if (!findLoadedImage(Address, Loaded)) {
@@ -137,21 +130,21 @@ void addCode(const sp_code &Code) {
              "sp_code_add: global '%s' needs a layout, and either an address "
              "or a function that locates it",
              Global.name ? Global.name : "");
-  Lock Guard(CodeLock);
-  SP_CHECK(!hasUnit(&Code), "sp_code_add: this code was added already");
+  Lock Guard(TheCode.Mutex);
+  SP_CHECK(!TheCode.find(&Code), "sp_code_add: this code was added already");
   retainFunctions(Unit, Code.eh_frame, Code.eh_frame_size);
   add(Unit);
 }
 
 bool isRegistered(const void *Key) {
-  Lock Guard(CodeLock);
-  return hasUnit(Key);
+  Lock Guard(TheCode.Mutex);
+  return TheCode.find(Key);
 }
 
 void removeCode(const void *Key) {
   KeepErrno Keep;
-  Lock Guard(CodeLock);
-  removeUnit(Key);
+  Lock Guard(TheCode.Mutex);
+  TheCode.remove(Key);
   releaseCode(Key);
   TheCallSites.forget();
 }

@@ -1,85 +1,68 @@
-// A handle is a slot's address, with the slot's generation in the top 16 bits.
-// Freeing advances the generation, so a freed handle is caught even after its
-// slot has a new owner. Slots never move or go away, so reading takes no lock.
 #include "roots/Handles.h"
 
-#include "heap/Heap.h"
-
 namespace seedpoint {
-namespace {
 
-struct Slot {
-  uintptr_t Reference;
-  uint16_t Generation;
-  bool ListedAsYoung;
-};
+static constexpr unsigned GenerationShift = 48;
 
-constexpr size_t PageSlots = 4096;
-constexpr unsigned GenerationShift = 48;
-
-Vector<Slot *> Pages, FreeSlots, YoungSlots;
-size_t SlotCount = 0;
-
-Slot &slotOf(uintptr_t Handle, const char *Function) {
+HandleTable::Entry &HandleTable::entryOf(uintptr_t Handle,
+                                         const char *Function) {
   SP_CHECK(Handle, "%s of a null handle", Function);
-  auto &S = *reinterpret_cast<Slot *>(Handle & (bit(GenerationShift) - 1));
-  SP_CHECK(S.Generation == Handle >> GenerationShift,
+  auto &E = *reinterpret_cast<Entry *>(Handle & (bit(GenerationShift) - 1));
+  SP_CHECK(E.Generation == Handle >> GenerationShift,
            "%s of a handle that was already freed", Function);
-  return S;
+  return E;
 }
 
-void assign(Slot &S, uintptr_t Reference) {
-  S.Reference = Reference;
-  if (!S.ListedAsYoung && isYoung(Reference)) {
-    S.ListedAsYoung = true;
-    YoungSlots.push(&S);
+void HandleTable::assign(Entry &E, Ref Object) {
+  E.Object = Object.address();
+  if (!E.ListedAsYoung && H.isYoung(Object)) {
+    E.ListedAsYoung = true;
+    YoungEntries.push(&E);
   }
 }
 
-Slot &slotAt(size_t Index) {
-  return Pages[Index / PageSlots][Index % PageSlots];
+uintptr_t HandleTable::add(Ref Object) {
+  Lock Held(H.Mutex);
+  if (FreeEntries.empty()) {
+    if (Count % PageEntries == 0)
+      Pages.push(static_cast<Entry *>(mapTable(PageEntries * sizeof(Entry))));
+    FreeEntries.push(&entryAt(Count++));
+    H.RootTableBytes += sizeof(Entry) + sizeof(Entry *);
+  }
+  Entry &E = *FreeEntries.pop();
+  assign(E, Object);
+  return addressOf(&E) | uintptr_t(E.Generation) << GenerationShift;
 }
 
-} // namespace
-
-uintptr_t newHandle(uintptr_t Reference) {
-  Lock Held(HeapLock);
-  if (FreeSlots.empty() && SlotCount % PageSlots == 0)
-    Pages.push(static_cast<Slot *>(mapTable(PageSlots * sizeof(Slot))));
-  Slot &S = FreeSlots.empty() ? slotAt(SlotCount++) : *FreeSlots.pop();
-  assign(S, Reference);
-  return addressOf(&S) | uintptr_t(S.Generation) << GenerationShift;
+Ref HandleTable::get(uintptr_t Handle) {
+  return Ref(entryOf(Handle, "sp_handle_get").Object);
 }
 
-uintptr_t getHandle(uintptr_t Handle) {
-  return slotOf(Handle, "sp_handle_get").Reference;
+void HandleTable::set(uintptr_t Handle, Ref Object) {
+  Entry &E = entryOf(Handle, "sp_handle_set");
+  Lock Held(H.Mutex);
+  assign(E, Object);
 }
 
-void setHandle(uintptr_t Handle, uintptr_t Reference) {
-  Slot &S = slotOf(Handle, "sp_handle_set");
-  Lock Held(HeapLock);
-  assign(S, Reference);
-}
-
-void freeHandle(uintptr_t Handle) {
+void HandleTable::remove(uintptr_t Handle) {
   if (!Handle)
     return;
-  Slot &S = slotOf(Handle, "sp_handle_free");
-  Lock Held(HeapLock);
-  S.Reference = 0;
-  ++S.Generation;
-  FreeSlots.push(&S);
+  Entry &E = entryOf(Handle, "sp_handle_free");
+  Lock Held(H.Mutex);
+  E.Object = 0;
+  ++E.Generation;
+  FreeEntries.push(&E);
 }
 
-void scanHandles(bool YoungOnly, RootVisitor &Visitor) {
-  auto Visit = [&](Slot &S) {
-    return S.Reference && Visitor.Visit(Visitor, &S.Reference, SP_SLOT_REF);
+void HandleTable::scan(bool YoungOnly, RootVisitor &Visitor) {
+  auto Visit = [&](Entry &E) {
+    return Visitor.visitSlot(addressOf(&E.Object), SP_SLOT_REF);
   };
   if (YoungOnly)
-    return YoungSlots.filter(
-        [&](Slot *S) { return S->ListedAsYoung = Visit(*S); });
-  for (size_t I = 0; I < SlotCount; ++I)
-    Visit(slotAt(I));
+    return YoungEntries.filter(
+        [&](Entry *E) { return E->ListedAsYoung = Visit(*E); });
+  for (size_t I = 0; I < Count; ++I)
+    Visit(entryAt(I));
 }
 
 } // namespace seedpoint

@@ -1,17 +1,47 @@
 // Handles: single roots that native code owns.
+//
+// A handle is an entry's address, with the entry's generation in the top 16
+// bits. Freeing advances the generation, so a freed handle is caught even after
+// its entry has a new owner. Entries never move or go away, so reading takes no
+// lock.
 #ifndef SEEDPOINT_ROOTS_HANDLES_H
 #define SEEDPOINT_ROOTS_HANDLES_H
 
+#include "heap/Heap.h"
 #include "roots/RootVisitor.h"
 
 namespace seedpoint {
 
-uintptr_t newHandle(uintptr_t Reference);
-uintptr_t getHandle(uintptr_t Handle);
-void setHandle(uintptr_t Handle, uintptr_t Reference);
-void freeHandle(uintptr_t Handle);
+class HandleTable {
+public:
+  constexpr explicit HandleTable(Heap &H) : H(H) {}
 
-void scanHandles(bool YoungOnly, RootVisitor &Visitor);
+  uintptr_t add(Ref Object);
+  static Ref get(uintptr_t Handle);
+  void set(uintptr_t Handle, Ref Object);
+  void remove(uintptr_t Handle);
+
+  /// The caller holds the heap's mutex.
+  void scan(bool YoungOnly, RootVisitor &Visitor);
+
+private:
+  struct Entry {
+    uintptr_t Object;
+    uint16_t Generation;
+    bool ListedAsYoung;
+  };
+  static constexpr size_t PageEntries = 4096;
+
+  static Entry &entryOf(uintptr_t Handle, const char *Function);
+  Entry &entryAt(size_t Index) const {
+    return Pages[Index / PageEntries][Index % PageEntries];
+  }
+  void assign(Entry &E, Ref Object);
+
+  Heap &H;
+  Vector<Entry *> Pages, FreeEntries, YoungEntries;
+  size_t Count = 0;
+};
 
 } // namespace seedpoint
 

@@ -1,34 +1,13 @@
 #include "roots/Registry.h"
 
-#include "base/AddressMap.h"
-#include "roots/GlobalRoots.h"
 #include "unwind/UnwindTables.h"
 
 #include <stdlib.h>
 
 namespace seedpoint {
 
-constinit pthread_mutex_t CodeLock = PTHREAD_MUTEX_INITIALIZER;
-
-namespace {
-
-CodeUnit *Units, *UnitsWithGlobals;
-uint64_t LastSerial;
-
-/// Most programs have no more images than this, and start with no allocation.
-constexpr size_t EarlyCount = 4;
-constinit CodeUnit EarlyUnits[EarlyCount] = {};
-
-/// Units whose maps have not been read yet.
-size_t UnindexedCount;
-
-struct IndexedFunction {
-  MappedFunction Map;
-  const CodeUnit *Unit;
-};
-constinit AddressMap<IndexedFunction> Functions;
-
-void indexFunction(const CodeUnit &Unit, const MappedFunction &Map) {
+void CodeRegistry::indexFunction(const CodeUnit &Unit,
+                                 const MappedFunction &Map) {
   // The check byte leaves out what the linker and assembler fill in. The unwind
   // data says the same things, so damage to those shows here.
   UnwindEntry Entry;
@@ -50,33 +29,36 @@ void indexFunction(const CodeUnit &Unit, const MappedFunction &Map) {
   Known = {Map, &Unit};
 }
 
-void indexUnit(CodeUnit &Unit) {
+void CodeRegistry::index(CodeUnit &Unit) {
   MapReader Reader = Unit.reader();
   for (MappedFunction Map; Reader.next(Map);)
     indexFunction(Unit, Map);
   Unit.check(Reader);
-  Unit.Indexed = true;
-  --UnindexedCount;
+  unlink(Unit, CodeUnit::Unindexed);
 }
 
-void noteGlobalsChanged(const CodeUnit &Unit) {
-  for (const sp_global &Global : Unit.Globals)
-    if (Global.locate) {
-      __atomic_fetch_add(&ThreadLocalsVersion, 1, __ATOMIC_RELAXED);
-      return;
-    }
+void CodeRegistry::link(CodeUnit &Unit, CodeUnit::List Which) {
+  if (Unit.Links[Which].Previous)
+    return;
+  CodeUnit *&First = Lists[Which];
+  Unit.Links[Which] = {First, &First};
+  if (First)
+    First->Links[Which].Previous = &Unit.Links[Which].Next;
+  First = &Unit;
 }
 
-CodeUnit *unlink(CodeUnit **List, CodeUnit *CodeUnit::*Next, const void *Key) {
-  while (*List && (*List)->Key != Key)
-    List = &((*List)->*Next);
-  CodeUnit *Found = *List;
-  if (Found)
-    *List = Found->*Next;
-  return Found;
+/// Returns whether it was in the list.
+bool CodeRegistry::unlink(CodeUnit &Unit, CodeUnit::List Which) {
+  auto [Next, Previous] = Unit.Links[Which];
+  if (!Previous)
+    return false;
+  SP_ASSERT(*Previous == &Unit);
+  *Previous = Next;
+  if (Next)
+    Next->Links[Which].Previous = Previous;
+  Unit.Links[Which] = {};
+  return true;
 }
-
-} // namespace
 
 void CodeUnit::check(const MapReader &Reader) const {
   SP_CHECK(
@@ -86,53 +68,67 @@ void CodeUnit::check(const MapReader &Reader) const {
       Reader.error());
 }
 
-void addUnit(const CodeUnit &Description) {
+CodeUnit *CodeRegistry::find(const void *Key) const {
+  CodeUnit **Found = ByKey.find(reinterpret_cast<uintptr_t>(Key));
+  return Found ? *Found : nullptr;
+}
+
+void CodeRegistry::add(const CodeUnit &Description) {
+  SP_ASSERT(!find(Description.Key));
   auto *Unit = LastSerial < EarlyCount
                    ? &EarlyUnits[LastSerial]
                    : static_cast<CodeUnit *>(malloc(sizeof(CodeUnit)));
   SP_CHECK(Unit, "out of memory while registering code");
   *Unit = Description;
   Unit->Serial = ++LastSerial;
-  Unit->Next = Units;
-  Units = Unit;
-  if (!Unit->Globals.empty()) {
-    Unit->NextWithGlobals = UnitsWithGlobals;
-    UnitsWithGlobals = Unit;
-    noteGlobalsChanged(*Unit);
-  }
-  ++UnindexedCount;
-  if (!Unit->Image)
-    indexUnit(*Unit);
+  ByKey.insert(reinterpret_cast<uintptr_t>(Unit->Key)) = Unit;
+  link(*Unit, CodeUnit::All);
+  for (const sp_global &Global : Unit->Globals)
+    link(*Unit,
+         Global.locate ? CodeUnit::WithThreadLocals : CodeUnit::WithGlobals);
+  if (Lists[CodeUnit::WithThreadLocals] == Unit)
+    __atomic_fetch_add(&ThreadLocalsVersion, 1, __ATOMIC_RELAXED);
+  if (Unit->Image)
+    link(*Unit, CodeUnit::Unindexed);
+  else
+    index(*Unit);
 }
 
-bool removeUnit(const void *Key) {
-  CodeUnit *Unit = unlink(&Units, &CodeUnit::Next, Key);
+void CodeRegistry::remove(const void *Key) {
+  CodeUnit *Unit = find(Key);
   if (!Unit)
-    return false;
-  unlink(&UnitsWithGlobals, &CodeUnit::NextWithGlobals, Key);
-  noteGlobalsChanged(*Unit);
-  if (Unit->Indexed) {
+    return;
+  ByKey.erase(reinterpret_cast<uintptr_t>(Key));
+  unlink(*Unit, CodeUnit::All);
+  unlink(*Unit, CodeUnit::WithGlobals);
+  Unit->Table.release(Watched);
+  if (unlink(*Unit, CodeUnit::WithThreadLocals))
+    __atomic_fetch_add(&ThreadLocalsVersion, 1, __ATOMIC_RELAXED);
+  if (!unlink(*Unit, CodeUnit::Unindexed)) {
     MapReader Reader = Unit->reader();
     for (MappedFunction Map; Reader.next(Map);)
       Functions.erase(Map.Start);
     Unit->check(Reader);
-  } else {
-    --UnindexedCount;
   }
   if (Unit->Serial > EarlyCount)
     free(Unit);
-  return true;
 }
 
-const CodeUnit *firstUnit() { return Units; }
-const CodeUnit *firstUnitWithGlobals() { return UnitsWithGlobals; }
+void CodeRegistry::scanGlobals(bool YoungOnly, RootVisitor &Visitor) {
+  Lock Guard(Mutex);
+  Visitor.ReturnAddress = 0;
+  forEach(CodeUnit::WithGlobals, [&](CodeUnit &Unit) {
+    Unit.Table.scan(Unit.Globals, YoungOnly, Watched, Visitor);
+  });
+}
 
-const MappedFunction *findMappedFunction(uintptr_t Start) {
+const MappedFunction *CodeRegistry::findMappedFunction(uintptr_t Start) {
   LoadedImage Image;
-  if (UnindexedCount && findLoadedImage(Start, Image))
-    for (CodeUnit *Unit = Units; Unit; Unit = Unit->Next)
-      if (!Unit->Indexed && Unit->Image == Image.Identity)
-        indexUnit(*Unit);
+  if (Lists[CodeUnit::Unindexed] && findLoadedImage(Start, Image))
+    forEach(CodeUnit::Unindexed, [&](CodeUnit &Unit) {
+      if (Unit.Image == Image.Identity)
+        index(Unit);
+    });
   IndexedFunction *Found = Functions.find(Start);
   return Found ? &Found->Map : nullptr;
 }

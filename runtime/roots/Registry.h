@@ -1,20 +1,20 @@
 // The images and run-time code that have maps or globals.
 //
-// CodeLock guards all of it, and the call sites that are derived from it.
+// Its mutex guards all of it, and the call sites that are derived from it.
 // Nobody waits for a safepoint while holding it, so a collector that has
 // stopped the world can always take it, even as an unattached thread loads a
 // library.
 #ifndef SEEDPOINT_ROOTS_REGISTRY_H
 #define SEEDPOINT_ROOTS_REGISTRY_H
 
+#include "base/AddressMap.h"
 #include "base/Lock.h"
+#include "roots/GlobalTable.h"
 #include "roots/MapReader.h"
 
 #include <span>
 
 namespace seedpoint {
-
-extern constinit pthread_mutex_t CodeLock;
 
 struct CodeUnit {
   const void *Key; ///< Its sp_image or sp_code.
@@ -26,9 +26,12 @@ struct CodeUnit {
 
   // The registry fills in the rest.
   uint64_t Serial = 0; ///< Never reused.
-  bool Indexed = false;
-  CodeUnit *Next = nullptr;
-  CodeUnit *NextWithGlobals = nullptr;
+  GlobalTable Table = {};
+  /// The lists that it may be in.
+  enum List { All, WithGlobals, WithThreadLocals, Unindexed, ListCount };
+  struct {
+    CodeUnit *Next, **Previous;
+  } Links[ListCount] = {};
 
   MapReader reader() const {
     return {Format, Maps.data(), Maps.size(),
@@ -38,15 +41,58 @@ struct CodeUnit {
   void check(const MapReader &Reader) const;
 };
 
-void addUnit(const CodeUnit &Unit);
-/// False if there is none with this key.
-bool removeUnit(const void *Key);
+/// Adding or removing a unit takes time in proportion to that unit alone.
+class CodeRegistry {
+public:
+  pthread_mutex_t Mutex = PTHREAD_MUTEX_INITIALIZER;
 
-const CodeUnit *firstUnit();
-const CodeUnit *firstUnitWithGlobals();
+  /// Changes whenever code that has thread-locals is added or removed. It may
+  /// be read without the mutex.
+  uint64_t threadLocalsVersion() const {
+    return __atomic_load_n(&ThreadLocalsVersion, __ATOMIC_RELAXED);
+  }
+  /// Takes the mutex itself.
+  void scanGlobals(bool YoungOnly, RootVisitor &Visitor);
 
-/// The map of the function that begins at Start, or null if it is foreign.
-const MappedFunction *findMappedFunction(uintptr_t Start);
+  void add(const CodeUnit &Description);
+  /// Does nothing if there is none with this key.
+  void remove(const void *Key);
+  CodeUnit *find(const void *Key) const;
+
+  /// From the newest down. Visit may take its unit off the list.
+  template <class Function>
+  void forEach(CodeUnit::List Which, Function Visit) const {
+    for (CodeUnit *Unit = Lists[Which], *Next; Unit; Unit = Next) {
+      Next = Unit->Links[Which].Next;
+      Visit(*Unit);
+    }
+  }
+
+  /// The map of the function that begins at Start, or null if it is foreign.
+  const MappedFunction *findMappedFunction(uintptr_t Start);
+
+private:
+  struct IndexedFunction {
+    MappedFunction Map;
+    const CodeUnit *Unit;
+  };
+
+  void link(CodeUnit &Unit, CodeUnit::List Which);
+  static bool unlink(CodeUnit &Unit, CodeUnit::List Which);
+  void indexFunction(const CodeUnit &Unit, const MappedFunction &Map);
+  void index(CodeUnit &Unit);
+
+  CodeUnit *Lists[CodeUnit::ListCount] = {};
+  AddressMap<CodeUnit *> ByKey;
+  AddressMap<IndexedFunction> Functions;
+  WatchedPages Watched;
+  uint64_t LastSerial = 0, ThreadLocalsVersion = 0;
+  /// Most programs have no more images than this, and start without malloc.
+  static constexpr size_t EarlyCount = 4;
+  CodeUnit EarlyUnits[EarlyCount] = {};
+};
+
+inline constinit CodeRegistry TheCode;
 
 /// Names code for a message, by its file and the address within it.
 class CodeName {

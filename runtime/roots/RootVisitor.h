@@ -14,14 +14,21 @@ struct RootVisitor {
   /// when its object is still young.
   bool (*Visit)(RootVisitor &Self, uintptr_t *Slot, unsigned Kind);
 
+  /// What kind of root it is, such as "handle", for reports.
+  const char *Source = nullptr;
   /// Who holds the slot, for reports: a frame's return address, or a global.
   uintptr_t ReturnAddress = 0;
   const sp_global *Global = nullptr;
+  /// A measure of the scan's cost, which is the same on every machine.
+  uint64_t SlotsVisited = 0;
 
   /// These return whether any slot must be seen again.
   bool visitSlot(uintptr_t Address, unsigned Kind) {
     auto *Slot = reinterpret_cast<uintptr_t *>(Address);
-    return *Slot != 0 && Visit(*this, Slot, Kind);
+    if (!*Slot)
+      return false;
+    ++SlotsVisited;
+    return Visit(*this, Slot, Kind);
   }
 
   bool visitRun(uintptr_t Address, const sp_run &Run) {

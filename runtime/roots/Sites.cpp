@@ -44,16 +44,16 @@ void forEachCompiledSite(void (*Visit)(uintptr_t, void *), void *Context) {
   timespec Deadline;
   clock_gettime(CLOCK_REALTIME, &Deadline);
   Deadline.tv_sec += 2;
-  if (pthread_mutex_timedlock(&CodeLock, &Deadline) != 0)
+  if (pthread_mutex_timedlock(&TheCode.Mutex, &Deadline) != 0)
     return;
   SiteFinder Finder(Visit, Context);
-  for (const CodeUnit *Unit = firstUnit(); Unit; Unit = Unit->Next) {
-    MapReader Reader = Unit->reader();
+  TheCode.forEach(CodeUnit::All, [&](const CodeUnit &Unit) {
+    MapReader Reader = Unit.reader();
     for (MappedFunction Map; Reader.next(Map);)
       Finder.search(Map);
-    Unit->check(Reader);
-  }
-  pthread_mutex_unlock(&CodeLock);
+    Unit.check(Reader);
+  });
+  pthread_mutex_unlock(&TheCode.Mutex);
 }
 
 } // namespace seedpoint

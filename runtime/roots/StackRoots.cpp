@@ -107,16 +107,28 @@ const Transition &callbackBelow(const Frame &F) {
   return reinterpret_cast<const Transition *>(F.SP)[-1];
 }
 
-void listFramePins(const CallSite &Site, const Frame &F,
-                   Vector<uintptr_t> &Words) {
+template <class Function>
+void forEachPin(const CallSite &Site, const Frame &F, Function Visit) {
   for (const MapRoot &Root : TheCallSites.roots(Site)) {
     if (Root.Form == MapRoot::Pin)
-      Words.push(wordAt(Root.At, F));
+      Visit(wordAt(Root.At, F));
     if (Root.Form == MapRoot::Pins)
       for (uintptr_t At = alignUp(wordAt(Root.Base, F), 8);
            At + 8 <= wordAt(Root.At, F); At += 8)
-        Words.push(loadStackWord(At));
+        Visit(loadStackWord(At));
   }
+}
+
+/// A pinned object may stay young, and must then be pinned by the next minor
+/// collection too. It cannot move, so the visitor is given a copy of the word.
+bool pinsYoungObject(const CallSite &Site, const Frame &F,
+                     RootVisitor &Visitor) {
+  bool Again = false;
+  forEachPin(Site, F, [&](uintptr_t Word) {
+    Word &= SP_TARGET_ADDRESS;
+    Again |= Visitor.Visit(Visitor, &Word, SP_SLOT_REF);
+  });
+  return Again;
 }
 
 constexpr const char *SwitchAdvice =
@@ -129,6 +141,7 @@ class StackRoots::Scan {
 public:
   Scan(StackRoots &Stack, Frame Top, StackScan Mode, RootVisitor &Visitor)
       : Stack(Stack), Visitor(Visitor), F(Top),
+        IsMinor(Mode == StackScan::Minor),
         Remembers(Mode != StackScan::Inspect),
         TrustsMarks(Mode == StackScan::Minor &&
                     Stack.Generation == TheCallSites.generation()),
@@ -140,7 +153,8 @@ public:
       if (Site.Kind == CallSite::Recorded) {
         if (Site.HasMark && checkMark(wordAt(Site.Mark, F)))
           return finish(revisitOldFrames());
-        if (visitFrame(Site, F, Visitor))
+        if (visitFrame(Site, F, Visitor) ||
+            (Site.HasPins && IsMinor && pinsYoungObject(Site, F, Visitor)))
           YoungLimit = F.SP;
         if (Site.HasSharedRoots && Remembers)
           Stack.SharedFrames.push(F);
@@ -239,7 +253,7 @@ private:
     Step Result = crossSignalFrame(F, Address);
     UnwindEntry Entry;
     bool Found = findUnwindEntry(Address, Entry) != Lifetime::NotFound;
-    if (Found && findMappedFunction(Entry.Begin))
+    if (Found && TheCode.findMappedFunction(Entry.Begin))
       refuseSignal("instrumented code", Address);
     // An instrumented function with no safepoint has no map, so it looks
     // native, yet it has references in registers. It makes no system call.
@@ -276,7 +290,7 @@ private:
   StackRoots &Stack;
   RootVisitor &Visitor;
   Frame F;
-  const bool Remembers, TrustsMarks;
+  const bool IsMinor, Remembers, TrustsMarks;
   /// SharedFrames has this many from the last scan, and then this scan's.
   const size_t OldFrames;
   uintptr_t YoungLimit = 0;
@@ -310,20 +324,22 @@ void StackRoots::detach() {
 }
 
 void StackRoots::scan(Frame Top, StackScan Mode, RootVisitor &Visitor) {
-  Lock Guard(CodeLock);
+  Lock Guard(TheCode.Mutex);
   Scan(*this, Top, Mode, Visitor).run();
 }
 
-/// Gives Visit each frame, and returns whether one of them is a signal's. Where
-/// the stack cannot be walked it ends, and leaves the message to a scan.
+/// Gives Visit each frame but the unchanged ones above SkipAbove, and returns
+/// whether one of them is a signal's. Where the stack cannot be walked it ends,
+/// and leaves the message to a scan.
 template <class Function>
-bool StackRoots::survey(Frame F, bool SkipUnchanged, Function Visit) const {
-  Lock Guard(CodeLock);
-  bool TrustsMarks = SkipUnchanged && Generation == TheCallSites.generation();
+bool StackRoots::survey(Frame F, uintptr_t SkipAbove, Function Visit) const {
+  Lock Guard(TheCode.Mutex);
+  bool TrustsMarks = Generation == TheCallSites.generation();
   bool InHandler = false;
   while (!isBase(F)) {
     const CallSite &Site = TheCallSites.at(F.PC);
-    if (Site.HasMark && TrustsMarks && wordAt(Site.Mark, F) == Stamp)
+    if (Site.HasMark && TrustsMarks && F.SP > SkipAbove &&
+        wordAt(Site.Mark, F) == Stamp)
       break;
     Visit(Site, F);
     uintptr_t CalleeSP = F.SP, Ignored;
@@ -346,15 +362,15 @@ bool StackRoots::survey(Frame F, bool SkipUnchanged, Function Visit) const {
 }
 
 bool StackRoots::isInSignalHandler(Frame Top) const {
-  return survey(Top, /*SkipUnchanged=*/true, [](auto &, auto &) {});
+  return survey(Top, /*SkipAbove=*/0, [](auto &, auto &) {});
 }
 
 void StackRoots::listPins(Frame Top, StackScan Mode,
                           Vector<uintptr_t> &Words) const {
-  survey(Top, Mode == StackScan::Minor,
+  survey(Top, Mode == StackScan::Minor ? YoungLimit : UINTPTR_MAX,
          [&](const CallSite &Site, const Frame &F) {
            if (Site.HasPins)
-             listFramePins(Site, F, Words);
+             forEachPin(Site, F, [&](uintptr_t Word) { Words.push(Word); });
          });
 }
 

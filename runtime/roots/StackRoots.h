@@ -43,14 +43,15 @@ public:
   bool isInSignalHandler(Frame Top) const;
 
   /// Adds the words that may be raw addresses, which calls in progress keep in
-  /// place. A Minor may leave out those that an earlier collection was given.
+  /// place. A Minor may leave out those whose objects were old at the last
+  /// scan.
   void listPins(Frame Top, StackScan Mode, Vector<uintptr_t> &Words) const;
 
 private:
   class Scan;
 
   template <class Function>
-  bool survey(Frame Top, bool SkipUnchanged, Function Visit) const;
+  bool survey(Frame Top, uintptr_t SkipAbove, Function Visit) const;
   bool isBase(const Frame &F) const { return F.SP == BaseSP && F.PC == BasePC; }
 
   /// The outermost frame, once it is known.

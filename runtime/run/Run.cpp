@@ -71,6 +71,7 @@ void beginRun() {
     if (const char *Run = getenv(protocol::RunPathVariable))
       TheResults.setPath(Run);
     TheRun.Wanted = readSettings(environ);
+    TheRun.Wanted.Headroom = TheSchedule.Active.Headroom;
     TheRun.Wanted.HeapLimit = TheSchedule.Active.HeapLimit;
     TheRun.Wanted.Nursery = TheSchedule.Active.Nursery;
     announce();
@@ -109,6 +110,7 @@ void start() {
   }
 
   TheRun.Wanted = readSettings(environ);
+  TheSchedule.Active.Headroom = TheRun.Wanted.Headroom;
   TheSchedule.Active.HeapLimit = TheRun.Wanted.HeapLimit;
   TheSchedule.Active.Nursery = TheRun.Wanted.Nursery;
   if (TheRun.ServerSocket >= 0 || !isPlainRun()) {

@@ -13,7 +13,7 @@ namespace seedpoint::schedule {
 
 using protocol::Kind;
 
-/// HeapLimit and Nursery are fixed by run::start. Under
+/// The heap's sizes are fixed by run::start. Under
 /// SEEDPOINT_FORK_POINT all else is off until sp_fork_point.
 inline const Settings &settings() { return TheSchedule.Active; }
 

@@ -117,6 +117,12 @@ constexpr Option Options[] = {
      [](Span V, Settings &S) { return size(V, S.HeapLimit) && S.HeapLimit; }},
     {"NURSERY", "a size such as 4M",
      [](Span V, Settings &S) { return size(V, S.Nursery) && S.Nursery; }},
+    {"HEADROOM", "a whole percentage from 1 to 10000",
+     [](Span V, Settings &S) {
+       if (!parseNumber(V.trimmed(), S.Headroom) || S.Headroom > 10000)
+         S.Headroom = 0;
+       return S.Headroom != 0;
+     }},
     {"FORK_POINT", "0 or 1",
      [](Span V, Settings &S) { return choose(V, S.ForkPoint, "0", "1"); }},
     {"INPUT", "", [](Span V, Settings &S) { return path(V, S.Input); }},
@@ -245,6 +251,8 @@ void addReplaySettings(Text &Out, const Settings &From) {
   addWord(Out, "VERIFY", Verifications[unsigned(From.Verify)]);
   addSize(Out, "HEAP_LIMIT", From.HeapLimit);
   addSize(Out, "NURSERY", From.Nursery);
+  if (From.Headroom)
+    Out.add("%sHEADROOM=%lu ", Prefix, From.Headroom);
   if (From.ForkPoint) {
     addWord(Out, "FORK_POINT", "1");
     addWord(Out, "INPUT", From.Input);

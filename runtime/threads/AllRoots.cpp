@@ -1,15 +1,13 @@
 #include "threads/AllRoots.h"
 
-#include "roots/FinalizerQueue.h"
-#include "roots/Handles.h"
-#include "roots/RegisteredRoots.h"
+#include "roots/Registry.h"
 #include "threads/Thread.h"
 
 namespace seedpoint {
 
-void scanAllRoots(StackScan Mode, RootVisitor &Visitor) {
+void ProcessRoots::scan(StackScan Mode, RootVisitor &Visitor) {
   auto Begin = [&](const char *Source) -> RootVisitor & {
-    RootSource = Source;
+    Visitor.Source = Source;
     Visitor.ReturnAddress = 0;
     Visitor.Global = nullptr;
     return Visitor;
@@ -23,32 +21,33 @@ void scanAllRoots(StackScan Mode, RootVisitor &Visitor) {
         Visitor.Visit(Begin("argument"), &Argument, SP_SLOT_REF);
   });
   bool YoungOnly = Mode == StackScan::Minor;
-  scanGlobals(Begin("global"));
-  scanHandles(YoungOnly, Begin("handle"));
-  scanRootRanges(Begin("registered root"));
-  runScanners(Begin("scanner's slot"));
-  ReadyFinalizers.scan(YoungOnly, Begin("queued finalizer"));
+  TheCode.scanGlobals(YoungOnly, Begin("global"));
+  Handles.scan(YoungOnly, Begin("handle"));
+  Registered.scanRanges(Begin("registered root"));
+  Registered.runScanners(Begin("scanner's slot"));
+  Begin("queued finalizer");
+  TheHeap.ReadyFinalizers.scan(YoungOnly, [&](uintptr_t *Word) {
+    return Visitor.Visit(Visitor, Word, SP_SLOT_REF);
+  });
 }
 
-/// Kept from one collection to the next, to spare each a mapping.
-static Vector<uintptr_t> PinnedByCalls;
-
-CallPins::CallPins(StackScan Mode) {
+void ProcessRoots::takePins(StackScan Mode) {
   forEachThread([&](Thread &T) {
     if (T.Top.PC)
       T.Stack.listPins(T.Top, Mode, PinnedByCalls);
   });
   PinnedByCalls.filter([](uintptr_t &Word) {
     // The bits of a tagged word may have been passed as they were.
-    Word = findObject(Word & SP_TARGET_ADDRESS);
-    return Word && ++Pins[Word];
+    Ref Object = TheHeap.findObject(Word & SP_TARGET_ADDRESS);
+    Word = Object.address();
+    return Object && ++TheHeap.Pins[Object];
   });
 }
 
-CallPins::~CallPins() {
+void ProcessRoots::releasePins() {
   for (uintptr_t Object : PinnedByCalls)
-    if (!--*Pins.find(Object))
-      Pins.erase(Object);
+    if (!--*TheHeap.Pins.find(Ref(Object)))
+      TheHeap.Pins.erase(Ref(Object));
   PinnedByCalls.shrink();
 }
 

@@ -1,26 +1,29 @@
 #ifndef SEEDPOINT_THREADS_ALLROOTS_H
 #define SEEDPOINT_THREADS_ALLROOTS_H
 
-#include "roots/StackRoots.h"
+#include "roots/Handles.h"
+#include "roots/RegisteredRoots.h"
+#include "roots/RootSet.h"
 
 namespace seedpoint {
 
-/// What kind of root scanAllRoots is visiting, such as "handle", for reports.
-inline const char *RootSource = nullptr;
-
-/// Visits every root, with the world stopped. Any may be an interior pointer.
-/// Pinned objects are roots too, but are left to the caller: see Pins.
-void scanAllRoots(StackScan Mode, RootVisitor &Visitor);
-
-/// Pins, for as long as it exists, the objects whose raw addresses were passed
-/// to calls that have yet to end. The world is stopped.
-class CallPins {
+/// The roots of the process's heap.
+class ProcessRoots final : public RootSet {
 public:
-  explicit CallPins(StackScan Mode);
-  CallPins(const CallPins &) = delete;
-  CallPins &operator=(const CallPins &) = delete;
-  ~CallPins();
+  HandleTable Handles{TheHeap};
+  RegisteredRoots Registered{TheHeap};
+
+  void scan(StackScan Mode, RootVisitor &Visitor) override;
+  /// Pins the objects whose raw addresses were passed to calls that have yet to
+  /// end.
+  void takePins(StackScan Mode) override;
+  void releasePins() override;
+
+private:
+  /// The addresses that calls hold, and then their objects.
+  Vector<uintptr_t> PinnedByCalls;
 };
+inline constinit ProcessRoots TheRoots;
 
 } // namespace seedpoint
 

@@ -34,7 +34,7 @@ bool isInNativeCode(uintptr_t Target);
 /// addNativeCode was given. The answer is cached.
 CalleeKind findCalleeKind(uintptr_t Target);
 
-// Callers of the rest hold CodeLock.
+// Callers of the rest hold the code registry's mutex.
 
 /// Says that the code in [Begin, End) is hand-managed.
 void addNativeCode(uintptr_t Begin, uintptr_t End, const void *Owner);

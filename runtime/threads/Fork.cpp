@@ -18,16 +18,16 @@ void beforeFork() {
   sigset_t Before;
   BlockSignals::block(Before);
   pthread_mutex_lock(&ThreadLock);
-  pthread_mutex_lock(&HeapLock);
+  pthread_mutex_lock(&TheHeap.Mutex);
   schedule::TheSchedule.Lock.lock();
-  pthread_mutex_lock(&CodeLock);
+  pthread_mutex_lock(&TheCode.Mutex);
   MaskBeforeFork = Before;
 }
 
 void unlockTables() {
-  pthread_mutex_unlock(&CodeLock);
+  pthread_mutex_unlock(&TheCode.Mutex);
   schedule::TheSchedule.Lock.unlock();
-  pthread_mutex_unlock(&HeapLock);
+  pthread_mutex_unlock(&TheHeap.Mutex);
 }
 
 void afterForkInParent() {
@@ -46,8 +46,8 @@ void afterForkInChild() {
       return retireEndedThread(T);
     T.MayHaveLostBarrier |= !isOutside(T.state());
     {
-      Lock Held(HeapLock);
-      flushSlotBuffer(*T.Slots);
+      Lock Held(TheHeap.Mutex);
+      TheHeap.Remembered.flush(*T.Slots);
     }
     retireThread(T, T.Buffer.Mutator->top);
   });

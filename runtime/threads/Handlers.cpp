@@ -115,8 +115,8 @@ void interruptRunning(Thread &Self, int Signal, siginfo_t *Info,
              Self, Signal, Info, Context);
   withSignalsBlocked([&] {
     if (Slots.Next != Next) {
-      Lock Held(HeapLock);
-      flushSlotBuffer(Slots);
+      Lock Held(TheHeap.Mutex);
+      TheHeap.Remembered.flush(Slots);
       Slots.Next = Next;
       if (Next != Slots.End)
         *Next = Pending;
@@ -178,7 +178,7 @@ void abandonHandler(Thread &Self) {
 
 void sealHandlerBuffers(Thread &T) {
   for (uint32_t I = 0; I < T.HandlerBuffersUsed; ++I)
-    T.HandlerBuffers[I].Buffer.seal();
+    T.HandlerBuffers[I].Buffer.seal(TheHeap);
 }
 
 } // namespace seedpoint

@@ -17,6 +17,7 @@
 // nothing.
 #include "threads/Handshake.h"
 
+#include "os/MemoryLimits.h"
 #include "threads/Handlers.h"
 #include "threads/Transitions.h"
 
@@ -186,9 +187,11 @@ void waitForThreads() {
 
 /// With no record of which stores had no barrier, any old object may have one.
 void rememberOldObjects() {
-  forEachObject([](uintptr_t Object) {
-    if (isOld(Object))
-      rememberObject(Object);
+  // A dead object's slots must never be read.
+  TheHeap.sweepSome(SIZE_MAX);
+  TheHeap.forEachObject([](Ref Object) {
+    if (TheHeap.isOld(Object))
+      TheHeap.Remembered.add(Object);
   });
 }
 
@@ -207,15 +210,15 @@ void stopWorld() {
   }
   waitForThreads();
 
-  pthread_mutex_lock(&HeapLock);
+  pthread_mutex_lock(&TheHeap.Mutex);
   bool BarrierLost = false;
   for (Thread *T = Threads.First; T; T = T->Next) {
     if (T->Asked)
       setPoll(*T, /*Stop=*/false);
-    T->Buffer.seal();
+    T->Buffer.seal(TheHeap);
     sealHandlerBuffers(*T);
     if (T->Slots)
-      flushSlotBuffer(*T->Slots);
+      TheHeap.Remembered.flush(*T->Slots);
     BarrierLost |= T->MayHaveLostBarrier;
     T->MayHaveLostBarrier = false;
   }
@@ -322,7 +325,7 @@ void WorldTurn::stopWorldFor(void (*Work)(void *), void *Argument) {
 
 WorldTurn::~WorldTurn() {
   if (WorldStopped) {
-    pthread_mutex_unlock(&HeapLock);
+    pthread_mutex_unlock(&TheHeap.Mutex);
     pthread_mutex_lock(&ThreadLock);
     forEachThread([](Thread &T) {
       T.Stopped = false;

@@ -41,8 +41,9 @@ public:
   ~WorldTurn();
 
   /// Calls Work with every thread stopped, every buffer sealed and flushed, and
-  /// HeapLock held. All that lasts until the turn ends. Work runs on a stack of
-  /// its own, since little may be left of the thread's. Call it at most once.
+  /// the heap's mutex held. All that lasts until the turn ends. Work runs on a
+  /// stack of its own, since little may be left of the thread's. Call it at
+  /// most once.
   template <class Function> void stopWorldFor(Function Work) {
     stopWorldFor([](void *Own) { (*static_cast<Function *>(Own))(); }, &Work);
   }

@@ -59,10 +59,11 @@ private:
   sigset_t Before;
 };
 
-/// Holds HeapLock within a RuntimeScope.
+/// Holds the heap's mutex within a RuntimeScope.
 class HeapAccess {
 public:
-  explicit HeapAccess(const char *Function) : Scope(Function), Held(HeapLock) {}
+  explicit HeapAccess(const char *Function)
+      : Scope(Function), Held(TheHeap.Mutex) {}
 
 private:
   RuntimeScope Scope;

@@ -111,8 +111,8 @@ void attachThread(uint32_t Number, bool Counting) {
                    0,
                    Counting ? PollToCount : 0,
                    SP_OUTSIDE_FOREIGN,
-                   Space.States,
-                   Space.StateMask};
+                   TheHeap.states(),
+                   TheHeap.stateMask()};
   Self.Buffer.Mutator = &sp_mutator_v1;
   Self.Buffer.Counting = Counting;
   Self.Slots = &SeedpointSlotBuffer;
@@ -120,14 +120,17 @@ void attachThread(uint32_t Number, bool Counting) {
   Self.become(State::Foreign);
   ++Threads.Attached;
   ThisThread = &Self;
+  Lock Heap(TheHeap.Mutex);
+  ++TheHeap.BufferCount;
 }
 
 void retireThread(Thread &Gone, uintptr_t Top) {
   Gone.DetachedCursor.top = Top;
   Gone.Buffer.Mutator = &Gone.DetachedCursor;
   {
-    Lock Held(HeapLock);
-    Gone.Buffer.revoke();
+    Lock Held(TheHeap.Mutex);
+    Gone.Buffer.revoke(TheHeap);
+    --TheHeap.BufferCount;
   }
   Gone.Slots = nullptr;
   Gone.Stack.detach();
@@ -163,8 +166,8 @@ void detachThread() {
   BlockSignals Blocked;
   Lock Held(ThreadLock);
   {
-    Lock Heap(HeapLock);
-    flushSlotBuffer(*Self.Slots);
+    Lock Heap(TheHeap.Mutex);
+    TheHeap.Remembered.flush(*Self.Slots);
   }
   pthread_mutex_unlock(&Self.Life);
   pthread_mutex_destroy(&Self.Life);

@@ -5,8 +5,8 @@
 #include "arch/Transition.h"
 #include "heap/AllocationBuffer.h"
 #include "heap/RememberedSet.h"
-#include "roots/GlobalRoots.h"
 #include "roots/StackRoots.h"
+#include "roots/ThreadLocalRoots.h"
 #include "threads/State.h"
 
 #include <signal.h>
@@ -131,7 +131,7 @@ struct ThreadList {
   size_t Attached = 0;
 };
 inline ThreadList Threads;
-/// Taken before HeapLock, with signals blocked.
+/// Taken before the heap's mutex, with signals blocked.
 inline pthread_mutex_t ThreadLock = PTHREAD_MUTEX_INITIALIZER;
 
 template <class Function> void forEachThread(Function Visit) {

@@ -1,9 +1,8 @@
 #include "unwind/UnwindTables.h"
 
-#include "base/Vector.h"
+#include "unwind/CodeRanges.h"
 #include "unwind/UnwindCache.h"
 
-#include <algorithm>
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
@@ -18,8 +17,7 @@ _Unwind_Find_FDE(void *Address, void *Bases);
 namespace seedpoint {
 namespace {
 
-/// Sorted by Begin.
-constinit Vector<RetainedCode> Retained;
+constinit CodeRanges Retained;
 pthread_rwlock_t RetainedLock = PTHREAD_RWLOCK_INITIALIZER;
 
 /// Signals wait, so that a handler never reads behind its own thread's back.
@@ -44,11 +42,8 @@ private:
 
 bool findRetained(uintptr_t Address, const uint8_t *&FDE) {
   pthread_rwlock_rdlock(&RetainedLock);
-  const RetainedCode *After = std::partition_point(
-      Retained.begin(), Retained.end(),
-      [&](const RetainedCode &Code) { return Code.Begin <= Address; });
-  bool Found = After != Retained.begin() && Address < After[-1].End;
-  FDE = Found ? After[-1].FDE : nullptr;
+  const RetainedCode *Found = Retained.find(Address);
+  FDE = Found ? Found->FDE : nullptr;
   pthread_rwlock_unlock(&RetainedLock);
   return Found;
 }
@@ -123,37 +118,19 @@ Lifetime findUnwindEntry(uintptr_t Address, UnwindEntry &Entry) {
   return Promised ? Lifetime::Stable : Lifetime::Transient;
 }
 
-void retainCode(RetainedCode *Ranges, size_t Count) {
-  std::sort(Ranges, Ranges + Count,
-            [](const RetainedCode &A, const RetainedCode &B) {
-              return A.Begin < B.Begin;
-            });
+void retainCode(const RetainedCode *Ranges, size_t Count) {
+  if (!Count)
+    return;
   WriteAccess Access;
-  size_t Old = Retained.size();
-  Retained.resize(Old + Count);
-  while (Count > 0) {
-    RetainedCode &Last = Retained[Old + Count - 1];
-    bool OldIsLater =
-        Old > 0 && Retained[Old - 1].Begin > Ranges[Count - 1].Begin;
-    Last = OldIsLater ? Retained[--Old] : Ranges[--Count];
-  }
+  for (size_t I = 0; I < Count; ++I)
+    Retained.add(Ranges[I]);
 }
 
 void releaseCode(const void *Owner) {
-  uintptr_t Begin = UINTPTR_MAX, End = 0;
   WriteAccess Access;
-  size_t Kept = 0;
-  for (const RetainedCode &Code : Retained) {
-    if (Code.Owner != Owner) {
-      Retained[Kept++] = Code;
-      continue;
-    }
-    Begin = std::min(Begin, Code.Begin);
-    End = std::max(End, Code.End);
-  }
-  Retained.resize(Kept);
-  if (Begin < End)
-    TheUnwindCache.forget(Begin, End);
+  RetainedCode Gone = Retained.removeOwner(Owner);
+  if (Gone.Begin < Gone.End)
+    TheUnwindCache.forget(Gone.Begin, Gone.End);
 }
 
 } // namespace seedpoint

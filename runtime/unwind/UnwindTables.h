@@ -33,8 +33,7 @@ struct RetainedCode {
   const void *Owner;
 };
 
-/// Reorders Ranges.
-void retainCode(RetainedCode *Ranges, size_t Count);
+void retainCode(const RetainedCode *Ranges, size_t Count);
 void releaseCode(const void *Owner);
 
 } // namespace seedpoint

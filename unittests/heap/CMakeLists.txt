@@ -1,5 +1,6 @@
 seedpoint_unittest(HeapTests
   SOURCES Model.cpp ModelTest.cpp ServicesTest.cpp MisuseTest.cpp ThreadsTest.cpp
+    OwnHeapTest.cpp LimitsTest.cpp
   LIBRARIES seedpoint_internals)
 
 # The runtime reads its settings once, so each set needs a process of its own.
@@ -9,5 +10,6 @@ function(heap_test_under name)
 endfunction()
 
 heap_test_under(SmallHeap SEEDPOINT_NURSERY=64k SEEDPOINT_HEAP_LIMIT=3M)
+heap_test_under(Verified SEEDPOINT_PROTECT=1 SEEDPOINT_VERIFY=1)
 heap_test_under(Poisoned SEEDPOINT_SEED=1 SEEDPOINT_RATE=0.02)
 heap_test_under(Protected SEEDPOINT_SEED=2 SEEDPOINT_POLICY=guided SEEDPOINT_PROTECT=1 SEEDPOINT_VERIFY=1)

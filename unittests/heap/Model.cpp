@@ -1,7 +1,7 @@
 #include "Model.h"
 
 #include "base/Random.h"
-#include "heap/Heap.h"
+#include "collect/Collector.h"
 
 namespace heaptest {
 namespace {
@@ -32,16 +32,28 @@ void require(bool Holds, const char *What) {
 
 uint64_t *words(void *Object) { return static_cast<uint64_t *>(Object); }
 
+using seedpoint::TheCollector;
+using seedpoint::TheHeap;
+
+/// The model's heap is small, so only small slices leave marking under way.
+void setSliceWork(uint64_t Work) {
+  const seedpoint::Settings &Chosen = seedpoint::schedule::settings();
+  TheCollector.Pace.start(
+      {Chosen.HeapLimit, Chosen.Nursery, Chosen.Headroom, Work});
+}
+
 } // namespace
 
 Model::Model(uint64_t Seed) : State(seedpoint::splitmix64(Seed)) {
   sp_tagging(TagMask, RefTag);
+  setSliceWork(400);
   // The second range repeats part of the first, which must do no harm.
   sp_root_add(static_cast<void *>(Slots), RootCount / 2);
   sp_root_add(static_cast<void *>(Slots + 1), RootCount / 4);
 }
 
 Model::~Model() {
+  setSliceWork(seedpoint::HeapSizes().SliceWork);
   for (Place P : Pinned)
     sp_unpin(P.Object);
   sp_root_remove(static_cast<void *>(Slots));
@@ -163,7 +175,19 @@ void Model::hash(Place Of) {
   require(Hash == sp_hash(Of.Object), "a hash changed");
 }
 
+/// Collects for pressure, and now and then starts marking.
+void Model::press() {
+  TheHeap.BytesCharged += TheCollector.Pace.budget();
+  ptrdiff_t Owned = TheHeap.isMarking() || below(4) ? 1 : ptrdiff_t(1) << 30;
+  sp_external_add(Owned);
+  newPair(0);
+  sp_external_add(-Owned);
+}
+
 void Model::step() {
+  StepsMarking += TheHeap.isMarking();
+  StepsBornOld += TheCollector.Pace.bornOld();
+  StepsWithHoles += TheHeap.smallOldHoleBytes() > 1024;
   uint64_t Choice = below(10000);
   if (Choice < 4500) {
     Place Made = Choice < 4000 ? allocate() : allocateWeak();
@@ -180,8 +204,10 @@ void Model::step() {
     setRoot(below(RootCount), To);
   } else if (Choice < 9700) {
     togglePin();
-  } else if (Choice < 9980) {
+  } else if (Choice < 9950) {
     hash(pick());
+  } else if (Choice < 9985) {
+    press();
   } else if (Choice < 9995) {
     sp_collect(SP_MINOR);
   } else if (below(Reached.size() + 1) < 3000) {
@@ -254,8 +280,11 @@ void Model::collectAndCompare(int Kind) {
       compareWeak(P.Which, Kind == SP_FULL);
 
   size_t Objects = 0;
-  seedpoint::forEachObject([&](uintptr_t) { ++Objects; });
+  TheHeap.forEachObject([&](seedpoint::Ref) { ++Objects; });
   require(Kind != SP_FULL || Objects == Reached.size(), "a dead object stayed");
+
+  if (Kind == SP_FULL && below(2))
+    TheCollector.Pace.allowBornOld();
 
   Unused.clear();
   for (Id Which = 1; Which < Nodes.size(); ++Which) {

@@ -22,6 +22,8 @@ public:
   void collectAndCompare(int Kind);
 
   uint64_t WeaksCleared = 0, EphemeronsCleared = 0, EphemeronsKept = 0;
+  /// How often a step found the collector in each state.
+  uint64_t StepsMarking = 0, StepsBornOld = 0, StepsWithHoles = 0;
 
 private:
   enum Shape { Fixed, Array, Aligned, Values, Traced, Weak, Ephemeron };
@@ -57,6 +59,7 @@ private:
   Place allocateWeak();
   void store(Place Holder, Place Target);
   void togglePin();
+  void press();
   void hash(Place Of);
 
   void visit(Place Found);

@@ -1,6 +1,8 @@
 // MODEL_SEED and MODEL_OPERATIONS choose another or a longer run.
 #include "Model.h"
 
+#include "heap/Heap.h"
+
 #include <cstdio>
 #include <cstdlib>
 #include <gtest/gtest.h>
@@ -24,4 +26,11 @@ TEST(Model, HeapMatchesPlainGraph) {
   EXPECT_GT(Graph.WeaksCleared, 0U);
   EXPECT_GT(Graph.EphemeronsCleared, 0U);
   EXPECT_GT(Graph.EphemeronsKept, 0U);
+  std::printf("steps while marking: %lu, born old: %lu, with holes: %lu\n",
+              Graph.StepsMarking, Graph.StepsBornOld, Graph.StepsWithHoles);
+  EXPECT_GT(Graph.StepsMarking, 1000U);
+  if (seedpoint::TheHeap.ReusesHoles) {
+    EXPECT_GT(Graph.StepsBornOld, 0U);
+    EXPECT_GT(Graph.StepsWithHoles, 1000U);
+  }
 }

@@ -1,6 +1,6 @@
 #include "Native.h"
 
-#include "heap/RememberedSet.h"
+#include "heap/Heap.h"
 
 #include <cerrno>
 #include <cstring>
@@ -239,7 +239,7 @@ TEST(Heap, RepeatedStoreIsRememberedOnce) {
   Holder->Left = Young;
   for (int I = 0; I < 100000; ++I)
     sp_barrier_range(static_cast<void *>(&Holder->Left), 8);
-  EXPECT_EQ(seedpoint::RememberedBlocks.size(), 1U);
+  EXPECT_EQ(seedpoint::TheHeap.Remembered.blockCount(), 1U);
   sp_collect(SP_MINOR);
   EXPECT_NE(Holder->Left, Young);
   EXPECT_EQ(Holder->Left->Value, 8U);
@@ -261,14 +261,19 @@ TEST(Heap, SurvivorsArePromotedInPlaceThenCompactedAndReturned) {
 }
 
 TEST(Heap, MinorStillMovesAndFreesWhatWasBornOld) {
-  Handle<Pair> List = newList(2000000), Newest(newPair(1));
-  ASSERT_TRUE(seedpoint::isOld(bits(Newest.get())));
+  Handle<Pair> Newest(newPair(0));
+  for (uint64_t I = 1; !seedpoint::TheHeap.isOld(bits(Newest.get())); ++I) {
+    ASSERT_LT(I, 4000000U);
+    Pair *Made = newPair(I);
+    Made->Left = Newest.get();
+    Newest.reset(Made);
+  }
   Handle<> Weak(sp_weak_new(newPair(2)));
   Pair *Was = Newest.get();
   sp_collect(SP_MINOR);
   EXPECT_NE(Newest.get(), Was);
   EXPECT_FALSE(sp_weak_get(Weak.get()));
-  EXPECT_TRUE(seedpoint::isYoung(bits(newPair(3))));
+  EXPECT_TRUE(seedpoint::TheHeap.isYoung(bits(newPair(3))));
 }
 
 TEST(Heap, ReusedLargeObjectIsZeroed) {

@@ -40,7 +40,7 @@ TEST(Threads, ShareAListWhileOneSpinsAndOneBlocks) {
   std::atomic<bool> Done = false;
   std::mutex Guard;
   Handle<Pair> Head(newPair(0));
-  Pair *HeadWas = Head.get();
+  uint64_t MovedBefore = stats().objects_moved;
 
   std::thread Spinner = attached([&] {
     while (!Done.load(std::memory_order_relaxed))
@@ -79,7 +79,9 @@ TEST(Threads, ShareAListWhileOneSpinsAndOneBlocks) {
   for (Pair *P = Head.get(); P; P = P->Left)
     Sum += P->Value;
   EXPECT_EQ(Sum, Workers * Rounds * (Rounds + 1) / 2);
-  EXPECT_NE(Head.get(), HeadWas);
+  // After several moves an object may be back where it was, so they are
+  // counted.
+  EXPECT_GE(stats().objects_moved - MovedBefore, Workers * Rounds);
 }
 
 TEST(Threads, CollectionWaitsForAnInhibitRegion) {

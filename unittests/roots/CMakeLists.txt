@@ -1,5 +1,5 @@
 seedpoint_unittest(RootsTests
-  SOURCES Frames.S MapReaderTest.cpp StackRootsTest.cpp UnwindTest.cpp
+  SOURCES Frames.S MapReaderTest.cpp StackRootsTest.cpp UnwindTest.cpp CodeRangesTest.cpp
   LIBRARIES seedpoint_internals)
 
 # This one compares with LLVM's parser, which is all in headers.

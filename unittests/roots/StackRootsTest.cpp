@@ -2,8 +2,9 @@
 #include "Frames.h"
 #include "MapWriter.h"
 #include "roots/Code.h"
-#include "roots/GlobalRoots.h"
+#include "roots/Registry.h"
 #include "roots/Sites.h"
+#include "roots/ThreadLocalRoots.h"
 
 #include <gtest/gtest.h>
 
@@ -257,7 +258,7 @@ TEST_F(Roots, FindsGlobalsAndEachThreadsLocalsUntilRemoved) {
     uintptr_t Total = 0;
     RootLambda Visitor(
         [&](uintptr_t *Slot, unsigned) { return (Total += *Slot) == 0; });
-    scanGlobals(Visitor);
+    TheCode.scanGlobals(/*YoungOnly=*/false, Visitor);
     std::thread([&] { Local = 40, Mine.scan(Visitor); }).join();
     return Total;
   };

@@ -144,6 +144,10 @@ void *sp_blocking(void *(*function)(void *), void *argument);
 typedef void (*sp_oom_handler)(size_t bytes);
 sp_oom_handler sp_oom_handler_set(sp_oom_handler handler);
 
+/* Memory outside the heap that managed objects own has grown, or shrunk if
+ * `bytes` is negative. It adds to the pressure to collect. */
+void sp_external_add(ptrdiff_t bytes);
+
 typedef struct sp_stats {
   uint64_t minor_collections;
   uint64_t full_collections;

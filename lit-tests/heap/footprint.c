@@ -1,0 +1,81 @@
+// The process stays near the size of its live objects, whatever their shape.
+//
+// RUN: seedpoint cc -O2 -I%inputs %s -o %t
+// RUN: %t pins | FileCheck %s
+// RUN: %t buffers 11000 | FileCheck %s
+// RUN: %t buffers 16384 | FileCheck %s
+// RUN: %t buffers 32768 | FileCheck %s
+// RUN: %t dropped 0 | FileCheck %s
+// RUN: %t dropped 16 | FileCheck %s
+// CHECK: ok
+#include "case.h"
+#include "status.h"
+
+enum { MiB = 1 << 20 };
+
+static char SP_GC *volatile scratch;
+
+static void make_garbage(long bytes) {
+  for (; bytes > 0; bytes -= 512)
+    scratch = SP_NEW_ARRAY(char, 496);
+}
+
+static int is_within(const char *field, long mib) {
+  printf("%s %ld KiB\n", field, status_kib(field));
+  return status_kib(field) < mib * 1024;
+}
+
+// Each pin is in a block of its own, among objects that die young.
+static int pins(void) {
+  enum { Count = 10000 };
+  static struct Cell *pinned[Count];
+  for (long i = 0; i < Count; i++) {
+    pinned[i] = sp_pin(cell(i));
+    make_garbage(32768);
+  }
+  int intact = 1;
+  for (long i = 0; i < Count; i++)
+    intact &= pinned[i]->v == i;
+  return intact && is_within("VmHWM:", 32);
+}
+
+// No two of these fit a block well.
+static int buffers(long size) {
+  long count = 96L * MiB / size;
+  sp_ref SP_GC *table = SP_NEW_ARRAY(sp_ref, count);
+  for (long i = 0; i < count; i++) {
+    char SP_GC *made = SP_NEW_ARRAY(char, size);
+    for (long at = 0; at < size; at += 1024)
+      made[at] = 1;
+    table[i] = made;
+  }
+  sp_collect(SP_FULL);
+  int fits = is_within("VmHWM:", 96 * 8 / 5 + 24) && is_within("VmRSS:", 136);
+  sp_keep_alive(table);
+  return fits;
+}
+
+// A long list dies, all of it or all but every so many cells, and the program
+// asks for no collection.
+static int dropped(long stride) {
+  static Ref volatile list;
+  for (long i = 0; i < 4000000; i++) {
+    Ref made = cell(i);
+    made->next = list;
+    list = made;
+  }
+  int was_large = !is_within("VmRSS:", 90);
+  for (Ref at = list; at && stride; at = at->next)
+    for (long i = 1; i < stride && at->next; i++)
+      at->next = at->next->next;
+  list = stride ? list : 0;
+  make_garbage(20L * 96 * MiB);
+  return was_large && is_within("VmRSS:", 40);
+}
+
+int main(int argc, char **argv) {
+  if (argc != 3)
+    return CHECK(pins());
+  long size = atol(argv[2]);
+  return CHECK(strcmp(argv[1], "buffers") ? dropped(size) : buffers(size));
+}

@@ -1,0 +1,46 @@
+// Collects the whole heap in one pause, and moves objects: it marks, frees,
+// plans, updates the slots, moves, and then sweeps the blocks that stayed.
+#ifndef SEEDPOINT_COLLECT_COMPACTOR_H
+#define SEEDPOINT_COLLECT_COMPACTOR_H
+
+#include "collect/CollectionResult.h"
+#include "collect/Marker.h"
+#include "collect/Relocation.h"
+
+namespace seedpoint {
+
+/// Which blocks are emptied. Pinned and large objects always stay.
+enum class Compaction {
+  Sparse, ///< Those where it pays.
+  Tight,  ///< All that have any room, for when the heap is at its limit.
+  All
+};
+
+class Compactor {
+public:
+  constexpr Compactor(Heap &H, RootSet &Roots, Marker &Marks)
+      : H(H), Roots(Roots), Marks(Marks), Moves(H) {}
+
+  /// Every object is old and live afterwards.
+  CollectionResult collect(Compaction Rule);
+
+private:
+  void releaseDeadBlocks();
+  bool isWorthMoving(Compaction Rule) const;
+  void plan(Compaction Rule);
+  void updateSlots(const Block &B) const;
+  void updateRoots(const Vector<Ref> &WithOutsideSlots);
+  void markWhatIsLeft();
+
+  Heap &H;
+  RootSet &Roots;
+  Marker &Marks;
+  Relocation Moves;
+  /// The runs that had anything live.
+  Vector<Block *> Survivors;
+  CollectionResult Result;
+};
+
+} // namespace seedpoint
+
+#endif

@@ -1,0 +1,380 @@
+#include "collect/Copier.h"
+
+#include <algorithm>
+#include <string.h>
+
+namespace seedpoint {
+namespace {
+
+constexpr size_t PrefetchBytes = 512;
+constexpr size_t SmallObjectBytes = 128;
+/// Every minor collection scans the pinned objects of a block that stays young.
+constexpr size_t MostYoungPins = 48;
+
+} // namespace
+
+[[gnu::always_inline]] inline Copier::Destination &
+Copier::destination(uint8_t State, size_t Bytes) {
+  return Destinations[State & Promoted ? 1 + (Bytes > SmallObjectBytes) : 0];
+}
+
+/// What is promoted while marking is under way is marked, as it is scanned
+/// here.
+void Copier::close(Destination &To) {
+  if (&To != Destinations && To.Begin < To.Top) {
+    Result.PromotedBytes += To.Top - To.Begin;
+    if (H.isMarking())
+      H.blockOf(To.Begin).mark(To.Begin, To.Top);
+  }
+  H.close(To);
+  To.Begin = 0;
+}
+
+void Copier::refill(Destination &To, size_t Bytes) {
+  close(To);
+  bool GrowsOld = &To != Destinations;
+  if (!GrowsOld || !H.openHole(Old, Bytes, To)) {
+    Block *Next = H.takeBlocks(1, GrowsOld ? Old : Young | Aged);
+    SP_CHECK(Next, "out of memory in the middle of a collection");
+    static_cast<Region &>(To) = H.openBlock(*Next);
+  }
+  To.Begin = To.Top;
+}
+
+void Copier::promoteLarge(Ref Object) {
+  Block &First = H.blockOf(Object);
+  H.makeOld(First);
+  First.LiveWords = H.isMarking();
+}
+
+/// For large and aligned objects, the first of a region, and the journal.
+[[gnu::noinline]] Ref Copier::evacuateSlowly(Ref Object, uint8_t State) {
+  Weaks.reached(Object);
+  const sp_type &Type = *typeOf(Object);
+  Ref Copy = Object;
+  if (State & Large) {
+    promoteLarge(Object);
+  } else {
+    size_t Head = headerBytes(headerOf(Object));
+    size_t Bytes = Head + payloadBytes(Object);
+    Destination &To = destination(State, Bytes);
+    if (paddingAt(To.Top, Head, Type.align) + Bytes > To.room())
+      refill(To, mostPadding(Type.align) + Bytes);
+    size_t Padding = paddingAt(To.Top, Head, Type.align);
+    writeFiller(To.Top, Padding);
+    memcpy(wordAt(To.Top + Padding), wordAt(Object.address() - Head), Bytes);
+    Copy = Ref(To.Top + Padding + Head);
+    To.Top += Padding + Bytes;
+    SP_ASSERT(To.Top <= To.End);
+    headerOf(Object) = Copy.address() | ForwardedTag;
+    ++Result.ObjectsMoved;
+    Result.SurvivorBytes += Bytes;
+    H.Events.noteMove(Object, Copy, Bytes, &Type);
+  }
+  if (hasSlots(Type))
+    Unscanned.push(Copy);
+  return Copy;
+}
+
+[[gnu::always_inline]] inline Ref Copier::evacuate(Ref Object, uint8_t State) {
+  uintptr_t Header = headerOf(Object);
+  if (Header & (ForwardedTag | PinnedBit))
+    return Header & ForwardedTag ? Ref(Header - ForwardedTag) : Object;
+  const sp_type &Type = *typeIn(Header);
+  size_t Head = WordBytes, Bytes = Type.head.size;
+  bool HasSlots = hasSlots(Type.head) || Type.trace;
+  if (Header & SP_HEADER_ARRAY) {
+    Head += WordBytes;
+    Bytes += lengthOf(Object) * Type.element.size;
+    HasSlots |= hasSlots(Type.element);
+  }
+  Bytes = Head + alignUp(Bytes, WordBytes);
+  Destination &To = destination(State, Bytes);
+  // The copy may write a little past the object. A large one never has room.
+  if (Bytes + BlockSlack > To.room() || Type.align > WordBytes ||
+      H.Events.IsOpen) [[unlikely]]
+    return evacuateSlowly(Object, State);
+
+  uintptr_t Top = To.Top, Begin = Object.address() - Head;
+  To.Top = Top + Bytes;
+  // Objects that refer to each other were mostly allocated close together.
+  __builtin_prefetch(wordAt(Begin - PrefetchBytes), 1);
+  __builtin_prefetch(wordAt(Begin + PrefetchBytes), 1);
+  __builtin_prefetch(wordAt(Top + PrefetchBytes), 1);
+  size_t Done = 0;
+  do
+    memcpy(wordAt(Top + Done), wordAt(Begin + Done), BlockSlack);
+  while ((Done += BlockSlack) < Bytes);
+  Ref Copy(Top + Head);
+  headerOf(Object) = Copy.address() | ForwardedTag;
+  ++Result.ObjectsMoved;
+  Result.SurvivorBytes += Bytes;
+  if (HasSlots)
+    Unscanned.push(Copy);
+  Weaks.reached(Object);
+  return Copy;
+}
+
+/// Returns whether the slot now holds a young object.
+[[gnu::always_inline]] inline bool Copier::move(Slot Place) {
+  Ref Object = Place.load(H.Tags);
+  uint8_t State = H.stateOf(Object);
+  if (!(State & Condemned)) {
+    // Marking relies on this. See Marker.h.
+    if ((State & (Old | Watched)) == (Old | Watched) &&
+        !H.blockOf(Object).isMarked(Object))
+      H.Grey.push(Object);
+    return State & Young;
+  }
+  Ref Copy = evacuate(Object, State);
+  Place.follow(Object, Copy);
+  return H.stateByte(Copy.address()) & Young;
+}
+
+[[gnu::always_inline]] inline void Copier::update(Slot Place) {
+  if (move(Place) && H.stateByte(Place.address()) & Old)
+    H.Remembered.add(Place);
+}
+
+void Copier::keep(Slot Place) { update(Place); }
+
+Ref Copier::revive(Ref Object) {
+  uint8_t State = H.stateOf(Object);
+  return State & Condemned ? evacuate(Object, State) : Object;
+}
+
+/// The slot may be anywhere, such as in a table that the object owns.
+void Copier::traceSlot(sp_tracer &Self, Slot Place) {
+  auto &C = static_cast<Copier &>(Self);
+  if (C.move(Place) && C.H.isOld(C.Traced))
+    C.H.Remembered.add(C.Traced);
+}
+
+void Copier::traceWeak(sp_tracer &Self, Ref Object) {
+  static_cast<Copier &>(Self).Weaks.found(Object);
+}
+
+[[gnu::noinline]] void Copier::scanUnusual(Ref Object) {
+  forEachSlot(Object, [&](Slot Place)
+                          __attribute__((always_inline)) { update(Place); });
+  Traced = Object;
+  runTraceCallback(Object, *this);
+}
+
+bool Copier::drain() {
+  while (!Unscanned.empty()) {
+    Ref Object = Unscanned.pop();
+    uintptr_t Header = headerOf(Object);
+    size_t Before = Unscanned.size();
+    if (hasOnlyNearRefs(Header))
+      for (uint64_t Refs = typeIn(Header)->head.refs; Refs; Refs &= Refs - 1)
+        update(Slot(Object.words() + __builtin_ctzll(Refs)));
+    else
+      scanUnusual(Object);
+    // The first child is scanned first, so a walk in field order reads forward.
+    if (Unscanned.size() == Before + 2)
+      std::swap(Unscanned[Before], Unscanned[Before + 1]);
+    else if (Unscanned.size() > Before + 2)
+      std::reverse(Unscanned.begin() + Before, Unscanned.end());
+  }
+  return true;
+}
+
+void Copier::condemn(Promotion Rule) {
+  H.forgetHoles(Young);
+  std::swap(From, H.YoungBlocks);
+  for (Block *B : From) {
+    uint8_t State = H.stateOf(*B);
+    bool Promote =
+        Rule == Promotion::All || (Rule == Promotion::Aged && State & Aged);
+    H.setState(*B, State | Condemned | (Promote ? Promoted : 0));
+    Result.YoungBytes += B->LargeObject ? 0 : B->Used;
+    Result.AgedBytes += State & Aged ? B->Used : 0;
+  }
+}
+
+/// A pinned object's neighbours leave. Its block stays young while the program
+/// allocates in the holes, so that a few pins do not strand it.
+void Copier::holdPins(Promotion Rule) {
+  if (H.Pins.young().empty())
+    return;
+  for (ObjectTable::Entry Pin : H.Pins.young()) {
+    Unscanned.push(Pin.Object);
+    Block &B = H.blockOf(Pin.Object);
+    if (B.LargeObject) {
+      promoteLarge(Pin.Object);
+      continue;
+    }
+    if (!B.Marks)
+      B.Marks = H.Maps.take();
+    B.mark(beginOf(Pin.Object), endOf(Pin.Object));
+    ++B.LiveObjects;
+    B.HasPins = true;
+    headerOf(Pin.Object) |= PinnedBit;
+  }
+  for (Block *B : From)
+    if (B->HasPins &&
+        (!H.ReusesHoles || Rule == Promotion::All || B->Idle ||
+         B->LiveObjects > MostYoungPins || B->LiveWords > BlockWords / 2))
+      H.setState(*B, (H.stateOf(*B) & ~Young) | Old);
+}
+
+void Copier::scanRoots() {
+  RootLambda Visitor([&](uintptr_t *Word, unsigned Kind) -> bool {
+    Slot Root(Word, Kind);
+    uintptr_t Address = Root.target(H.Tags);
+    uint8_t State = H.stateOf(Address);
+    if (!(State & Condemned))
+      return State & Young;
+    ++Result.YoungRoots;
+    Ref Object = H.findObject(Address);
+    if (!Object)
+      return false;
+    Ref Copy = evacuate(Object, State);
+    Root.follow(Object, Copy);
+    return H.isYoung(Copy);
+  });
+  Roots.scan(StackScan::Minor, Visitor);
+  Result.RootsRead += Visitor.SlotsVisited;
+}
+
+[[gnu::always_inline]] inline void Copier::scanRememberedWord(uintptr_t Address,
+                                                              Ref Holder) {
+  // A header stands for the whole object.
+  if (Address >= Holder.address() && !typeOf(Holder)->trace) {
+    if (unsigned Kind = slotKindAt(Holder, Address); Kind != NoSlot)
+      update(Slot(wordAt(Address), Kind));
+    return;
+  }
+  // Only a callback knows its slots, so it runs again, but just once.
+  bool IsLarge = H.stateOf(Holder) & Large;
+  if (Holder == Traced || (IsLarge && RetracedLarge.find(Holder.address())))
+    return;
+  if (IsLarge)
+    RetracedLarge.insert(Holder.address()) = true;
+  Result.RootsRead += payloadBytes(Holder) / WordBytes;
+  scanUnusual(Holder);
+}
+
+/// Whether a remembered word plainly needs nothing done, whatever its holder's
+/// type is. Finding the holder costs more than this.
+[[gnu::always_inline]] inline bool Copier::isSettled(uintptr_t Address) const {
+  Ref Object(*wordAt(Address));
+  if ((H.stateOf(Object) & (Old | Condemned)) != Old)
+    return !Object;
+  if (!H.isMarking())
+    return true;
+  // Marking will read an unmarked holder itself, if it gets there.
+  const WordMap *Marks = H.blockOf(Address).Marks;
+  return (Marks && !Marks->has(Address)) || H.blockOf(Object).isMarked(Object);
+}
+
+/// The words of a block are fetched two blocks ahead of their use, and what
+/// they point at one block ahead.
+void Copier::scanRemembered() {
+  // What is remembered from here on is for the next collection.
+  H.Remembered.takeAll(Written);
+  auto ForEachWord = [&](size_t I, auto Visit) __attribute__((always_inline)) {
+    if (I < Written.size())
+      Written[I].Words->forEachWord(H.startOf(*Written[I].Holder), Visit);
+  };
+  Traced = Ref();
+  for (size_t I = 0; I < Written.size(); ++I) {
+    ForEachWord(I + 2, [&](uintptr_t Address) {
+      __builtin_prefetch(wordAt(Address));
+      __builtin_prefetch(wordAt(addressOf(H.blockOf(Address).Starts) +
+                                wordIndex(Address) / 8));
+    });
+    ForEachWord(I + 1, [](uintptr_t Address) {
+      __builtin_prefetch(wordAt(*wordAt(Address) - WordBytes), 1);
+    });
+    Ref Holder;
+    uintptr_t HolderEnd = 0;
+    ForEachWord(I, [&](uintptr_t Address) {
+      ++Result.RootsRead;
+      if (isSettled(Address))
+        return;
+      ++Result.YoungRoots;
+      if (Address >= HolderEnd) {
+        Holder = H.findObject(Address + WordBytes);
+        if (!Holder)
+          return;
+        HolderEnd = endOf(Holder);
+      }
+      scanRememberedWord(Address, Holder);
+    });
+    drain();
+    H.Maps.release(Written[I].Words);
+  }
+  Written.clear();
+  RetracedLarge.release();
+}
+
+void Copier::keepAroundPins(Block &B) {
+  Result.SurvivorBytes += B.LiveWords * WordBytes;
+  B.HasPins = false;
+  if (H.stateOf(B) & Young) {
+    H.setState(B, Young | Watched);
+    B.Resting = H.Supply.DelayReuse && !B.Resting;
+    B.Idle = !B.Resting;
+    H.sweep(B, /*Reuse=*/!B.Resting);
+    H.Maps.release(B.Marks);
+    H.YoungBlocks.push(&B);
+    return;
+  }
+  // A schedule may cut a block short at every pin. That must not exhaust a heap
+  // in which the pins would have shared a page.
+  if (!H.ReusesHoles)
+    H.trimTail(B, /*Exactly=*/true);
+  H.makeOld(B);
+  WordMap Pinned = *B.Marks;
+  uint16_t PinnedWords = B.LiveWords;
+  H.sweep(B, H.ReusesHoles);
+  if (H.isMarking()) {
+    *B.Marks = Pinned;
+    B.LiveWords = PinnedWords;
+  }
+  H.OldBlocks.push(&B);
+  ++Result.PinnedBlocks;
+}
+
+void Copier::releaseCondemned() {
+  for (ObjectTable::Entry Pin : H.Pins.young())
+    headerOf(Pin.Object) &= ~PinnedBit;
+  for (Block *B : From) {
+    if (B->HasPins) {
+      keepAroundPins(*B);
+    } else if (H.stateOf(*B) & Old) {
+      H.OldBlocks.push(B);
+    } else {
+      Result.Freed |= bool(B->LargeObject);
+      H.releaseBlocks(*B);
+    }
+  }
+  Result.Freed |= Result.SurvivorBytes < Result.YoungBytes;
+  From.clear();
+}
+
+bool Copier::prepare() const {
+  // Packing in another order can leave each block almost half empty.
+  return H.Supply.prepare(2 * H.YoungBlocks.size() + 3);
+}
+
+CollectionResult Copier::collect(Promotion Rule) {
+  Result = {};
+  HeldPins Held(Roots, StackScan::Minor);
+  H.Supply.expectYoungToDie(H.YoungBlocks.size());
+  condemn(Rule);
+  holdPins(Rule);
+  scanRemembered();
+  scanRoots();
+  Weaks.finish(*this, H, /*OldToo=*/false);
+  for (Destination &To : Destinations)
+    close(To);
+  releaseCondemned();
+  H.promoteTables();
+  Unscanned.shrink();
+  return Result;
+}
+
+} // namespace seedpoint

@@ -1,0 +1,279 @@
+#include "collect/Marker.h"
+
+namespace seedpoint {
+
+static constexpr uint64_t Unbounded = UINT64_MAX;
+
+/// Returns whether the object is in scope. Whether it is marked already is
+/// asked later, when the answer has had time to reach the cache.
+[[gnu::always_inline]] inline bool Marker::reach(Ref Object) {
+  if (!(H.stateOf(Object) & Scope))
+    return false;
+  H.Grey.push(Object);
+  return true;
+}
+
+[[gnu::always_inline]] static inline WordMap &slotsOf(Heap &H, Block &B) {
+  if (!B.Slots) [[unlikely]]
+    B.Slots = H.Maps.take();
+  return *B.Slots;
+}
+
+template <bool Compacting>
+[[gnu::always_inline]] inline void Marker::follow(Slot Place) {
+  if (reach(Place.load(H.Tags)) && Compacting)
+    slotsOf(H, H.blockOf(Place.address())).add(Place.address());
+}
+
+void Marker::keep(Slot Place) {
+  if (Scope & Young)
+    follow<true>(Place);
+  else
+    follow<false>(Place);
+}
+
+void Marker::traceSlot(sp_tracer &Self, Slot Place) {
+  auto &M = static_cast<Marker &>(Self);
+  ++M.WorkDone;
+  if (M.H.contains(Place.address()))
+    M.keep(Place);
+  else
+    M.SawOutsideSlot |= M.reach(Place.load(M.H.Tags));
+}
+
+void Marker::traceWeak(sp_tracer &Self, Ref Object) {
+  auto &M = static_cast<Marker &>(Self);
+  M.WeakBytesFound += WeakProcessor::tableBytesFor(typeOf(Object));
+  M.Weaks.found(Object);
+}
+
+/// Scans the head, so many elements, and what the callback reports.
+template <bool Compacting>
+[[gnu::noinline]] void Marker::scanUnusual(Ref Object, size_t Elements) {
+  size_t Slots = 0;
+  auto Follow = [&](Slot Place) __attribute__((always_inline)) {
+    ++Slots;
+    follow<Compacting>(Place);
+  };
+  forEachSlot(Object.address(), typeOf(Object)->head, Follow);
+  forEachElementSlot(Object, 0, Elements, Follow);
+  WorkDone += Slots / 4;
+  SawOutsideSlot = false;
+  runTraceCallback(Object, *this);
+  if (Compacting && SawOutsideSlot)
+    WithOutsideSlots.push(Object);
+}
+
+[[gnu::noinline]] void Marker::visitLarge(Ref Object) {
+  Block &First = H.blockOf(Object);
+  if (First.LiveWords)
+    return;
+  First.LiveWords = 1;
+  WordsTraced += payloadBytes(Object) / WordBytes;
+  Weaks.reached(Object);
+  if (hasSlots(*typeOf(Object)))
+    H.Grey.LargeObjects.push({Object, 0});
+}
+
+/// A large array is read a piece at a time, to keep slices and the stack short.
+template <bool Compacting> void Marker::continueLargeObject() {
+  constexpr size_t PieceBytes = 8192;
+  auto [Object, First] = H.Grey.LargeObjects.pop();
+  if (!First)
+    scanUnusual<Compacting>(Object, 0);
+  const sp_layout &Element = typeOf(Object)->element;
+  if (!hasSlots(Element))
+    return;
+  size_t End = least(lengthOf(Object), First + 1 + PieceBytes / Element.size);
+  if (End < lengthOf(Object))
+    H.Grey.LargeObjects.push({Object, End});
+  forEachElementSlot(Object, First, End,
+                     [&](Slot Place) __attribute__((always_inline)) {
+                       follow<Compacting>(Place);
+                     });
+  WorkDone += (End - First) * Element.size / (4 * WordBytes);
+}
+
+/// Marks a small object that is not marked yet, and gives its size in words.
+template <bool Compacting>
+[[gnu::always_inline]] static inline size_t
+markSmall(Ref Object, uintptr_t Header, Block &B) {
+  const sp_type &Type = *typeIn(Header);
+  uintptr_t Begin = Object.address() - WordBytes;
+  size_t Bytes = Type.head.size;
+  if (Header & SP_HEADER_ARRAY) {
+    Begin -= WordBytes;
+    Bytes += (*wordAt(Begin) >> SP_LENGTH_SHIFT) * Type.element.size;
+  }
+  uintptr_t End = Object.address() + alignUp(Bytes, WordBytes);
+  B.mark(Begin, End);
+  if (Compacting) {
+    ++B.LiveObjects;
+    if (Type.align > WordBytes)
+      B.LiveAligned = true;
+  }
+  return (End - Begin) / WordBytes;
+}
+
+template <bool Compacting>
+[[gnu::noinline]] void Marker::visitUnusual(Ref Object, Block &B) {
+  if (!B.Marks)
+    return visitLarge(B.LargeObject);
+  Weaks.reached(Object);
+  WordsTraced += markSmall<Compacting>(Object, headerOf(Object), B);
+  scanUnusual<Compacting>(Object, lengthOf(Object));
+}
+
+/// Whether head.refs names all the slots that an object of the type may have.
+[[gnu::always_inline]] static inline bool isPlain(const sp_type &Type) {
+  return !(Type.head.values | Type.head.run_count | Type.element.refs |
+           Type.element.values | Type.element.run_count |
+           reinterpret_cast<uintptr_t>(Type.trace));
+}
+
+/// Empties the stack, but not what it has spilled, unless the work runs out. An
+/// object waits its turn in a short queue while its memory is fetched.
+template <bool Compacting> void Marker::drainStack() {
+  constexpr size_t Depth = 16, MostNearRefs = 64;
+  constexpr uint8_t InScope = Compacting ? Old | Young : Old;
+  const BlockTable Table = H;
+  MarkStack &Grey = H.Grey;
+  const bool KeysAwaited = Weaks.awaitsKeys();
+  Ref Queue[Depth], *Top = Grey.Top;
+  size_t In = 0, Out = 0, Words = 0;
+  for (uint64_t Last = WorkLimit - WorkDone; Out < Last;) {
+    for (; In - Out < Depth && Top != Grey.Bottom; ++In) {
+      Ref Object = Queue[In % Depth] = *--Top;
+      __builtin_prefetch(wordAt(addressOf(Table.blockOf(Object).Marks) +
+                                wordIndex(Object.address()) / 8));
+      __builtin_prefetch(Object.words() - 1);
+      __builtin_prefetch(Object.words() + 2);
+    }
+    if (In == Out)
+      break;
+    Ref Object = Queue[Out++ % Depth];
+    Block &B = Table.blockOf(Object);
+    if (B.Marks && B.Marks->has(Object.address() - WordBytes))
+      continue;
+    uintptr_t Header = headerOf(Object);
+    const sp_type &Type = *typeIn(Header);
+    if (!B.Marks || !isPlain(Type) || KeysAwaited ||
+        Grey.End - Top < ptrdiff_t(MostNearRefs)) [[unlikely]] {
+      Grey.Top = Top;
+      visitUnusual<Compacting>(Object, B);
+      Top = Grey.Top;
+      Last = WorkLimit - least(WorkDone, WorkLimit);
+      continue;
+    }
+    Words += markSmall<Compacting>(Object, Header, B);
+    for (uint64_t Refs = Type.head.refs; Refs; Refs &= Refs - 1) {
+      uintptr_t *Word = Object.words() + __builtin_ctzll(Refs);
+      if (!(Table.stateOf(*Word) & InScope))
+        continue;
+      *Top++ = Ref(*Word);
+      if (Compacting)
+        slotsOf(H, B).add(addressOf(Word));
+    }
+  }
+  Grey.Top = Top;
+  WorkDone += Out;
+  WordsTraced += Words;
+  while (In != Out)
+    Grey.push(Queue[--In % Depth]);
+}
+
+template <bool Compacting> bool Marker::drainAll() {
+  while (WorkDone < WorkLimit) {
+    if (H.Grey.Top != H.Grey.Bottom || H.Grey.refill())
+      drainStack<Compacting>();
+    else if (!H.Grey.LargeObjects.empty())
+      continueLargeObject<Compacting>();
+    else
+      return true;
+  }
+  return false;
+}
+
+bool Marker::drain() {
+  return Scope & Young ? drainAll<true>() : drainAll<false>();
+}
+
+/// Only unmarked objects are pushed, so that a later scan leaves less to do.
+void Marker::scanRoots() {
+  uint64_t Count = H.Pins.size();
+  H.Pins.forEachObject([&](Ref Object) { revive(Object); });
+  uintptr_t Last = 0;
+  RootLambda Visitor([&](uintptr_t *Word, unsigned Kind) {
+    ++Count;
+    uintptr_t Address = Slot(Word, Kind).target(H.Tags);
+    if (Address != Last && H.stateOf(Address) & Scope)
+      revive(H.findObject(Last = Address));
+    return false;
+  });
+  Roots.scan(StackScan::Inspect, Visitor);
+  WorkDone += Count;
+  // Many roots must not keep a slice from ever reaching the end.
+  if (WorkLimit != Unbounded)
+    WorkLimit += Count;
+}
+
+void Marker::start(bool Compacting) {
+  SP_ASSERT(H.Grey.empty());
+  Scope = Compacting ? Old | Young : Old;
+  // An object that dies between slices may still be traced.
+  Exact = Compacting;
+  WorkDone = WordsTraced = WeakBytesFound = 0;
+  WeakBytesBefore = H.WeakTableBytes;
+}
+
+void Marker::finish() {
+  WorkLimit = Unbounded;
+  Weaks.finish(*this, H, /*OldToo=*/true);
+  H.WeakTableBytes += WeakBytesFound - WeakBytesBefore;
+  SP_ASSERT(H.Grey.empty());
+}
+
+void Marker::begin() {
+  start(/*Compacting=*/false);
+  H.setMarking(true);
+}
+
+bool Marker::advance(uint64_t Work) {
+  SP_ASSERT(H.isMarking());
+  WorkLimit = WorkDone + Work;
+  if (!Weaks.trace(*this))
+    return false;
+  HeldPins Held(Roots, StackScan::Inspect);
+  scanRoots();
+  if (!Weaks.trace(*this))
+    return false;
+  finish();
+  H.setMarking(false);
+  return true;
+}
+
+void Marker::abandon() {
+  H.setMarking(false);
+  H.Grey.clear();
+  Weaks.reset();
+  for (Block *B : H.OldBlocks) {
+    if (B->Marks && B->LiveWords)
+      *B->Marks = {};
+    B->LiveWords = 0;
+  }
+}
+
+const Vector<Ref> &Marker::markForCompaction() {
+  SP_ASSERT(!H.isMarking());
+  start(/*Compacting=*/true);
+  WithOutsideSlots.shrink();
+  for (Block *B : H.YoungBlocks)
+    if (!B->LargeObject)
+      B->Marks = H.Maps.take();
+  WorkLimit = Unbounded;
+  scanRoots();
+  finish();
+  return WithOutsideSlots;
+}
+
+} // namespace seedpoint

@@ -1,0 +1,279 @@
+#include "collect/Pacer.h"
+
+#include "os/MemoryLimits.h"
+
+#include <algorithm>
+
+namespace seedpoint {
+namespace {
+
+constexpr uint64_t MiB = uint64_t(1) << 20;
+constexpr uint64_t SmallestNursery = 2 * MiB, LargestNursery = 32 * MiB;
+/// A larger nursery pushes the program's data out of the last cache. Survival
+/// in a smaller one says too little of what lives long.
+constexpr uint64_t CachedNursery = 8 * MiB;
+/// The cost of a minor collection, in bytes copied, that makes a long pause.
+constexpr uint64_t CostlyMinor = 12 * MiB;
+
+/// With the collector's own tables, these keep the process within 1.6 times the
+/// live data plus 24 MiB.
+constexpr uint64_t UsualHeadroomPercent = 45, FixedHeadroom = 18 * MiB;
+
+uint64_t excess(uint64_t Value, uint64_t Bound) {
+  return Value - least(Value, Bound);
+}
+
+} // namespace
+
+void Pacer::start(const HeapSizes &Chosen) {
+  Limit = Chosen.Limit;
+  FixedNursery = Chosen.Nursery;
+  HeadroomPercent = Chosen.Headroom ? Chosen.Headroom : UsualHeadroomPercent;
+  SliceWork = Chosen.SliceWork;
+  Wanted = FixedNursery ? FixedNursery : SmallestNursery;
+  Target = targetFor(0);
+  sizeNursery();
+}
+
+uint64_t Pacer::targetFor(uint64_t LiveBytes) const {
+  return LiveBytes + LiveBytes / 100 * HeadroomPercent +
+         greatest(FixedHeadroom, 2 * FixedNursery);
+}
+
+/// What the old objects take, dead or not, with their tables.
+uint64_t Pacer::oldBytes() const {
+  return H.blockBytes() - H.youngBytes() - H.oldHoleBytes() +
+         H.objectTableBytes();
+}
+
+uint64_t Pacer::budget() const {
+  uint64_t Spent = H.BytesCharged - ChargedAtPressure + ExternalAdded / 2;
+  // Each other thread holds up to a block that it has yet to use.
+  uint64_t Held = excess(H.BufferCount, 1) * BlockBytes;
+  return excess(Nursery + (Limit ? least(Held, Limit / 4) : Held), Spent);
+}
+
+void Pacer::sizeNursery() {
+  if (FixedNursery) {
+    Nursery = Limit ? least(FixedNursery, Limit / 2) : FixedNursery;
+    return;
+  }
+  Nursery = BornOld ? SmallestNursery : Wanted;
+  // Slices come one to a period, so short periods end marking sooner.
+  if (H.isMarking())
+    Nursery =
+        std::clamp(alignDown(markingLead() / expectedSlices(), BlockBytes),
+                   SmallestNursery / 4, SmallestNursery);
+  Nursery = least(Nursery, greatest(excess(Target, H.bytesInUse() + LastCopied),
+                                    2 * SmallestNursery));
+  // The other half of what the limit leaves is for the survivors.
+  if (Limit)
+    Nursery = least(least(Nursery, Limit / 4),
+                    greatest(excess(Limit, H.bytesInUse()) / 2, Limit / 32));
+}
+
+void Pacer::startPeriod() {
+  // Left alone, the nursery might have shrunk by now. Only the smallest is sure
+  // not to postpone pressure.
+  if (Scheduled && !FixedNursery)
+    Wanted = SmallestNursery;
+  // Threads cannot fill small holes, so many of them call for promotion.
+  BornOld = H.BytesCharged < LeaseEnd && H.ReusesHoles &&
+            H.YoungBlocks.empty() && H.smallOldHoleBytes() < headroom() / 16;
+  sizeNursery();
+  ChargedAtPressure = H.BytesCharged;
+  OldAtPressure = oldBytes();
+  ExternalAdded = 0;
+  BeganMarking = H.isMarking();
+  Disturbed = BornOld || (BeganMarking && Nursery < Wanted);
+  Scheduled = false;
+  ++Period;
+}
+
+void Pacer::noteLargeObject(uint64_t Bytes) {
+  SlackUntilPeriod = Period + 2;
+  // It should not be promoted by the very next allocation.
+  if (Bytes > Nursery)
+    ChargedAtPressure += Bytes;
+}
+
+void Pacer::addExternal(int64_t Bytes) {
+  // No process has more, and sums of such sizes cannot overflow.
+  constexpr uint64_t Most = uint64_t(1) << 56;
+  if (Bytes < 0) {
+    External = excess(External, -uint64_t(Bytes));
+    LeastExternal = least(LeastExternal, External);
+  } else {
+    External = least(External + Bytes, Most);
+    ExternalAdded = least(ExternalAdded + Bytes, Most);
+  }
+}
+
+/// The rest of the memory is for the collector's bitmaps and for the program.
+uint64_t Pacer::limitBytes() {
+  if (!Limit)
+    Limit = H.bytesInUse() + availableMemory() / 4 * 3;
+  return Limit;
+}
+
+bool Pacer::fitsLimit(uint64_t MoreBytes) {
+  // Finding the default takes several files, which a short run is spared.
+  uint64_t Bytes = H.bytesInUse() + MoreBytes;
+  return (!Limit && Bytes <= 2 * SmallestNursery) || Bytes <= limitBytes();
+}
+
+size_t Pacer::blocksWanted() const {
+  // Large objects leave gaps between runs, whose pages are soon needed again.
+  uint64_t Slack = Period < SlackUntilPeriod ? Target / 16 : 0;
+  uint64_t Room =
+      greatest(excess(Target + Slack, H.bytesInUse()), budget() + LastCopied);
+  if (Limit)
+    Room = least(Room, excess(Limit, H.bytesInUse()));
+  return Room / BlockBytes + 1;
+}
+
+bool Pacer::canCopy() {
+  // The copies may pass the limit by this much, until their originals are
+  // freed.
+  constexpr uint64_t Overdraft = MiB;
+  uint64_t Bytes = H.YoungBlocks.size() * BlockBytes;
+  return Bytes <= Overdraft || fitsLimit(Bytes - Overdraft);
+}
+
+/// How much may grow old while marking is under way.
+uint64_t Pacer::markingLead() const {
+  uint64_t Usual = (expectedSlices() - 1) * SmallestNursery;
+  // Where that would take much of the headroom, the periods are shorter.
+  return least(std::clamp(headroom() / 8, Usual / 4, Usual), headroom() / 3);
+}
+
+bool Pacer::isOldSpaceDue(uint64_t Pending) const {
+  uint64_t Old = oldBytes();
+  // A nursery that promotes all its survivors gains little from more room.
+  uint64_t ForYoung = Rule == Promotion::All
+                          ? least(2 * SmallestNursery + Nursery, headroom() / 4)
+                          : least(Wanted + 2 * LastCopied, headroom() / 8 * 5);
+  if (Old + greatest(ForYoung, Pending) + markingLead() > ceiling())
+    return true;
+  if (External - LeastExternal > (Live + LeastExternal) / 2 + 32 * MiB)
+    return true;
+
+  // Old objects die even when none are promoted, and should not stay for ever.
+  // The allocation since the last marking pays for the next.
+  uint64_t Allocated = H.BytesCharged - ChargedAtMarking;
+  uint64_t Cost = greatest(Live, MarkingWork * WordBytes);
+  if (Old && Allocated > 16 * Cost + 64 * MiB)
+    return true;
+  // A finalizer often stands for something scarcer than memory.
+  return H.Finalizers.old().size() > OldFinalizers / 2 * 3 + 128 &&
+         Allocated > Cost / 2;
+}
+
+uint64_t Pacer::sliceWork(uint64_t Pending) const {
+  // The first slice owes nothing for what grew old before it.
+  uint64_t Grown = Pending;
+  if (BeganMarking)
+    Grown += excess(oldBytes(), OldAtPressure) + ExternalAdded / 2;
+  // Where there is little room, marking has to go faster than usual.
+  double Share = double(Grown) / double(greatest(markingLead(), MiB));
+  double Work = __builtin_fmin(Share, 1) * double(MarkingWork);
+  return greatest(uint64_t(Work),
+                  greatest(Grown / SmallestNursery, 1) * SliceWork);
+}
+
+bool Pacer::isStrandedByPins() const {
+  return PinnedBlocks > greatest(1024, H.OldBlocks.size() / 2);
+}
+
+/// Grows the nursery while collecting costs much, and shrinks it, to stay in
+/// the cache, while it costs nothing.
+void Pacer::adapt(const CollectionResult &Done) {
+  // In bytes copied, or their equal in time.
+  uint64_t Cost = Done.SurvivorBytes + 32 * Done.YoungRoots +
+                  4 * Done.RootsRead + 1024 * excess(H.BufferCount, 1);
+  bool High = Done.SurvivorBytes > Done.YoungBytes / 3 * 2 &&
+              Done.YoungBytes > Nursery / 8;
+  HighSurvivals = High ? HighSurvivals + 1 : 0;
+  LowSurvivals = Cost < Nursery / (Nursery > CachedNursery ? 128 : 1024)
+                     ? LowSurvivals + 1
+                     : 0;
+  // Where survivors survive again, a second copy is wasted. Now and then they
+  // are kept young all the same, to see whether that still holds.
+  if (Rule == Promotion::Aged && Done.AgedBytes > Nursery / 16 &&
+      Done.PromotedBytes > Done.AgedBytes / 8 * 7)
+    EagerPromotions = 16;
+  else if (EagerPromotions)
+    --EagerPromotions;
+  Rule = High || (EagerPromotions && Done.SurvivorBytes > Nursery / 8)
+             ? Promotion::All
+             : Promotion::Aged;
+
+  if (HighSurvivals >= 2 && Wanted >= CachedNursery) {
+    Lease = least(greatest(2 * Lease, 16 * MiB), Live / 2 + 128 * MiB);
+    LeaseEnd = H.BytesCharged + Lease;
+  } else {
+    Lease = LeaseEnd = 0;
+  }
+  if (FixedNursery)
+    return;
+  // Only this part of the cost grows with the nursery.
+  uint64_t Copying = Done.SurvivorBytes + 32 * Done.YoungRoots;
+  if (Wanted >= CachedNursery && (Lease || Copying > CostlyMinor)) {
+    Wanted = greatest(Wanted / 2, CachedNursery);
+  } else if (Cost > Nursery / (Wanted < CachedNursery ? 128 : 16)) {
+    if (Wanted < CachedNursery)
+      Wanted = least(Wanted * (Cost > Nursery / 16 ? 4 : 2), CachedNursery);
+    else if (Copying < CostlyMinor / 2)
+      Wanted = least(Wanted * 2, LargestNursery);
+  } else if (LowSurvivals >= 4) {
+    Wanted = greatest(Wanted / 2, SmallestNursery);
+    LowSurvivals = 0;
+  }
+}
+
+void Pacer::afterMinor(const CollectionResult &Done, bool ByPressure) {
+  PinnedBlocks += Done.PinnedBlocks;
+  if (ByPressure && BeganMarking)
+    GrownWhileMarking += excess(oldBytes(), OldAtPressure);
+  if (ByPressure)
+    LastCopied = Done.SurvivorBytes;
+  if (ByPressure && !Disturbed)
+    adapt(Done);
+  Disturbed = true;
+}
+
+void Pacer::afterMarking(uint64_t TracedBytes, uint64_t Work) {
+  MarkingWork = Work;
+  ChargedAtMarking = H.BytesCharged;
+  OldFinalizers = H.Finalizers.old().size();
+  LeastExternal = External;
+  PinnedBlocks = 0;
+
+  // Marking keeps both what died and what grew old meanwhile. Either is a fair
+  // part of the live objects, but not both.
+  uint64_t Old = oldBytes();
+  Live =
+      least(TracedBytes + H.objectTableBytes(), excess(Old, GrownWhileMarking));
+  GrownWhileMarking = 0;
+  // The rest, and room that cannot be used, must not make marking due at once.
+  uint64_t Room = targetFor(Live) - Live;
+  Live = greatest(Live, excess(Old, Room / 3));
+  Target = Live + Room;
+  uint64_t Marked = greatest(TracedBytes, H.ReusesHoles ? Old : 0);
+  Fragmented =
+      H.blockBytes() - H.youngBytes() > targetFor(Marked) / 3 * 4 + Stranded;
+}
+
+void Pacer::afterCompaction(uint64_t LiveBytes, uint64_t Work, bool ByProgram) {
+  GrownWhileMarking = 0;
+  Stranded = excess(H.blockBytes(), LiveBytes);
+  afterMarking(LiveBytes, Work);
+  Fragmented = false;
+  Disturbed = true;
+  if (ByProgram) {
+    Lease = LeaseEnd = HighSurvivals = 0;
+    BornOld = false;
+  }
+}
+
+} // namespace seedpoint

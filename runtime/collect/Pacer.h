@@ -1,0 +1,125 @@
+// When allocation pressure collects, and how. It reads counts of bytes only, so
+// a run makes the same choices on any machine and under any detector. Callers
+// hold the heap's mutex.
+#ifndef SEEDPOINT_COLLECT_PACER_H
+#define SEEDPOINT_COLLECT_PACER_H
+
+#include "collect/Copier.h"
+
+namespace seedpoint {
+
+/// Zero leaves a size to the collector.
+struct HeapSizes {
+  uint64_t Limit = 0;
+  uint64_t Nursery = 0;
+  /// How far the heap may outgrow its live objects, in percent.
+  uint64_t Headroom = 0;
+  /// The marking that one slice does, for each 2 MiB that grow old. See
+  /// Marker::advance.
+  uint64_t SliceWork = 300'000;
+};
+
+class Pacer {
+public:
+  constexpr explicit Pacer(Heap &H) : H(H) {}
+  void start(const HeapSizes &Chosen);
+
+  //--- The budget: a period ends when pressure collects ---------------------
+
+  /// The bytes that may be allocated before pressure collects.
+  uint64_t budget() const;
+  void startPeriod();
+  /// How many periods have been started.
+  uint64_t period() const { return Period; }
+  /// Call when one has been charged so many bytes.
+  void noteLargeObject(uint64_t Bytes);
+  /// Memory outside the heap that objects own has grown or shrunk.
+  void addExternal(int64_t Bytes);
+
+  bool fitsLimit(uint64_t MoreBytes);
+  uint64_t limitBytes();
+  /// How many free blocks are worth keeping for the heap to grow into.
+  size_t blocksWanted() const;
+
+  //--- Choices --------------------------------------------------------------
+
+  /// Whether the limit leaves room to copy every young object.
+  bool canCopy();
+  Promotion promotion() const { return Rule; }
+  /// Whether new objects are born old, which spares them a copy. It holds only
+  /// while nothing is young, so that a store into a new object still needs no
+  /// barrier.
+  bool bornOld() const { return BornOld; }
+  /// For when the only room left is in old blocks.
+  void allowBornOld() { BornOld = H.ReusesHoles && H.YoungBlocks.empty(); }
+
+  // Pending is the size of the allocation that is waiting.
+
+  /// Whether the old objects should be collected.
+  bool isOldSpaceDue(uint64_t Pending) const;
+  /// The work for the slice of marking in this pause.
+  uint64_t sliceWork(uint64_t Pending) const;
+  /// Whether so much lies in holes that a pause for compaction is worth it.
+  bool isFragmented() const { return Fragmented; }
+  /// Whether pins have stranded so many blocks that a minor would not do.
+  bool isStrandedByPins() const;
+
+  //--- What collections found -----------------------------------------------
+
+  /// Call for each collection that a schedule chose, pressure or not.
+  void noteScheduled() { Scheduled = true; }
+  void afterMinor(const CollectionResult &Done, bool ByPressure);
+  /// Traced leaves out what was promoted while marking was under way.
+  void afterMarking(uint64_t TracedBytes, uint64_t Work);
+  void afterCompaction(uint64_t LiveBytes, uint64_t Work, bool ByProgram);
+
+private:
+  uint64_t targetFor(uint64_t LiveBytes) const;
+  uint64_t ceiling() const { return Limit ? least(Target, Limit) : Target; }
+  uint64_t headroom() const { return ceiling() - least(ceiling(), Live); }
+  uint64_t oldBytes() const;
+  uint64_t expectedSlices() const { return MarkingWork / SliceWork + 1; }
+  uint64_t markingLead() const;
+  void sizeNursery();
+  void adapt(const CollectionResult &Done);
+
+  Heap &H;
+  uint64_t Limit = 0, FixedNursery = 0, HeadroomPercent = 0, SliceWork = 0;
+  /// The size that survival calls for, and the one that there is room for.
+  uint64_t Wanted = 0, Nursery = 0;
+
+  uint64_t Period = 0, SlackUntilPeriod = 0;
+  uint64_t ChargedAtPressure = 0, OldAtPressure = 0;
+  /// Whether this period hides how much of a nursery would have survived.
+  bool Disturbed = false;
+  /// Whether a schedule has collected in it.
+  bool Scheduled = false;
+  /// Whether marking was under way when it began.
+  bool BeganMarking = false;
+  uint64_t GrownWhileMarking = 0;
+
+  // These are from when the old objects were last collected.
+  uint64_t Live = 0, MarkingWork = 0, ChargedAtMarking = 0;
+  size_t OldFinalizers = 0;
+  /// The size that the heap, nursery included, should stay within.
+  uint64_t Target = 0;
+  /// The room that the last compaction could not free.
+  uint64_t Stranded = 0;
+  bool Fragmented = false;
+
+  /// Its size, the least since marking last ended, and this period's growth.
+  uint64_t External = 0, LeastExternal = 0, ExternalAdded = 0;
+
+  uint64_t LastCopied = 0;
+  uint64_t PinnedBlocks = 0;
+  unsigned HighSurvivals = 0, LowSurvivals = 0, EagerPromotions = 0;
+  Promotion Rule = Promotion::Aged;
+  /// Objects are born old for a lease of so many bytes. A nursery then shows
+  /// whether they still survive.
+  uint64_t Lease = 0, LeaseEnd = 0;
+  bool BornOld = false;
+};
+
+} // namespace seedpoint
+
+#endif

@@ -1,0 +1,223 @@
+// Each test here has a heap of its own, with no threads and plain roots, and
+// drives the parts of the collector one step at a time.
+#include "Native.h"
+
+#include "collect/HeapCollector.h"
+#include "collect/Placement.h"
+#include "inspect/Verifier.h"
+
+#include <gtest/gtest.h>
+
+using namespace seedpoint;
+using heaptest::bits;
+using heaptest::Pair;
+using heaptest::PairType;
+using heaptest::RefsType;
+
+namespace {
+
+struct Sandbox final : RootSet {
+  Sandbox() {
+    H.reserve(size_t(1) << 28);
+    Collector.Pace.start({});
+  }
+
+  void scan(StackScan, RootVisitor &Visitor) override {
+    Visitor.visitRun(addressOf(Roots), {0, 4, WordBytes, SP_SLOT_REF});
+  }
+
+  /// It never collects.
+  template <class T> T *make(const sp_type &Type, size_t Length) {
+    Ref Made = Placement(&Type, Length).place(H, Collector.Pace, Buffer);
+    Buffer.revoke(H);
+    return reinterpret_cast<T *>(Made.words());
+  }
+  Pair *pair(uint64_t Value, Pair *Left = nullptr) {
+    Pair *Made = make<Pair>(PairType, 0);
+    *Made = {Left, nullptr, Value};
+    return Made;
+  }
+  Pair *list(uint64_t Length) {
+    Pair *List = nullptr;
+    for (uint64_t I = 1; I <= Length; ++I)
+      List = pair(I, List);
+    return List;
+  }
+
+  /// A store with the barrier of abi.h.
+  void store(Pair *&Field, Pair *Value) {
+    Field = Value;
+    if (H.stateByte(bits(&Field)) & SP_BLOCK_OLD &&
+        H.stateByte(bits(Value)) & SP_BLOCK_YOUNG)
+      H.Remembered.add(Slot(wordAt(bits(&Field))));
+  }
+
+  CollectionResult collect(Kind What) {
+    Buffer.seal(H);
+    CollectionPlan Plan = Collector.planRequested(What, Cause::Explicit);
+    return Collector.run(Plan);
+  }
+  /// One pause of marking, which frees what is dead if it is the last.
+  bool slice(uint64_t Work) {
+    collect(Kind::Promote);
+    bool Ended = Marks.advance(Work);
+    if (Ended)
+      H.reclaimUnmarked();
+    H.checkInvariants();
+    return Ended;
+  }
+  void beginMarking() {
+    H.sweepSome(SIZE_MAX);
+    Marks.begin();
+  }
+  /// Gives the number of slices that it took.
+  size_t finishMarking(uint64_t Work) {
+    size_t Slices = 1;
+    while (!slice(Work))
+      ++Slices;
+    return Slices;
+  }
+
+  bool exists(const void *Object) { return bool(H.findObject(bits(Object))); }
+  const detect::Violation *verify() {
+    Buffer.seal(H);
+    return Verify.run();
+  }
+
+  Heap H;
+  HeapCollector Collector{H, *this};
+  Marker Marks{H, *this};
+  detect::Verifier Verify{H, *this};
+  sp_mutator Mutator = {};
+  AllocationBuffer Buffer = {&Mutator};
+  Pair *Roots[4] = {};
+};
+
+Pair *last(Pair *List, size_t FromEnd = 0) {
+  Pair *Ahead = List;
+  for (size_t I = 0; I < FromEnd; ++I)
+    Ahead = Ahead->Left;
+  for (; Ahead->Left; Ahead = Ahead->Left)
+    List = List->Left;
+  return List;
+}
+
+TEST(OwnHeap, CollectingOneLeavesOthersAlone) {
+  Sandbox One, Other;
+  Pair *Moving = One.Roots[0] = One.list(100);
+  Pair *Staying = Other.Roots[0] = Other.list(100);
+  uint64_t ProcessMoves = heaptest::stats().objects_moved;
+  EXPECT_EQ(One.collect(Kind::Full).ObjectsMoved, 100U);
+  EXPECT_NE(One.Roots[0], Moving);
+  EXPECT_EQ(last(One.Roots[0])->Value, 1U);
+  EXPECT_EQ(Other.Roots[0], Staying);
+  EXPECT_TRUE(Other.H.isYoung(bits(Staying)));
+  EXPECT_EQ(heaptest::stats().objects_moved, ProcessMoves);
+}
+
+/// Marking has passed the head of a list, and not reached its end.
+struct HalfMarked : testing::Test {
+  HalfMarked() {
+    Box.Roots[0] = Box.list(1000);
+    Box.collect(Kind::Full);
+    Box.beginMarking();
+    EXPECT_FALSE(Box.slice(100));
+    Head = Box.Roots[0];
+    End = last(Head);
+  }
+  void cutOffTheEnd() { Box.store(last(Head, 1)->Left, nullptr); }
+
+  Sandbox Box;
+  Pair *Head, *End;
+};
+
+TEST_F(HalfMarked, BarrierKeepsAnObjectMovedBehindTheMarker) {
+  Box.store(Head->Right, End);
+  cutOffTheEnd();
+  EXPECT_FALSE(Box.verify());
+  Box.finishMarking(100);
+  EXPECT_TRUE(Box.exists(End));
+  EXPECT_FALSE(Box.verify());
+}
+
+TEST_F(HalfMarked, VerifierCatchesABarrierThatIgnoresOldObjects) {
+  Head->Right = End;
+  cutOffTheEnd();
+  const detect::Violation *Found = Box.verify();
+  ASSERT_TRUE(Found);
+  EXPECT_EQ(Found->What, protocol::Fault::MissingBarrier);
+  EXPECT_EQ(Found->SlotAddress, bits(&Head->Right));
+  Box.finishMarking(100);
+  EXPECT_FALSE(Box.exists(End));
+}
+
+TEST_F(HalfMarked, RootOrYoungObjectKeepsWhatItWasGivenMeanwhile) {
+  Pair *Before = last(Head, 1);
+  Box.Roots[1] = End;
+  Box.Roots[2] = Box.pair(7, Before);
+  cutOffTheEnd();
+  cutOffTheEnd();
+  Pair *Dead = last(Head);
+  cutOffTheEnd();
+  Box.finishMarking(100);
+  EXPECT_TRUE(Box.exists(End) && Box.exists(Before));
+  EXPECT_FALSE(Box.exists(Dead));
+}
+
+TEST(OwnHeap, SlicesAreBoundedEvenInALargeArray) {
+  constexpr size_t Length = 200000;
+  Sandbox Box;
+  Pair **Array = Box.make<Pair *>(RefsType, Length);
+  Box.Roots[0] = reinterpret_cast<Pair *>(Array);
+  for (size_t I = 0; I < Length; ++I)
+    Array[I] = Box.pair(I);
+  Box.collect(Kind::Full);
+  Box.beginMarking();
+  for (uint64_t Before = 0; !Box.slice(2000); Before = Box.Marks.workDone())
+    ASSERT_LT(Box.Marks.workDone() - Before, 3000U);
+  EXPECT_EQ(Box.Marks.bytesTraced(), Length * (8 + 8 + sizeof(Pair)));
+}
+
+TEST(OwnHeap, DeepMarkStackSpillsAndLosesNothing) {
+  constexpr size_t Length = 80, Wide = 4000;
+  Sandbox Box;
+  // Each array's last element is marked first, and is the next array.
+  for (size_t I = 0; I < Length; ++I) {
+    Pair **Array = Box.make<Pair *>(RefsType, Wide);
+    for (size_t J = 0; J + 1 < Wide; ++J)
+      Array[J] = Box.pair(J);
+    Array[Wide - 1] = Box.Roots[0];
+    Box.Roots[0] = reinterpret_cast<Pair *>(Array);
+  }
+  EXPECT_EQ(Box.collect(Kind::Full).ObjectsMoved, Length * Wide);
+  EXPECT_FALSE(Box.verify());
+}
+
+TEST(OwnHeap, PromotionFillsHolesBeforeItTakesBlocks) {
+  constexpr uint64_t Length = 20000;
+  Sandbox Box;
+  Box.Roots[0] = Box.list(2 * Length);
+  Box.collect(Kind::Full);
+  size_t Before = Box.H.blockBytes();
+  for (Pair *P = Box.Roots[0]; P; P = P->Left)
+    Box.store(P->Left, P->Left->Left);
+  Box.beginMarking();
+  EXPECT_GT(Box.finishMarking(1000), 10U);
+  Box.Roots[1] = Box.list(Length);
+  EXPECT_EQ(Box.collect(Kind::Promote).ObjectsMoved, Length);
+  EXPECT_EQ(Box.H.blockBytes(), Before);
+  EXPECT_FALSE(Box.verify());
+}
+
+#ifndef NDEBUG
+TEST(OwnHeapDeathTest, InvariantsCatchAStrayMark) {
+  Sandbox Box;
+  Box.Roots[0] = Box.list(10);
+  Box.collect(Kind::Full);
+  Box.H.checkInvariants();
+  Box.H.OldBlocks[0]->Marks->Bits[0] = 1;
+  EXPECT_DEATH(Box.H.checkInvariants(), "assertion failed: Marked ==");
+}
+#endif
+
+} // namespace
