@@ -1,4 +1,4 @@
-"""Measures Seedpoint against its targets, and prints the tables."""
+"""Measures Seedpoint beside its peers, and prints the tables."""
 
 import argparse
 import os
@@ -8,12 +8,15 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import compiler, overheads, workloads
+from . import compiler, overheads, turnover, workloads
 from .report import replace_section
 from .tools import ROOT, Bench, BenchError, execute
 
 SECTIONS: dict[str, Callable[[Bench], list[str]]] = {
     "workloads": workloads.compare,
+    "survivors": workloads.survivors,
+    "pauses": turnover.pauses,
+    "heap-sizes": turnover.heap_sizes,
     "growth": workloads.growth,
     "polls": overheads.polls,
     "collections": overheads.collections,
@@ -33,7 +36,7 @@ def parse_options() -> argparse.Namespace:
         help=f"of {', '.join(SECTIONS)} (default: all)",
     )
     add("--runs", type=int, default=5, help="runs behind each median (default: 5)")
-    names = [w.name for w in workloads.WORKLOADS]
+    names = [w.name for w in workloads.WORKLOADS + workloads.SURVIVORS]
     add(
         "--only",
         action="append",
@@ -41,7 +44,7 @@ def parse_options() -> argparse.Namespace:
         choices=names,
         help="a workload; may repeat",
     )
-    add("--write", action="store_true", help="update docs/performance.md and its chart")
+    add("--write", action="store_true", help="update docs/performance.md and its charts")
     add(
         "--no-build",
         action="store_true",
@@ -68,11 +71,12 @@ def machine(bench: Bench) -> str:
     )
     java = execute(["javac", "-version"]).stdout.split()[-1]
     ocaml = execute(["ocamlopt", "-version"]).stdout.strip()
+    go = execute(["go", "env", "GOVERSION"]).stdout.strip().removeprefix("go")
     clang = execute([*bench.clang, "-dumpversion"]).stdout.strip()
     return (
         f"Measured on {os.cpu_count()} cores of {model[1] if model else 'an unnamed CPU'} "
         f"({os.uname().machine}), with clang {clang}, Boehm {boehm}, mimalloc {mimalloc},\n"
-        f"Java {java} and OCaml {ocaml}, by `utils/bench/run --runs {bench.runs}`."
+        f"Go {go}, Java {java} and OCaml {ocaml}, by `utils/bench/run --runs {bench.runs}`."
     )
 
 

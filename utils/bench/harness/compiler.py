@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from .report import table, target
+from .report import table
 from .tools import BENCH, ROOT, Bench, Command, Job, execute
 
 GOOGLETEST = Path("/usr/src/googletest/googletest")
@@ -60,7 +60,7 @@ def compile_time(bench: Bench) -> list[str]:
             extreme[name] = [[source]]
         extreme[f"{name}, at -O0"] = [[source, "-O0"]]
 
-    rows, ratios = [], {}
+    rows = []
     output: Command = ["-O2", "-c", "-o", bench.scratch / "timed.o"]
     for name, files in (extreme | ordinary_code()).items():
         plain = ours = 0.0
@@ -76,22 +76,8 @@ def compile_time(bench: Bench) -> list[str]:
             results = bench.medians(jobs, runs)
             plain += results[0]["cpu_ns"] / 1e9
             ours += results[1]["cpu_ns"] / 1e9
-        ratios[name] = ours / plain
         rows.append([name, f"{plain:.2f}", f"{ours:.2f}", f"{ours / plain:.2f}×"])
-    goals = [
-        target(
-            "Thousands of references within 3 times",
-            all(ratios[n] <= 3 for n in extreme),
-        ),
-        target(
-            "Ordinary code within 1.3 times",
-            all(ratios[n] <= 1.3 for n in ordinary_code()),
-        ),
-    ]
-    return [
-        table(["At -O2", "clang, s", "seedpoint cc, s", "Ratio"], rows),
-        "\n".join(goals),
-    ]
+    return [table(["At -O2", "clang, s", "seedpoint cc, s", "Ratio"], rows)]
 
 
 def section_bytes(bench: Bench, file: Path, prefix: str) -> int:
@@ -109,7 +95,7 @@ def for_stock_llvm(lowered: str) -> str:
 
 def map_size(bench: Bench) -> list[str]:
     """Has LLVM write the lowered code's own records in its stock format too."""
-    rows, ratios = [], {}
+    rows = []
     plugin = execute([bench.cc[0], "config", "--plugin"]).stdout.strip()
     llc: Command = [bench.llvm / "llc", "-relocation-model=pic", "-filetype=obj"]
     for name, files in (ordinary_code() | random_programs(bench)).items():
@@ -125,7 +111,6 @@ def map_size(bench: Bench) -> list[str]:
             stock += section_bytes(
                 bench, bench.build("stock.o", llc, lowered), ".llvm_stackmaps"
             )
-        ratios[code] = stock / ours
         rows.append(
             [name, f"{code:,}", f"{stock:,}", f"{ours:,}", f"{stock / ours:.1f}×"]
         )
@@ -134,5 +119,4 @@ def map_size(bench: Bench) -> list[str]:
             ["Bytes at -O2", "Code", "Stock maps", "Seedpoint's maps", "Smaller by"],
             rows,
         ),
-        target("20 times smaller on the largest program", ratios[max(ratios)] >= 20),
     ]

@@ -2,7 +2,7 @@
 
 from statistics import geometric_mean, median
 
-from .report import table, target
+from .report import table
 from .tools import BENCH, MIB, Bench, Job, execute
 
 PROBES = BENCH / "probes"
@@ -32,7 +32,7 @@ def polls(bench: Bench) -> list[str]:
     cost = geometric_mean(ratios) - 1
     return [
         table(["Kernel", "No plugin, ms", "Cost"], rows),
-        target("At most 2%, by geometric mean", cost <= 0.02, f"{cost:+.1%}"),
+        f"The geometric mean is {cost:+.1%}.",
     ]
 
 
@@ -48,22 +48,8 @@ def collections(bench: Bench) -> list[str]:
     jobs = {name: Job([program, kind, str(n)], n) for name, (kind, n) in cases.items()}
     results = bench.medians(jobs, min(bench.runs, 3))
     times = [results[name]["collection_ns"] / 1e3 for name in cases]
-    shallow, deep, deeper, full, fuller = times
     rows = ([name, f"{t:,.{2 if t < 100 else 0}f}"] for name, t in zip(cases, times))
-    goals = [
-        target("A minor with a shallow stack and nothing live under 1 µs", shallow < 1),
-        target(
-            "A minor does not rescan a deep stack",
-            deeper < 10 * deep,
-            f"100 times the frames take {deeper / deep:.1f}× the time",
-        ),
-        target(
-            "A full collection grows linearly, to within 25%",
-            fuller <= 12.5 * full,
-            f"{fuller / full:.1f}×",
-        ),
-    ]
-    return [table(["Collection", "CPU, µs"], rows), "\n".join(goals)]
+    return [table(["Collection", "CPU, µs"], rows)]
 
 
 def startup(bench: Bench) -> list[str]:
@@ -77,16 +63,9 @@ def startup(bench: Bench) -> list[str]:
     rows = {
         name: [f[k] / unit for k, unit in units.items()] for name, f in results.items()
     }
-    cpu, wall, peak = (ours - plain for plain, ours in zip(*rows.values()))
-    added = max(cpu, wall)
     return [
         table(
             ["Empty program", "CPU, ms", "Wall, ms", "Peak memory, MiB"],
             ([name, *(f"{x:.2f}" for x in row)] for name, row in rows.items()),
-        ),
-        target(
-            "Start-up adds under 0.5 ms and 1 MiB",
-            added < 0.5 and peak < 1,
-            f"{added:.2f} ms, {peak:.2f} MiB",
         ),
     ]

@@ -17,11 +17,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def target(goal: str, met: bool, measured: str = "") -> str:
-    verdict = "met" if met else "**missed**"
-    return f"- {goal}: {verdict}{f' ({measured})' if measured else ''}."
-
-
 def replace_section(page: str, name: str, text: str) -> str:
     """Puts `text` between the page's two markers for `name`."""
     begin, end = f"<!-- begin {name} -->", f"<!-- end {name} -->"

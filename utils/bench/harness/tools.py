@@ -26,7 +26,7 @@ class BenchError(Exception):
 
 def execute(command: Command, **settings: str) -> subprocess.CompletedProcess[str]:
     """Runs a command with no collector's settings but those given."""
-    tuning = ("SEEDPOINT_", "GC_", "MIMALLOC_", "OCAMLRUNPARAM", "JAVA_TOOL_OPTIONS")
+    tuning = ("SEEDPOINT_", "GC_", "MIMALLOC_", "OCAMLRUNPARAM", "JAVA_TOOL_", "GOGC")
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(tuning)}
     result = subprocess.run(
         command, env=inherited | settings, capture_output=True, text=True, check=False

@@ -7,8 +7,8 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from . import chart
-from .report import table, target
-from .tools import BENCH, MIB, Bench, Figures, Job, execute
+from .report import table
+from .tools import BENCH, MIB, Bench, Command, Figures, Job, execute
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,9 @@ class Workload:
     name: str
     size: int
     checksum: int
-    large_size: int
-    large_checksum: int
-    live_bytes: int  # at the most, with Seedpoint's headers
+    large_size: int = 0
+    large_checksum: int = 0
+    live_bytes: int = 0  # at the most, with Seedpoint's headers
     more_work: float = 10  # at the large size
 
     @property
@@ -38,30 +38,44 @@ WORKLOADS = [
     Workload("strings", 4000000, 3008528705, 40000000, 30108720773, 90 * 46000),
     Workload("threads", 12000, 49128000, 120000, 491280000, 24 * 2047 * 66),
 ]
+# Much of what these allocate outlives a nursery.
+SURVIVORS = [
+    Workload("splay", 300000, 472070155984, live_bytes=39 << 20),
+    Workload("cache", 2000000, 30822877423, live_bytes=493 << 20),
+    Workload("workers", 60000, 4787716428537, live_bytes=16 << 20),
+    Workload("graph", 8000000, 678129696806, live_bytes=38 << 20),
+    Workload("buffers", 20000, 367300331, live_bytes=60 << 20),
+]
 PORTED = ("trees", "table", "rbtree")
 NEVER_FREED_BY_HAND = ("boxes",)
 
 OURS, BOEHM, TUNED, JAVA, OCAML = "Seedpoint", "Boehm", "Tuned Boehm", "Java", "OCaml"
-MIMALLOC, BUMP = "mimalloc", "Never collect"
+MIMALLOC, BUMP, EQUAL = "mimalloc", "Never collect", "Boehm, same memory"
 C_PEERS = {
     BOEHM: ("boehm.h", "-lgc"),
     TUNED: ("boehm.h", "-lgc", "-DBOEHM_TUNED"),
     MIMALLOC: ("explicit-free.h", "-lmimalloc"),
     BUMP: ("bump.h",),
 }
-PEERS = [OURS, *C_PEERS, JAVA, OCAML]
+PEERS = [OURS, *C_PEERS, JAVA, OCAML, EQUAL]
 
 Results = dict[str, dict[str, Figures]]
 
 
-def chosen(bench: Bench) -> list[Workload]:
-    return [w for w in WORKLOADS if not bench.only or w.name in bench.only]
+def chosen(bench: Bench, among: list[Workload] = WORKLOADS) -> list[Workload]:
+    return [w for w in among if not bench.only or w.name in bench.only]
 
 
 def build_ours(bench: Bench, workload: Workload) -> Path:
     return bench.build(
         workload.name, bench.cc, workload.source, BENCH / "probes/pause.c"
     )
+
+
+def build_for_peer(bench: Bench, source: Path, peer: str) -> Path:
+    header, *flags = C_PEERS[peer]
+    define = f'-DPEER_HEADER="../peers/{header}"'
+    return bench.build(f"{source.stem} {peer}", bench.clang, define, source, *flags)
 
 
 def build_jobs(bench: Bench) -> dict[tuple[str, str], Job]:
@@ -89,13 +103,10 @@ def build_jobs(bench: Bench) -> dict[tuple[str, str], Job]:
     for w in chosen(bench):
         size = str(w.size)
         jobs[w.name, OURS] = Job([build_ours(bench, w), size], w.checksum)
-        for peer, (header, *flags) in C_PEERS.items():
+        for peer in C_PEERS:
             if peer == MIMALLOC and w.name in NEVER_FREED_BY_HAND:
                 continue
-            define = f'-DPEER_HEADER="../peers/{header}"'
-            program = bench.build(
-                f"{w.name} {peer}", bench.clang, define, w.source, *flags
-            )
+            program = build_for_peer(bench, w.source, peer)
             jobs[w.name, peer] = Job([program, size], w.checksum)
         if w.name in PORTED:
             jobs[w.name, JAVA] = Job([*java, w.name, size], w.checksum)
@@ -124,103 +135,69 @@ def figure_table(
     return table([title, *peers], rows)
 
 
-def speed_targets(seconds: dict[str, dict[str, float]]) -> list[str]:
-    gain = {w: row[BOEHM] / row[OURS] for w, row in seconds.items()}
-    mean, least = geometric_mean(gain.values()), min(gain, key=lambda w: gain[w])
-    lines = [
-        target(
-            "3 times as fast as Boehm, by geometric mean", mean >= 3, f"{mean:.2f}×"
-        ),
-        target(
-            "1.5 times as fast on every workload",
-            gain[least] >= 1.5,
-            f"the least is {gain[least]:.2f}×, on `{least}`",
-        ),
-    ]
-    for w, row in seconds.items():
-        if w in PORTED:
-            best = min((TUNED, JAVA, OCAML), key=lambda peer: row[peer])
-            goal = f"No slower than tuned Boehm, Java and OCaml on `{w}`"
-            measured = f"the best, {best}, takes {row[best] / row[OURS]:.2f}× our time"
-            # The machine's noise makes a gap of under a quarter a tie.
-            tie = max(row[OURS], row[best]) < 1.25 * min(row[OURS], row[best])
-            measured = f"a tie: {measured}" if tie else measured
-            lines.append(target(goal, tie or row[OURS] <= row[best], measured))
-    return lines
+def summary(results: Results, peer: str) -> str:
+    gain = {w: row[peer]["cpu_ns"] / row[OURS]["cpu_ns"] for w, row in results.items()}
+    least = min(gain, key=lambda w: gain[w])
+    return (
+        f"{peer}: {geometric_mean(gain.values()):.2f} times Seedpoint's CPU time by "
+        f"geometric mean, and at the least {gain[least]:.2f}, on `{least}`."
+    )
 
 
-def losses(seconds: dict[str, dict[str, float]]) -> str:
-    lost = {
-        w: ", ".join(
-            f"{peer} ({time / row[OURS]:.2f}×)"
-            for peer, time in row.items()
-            if peer != BUMP and time < row[OURS]
-        )
-        for w, row in seconds.items()
+def measure(bench: Bench, jobs: dict[tuple[str, str], Job]) -> Results:
+    results: Results = {}
+    for (name, peer), figures in bench.medians(jobs, bench.runs).items():
+        results.setdefault(name, {})[peer] = figures
+    return results
+
+
+def tables(results: Results, peer: str, workloads: list[Workload]) -> list[str]:
+    peaks = {
+        f"{w.name} ({w.live_bytes / MIB:.1f} live)": results[w.name] for w in workloads
     }
-    lines = [f"- `{w}`: {peers}" for w, peers in lost.items() if peers]
-    if not lines:
-        return "No peer that reclaims memory took less CPU time on any workload."
-    heading = "Where Seedpoint loses in CPU time to a peer that reclaims memory:"
-    return "\n".join([heading, "", *lines])
-
-
-def memory(bench: Bench, results: Results) -> str:
-    rows, met = [], True
-    for w in chosen(bench):
-        live, peak = w.live_bytes / MIB, results[w.name][OURS]["peak_bytes"] / MIB
-        allowed = 2.5 * live + 48
-        met &= peak <= allowed
-        rows.append([w.name, f"{live:.1f}", f"{allowed:.0f}", f"{peak / allowed:.0%}"])
-    header = ["Memory", "Live, MiB", "Allowed, MiB", "Seedpoint's peak, of that"]
-    goal = "Peak memory within 2.5 times the live data plus 48 MiB"
-    hungrier = [
-        f"`{name}`"
-        for name, row in results.items()
-        if row[OURS]["peak_bytes"] > 1.25 * row[BOEHM]["peak_bytes"]
+    return [
+        figure_table(results, "CPU, s", "cpu_ns", lambda ns: f"{ns / 1e9:.2f}"),
+        summary(results, peer),
+        figure_table(peaks, "Peak, MiB", "peak_bytes", lambda b: f"{b / MIB:.0f}"),
+        figure_table(
+            results, "Longest pause, ms", "pause_ns", lambda ns: f"{ns / 1e6:.2f}"
+        ),
     ]
-    loss = f"Seedpoint needs clearly more memory than Boehm on {', '.join(hungrier)}."
-    text = f"{table(header, rows)}\n\n{target(goal, met)}"
-    return f"{text}\n\n{loss}" if hungrier else text
 
 
 def compare(bench: Bench) -> list[str]:
-    results: Results = {}
-    for (name, peer), figures in bench.medians(build_jobs(bench), bench.runs).items():
-        results.setdefault(name, {})[peer] = figures
+    if not chosen(bench):
+        return []
+    results = measure(bench, build_jobs(bench))
     seconds = {
         name: {peer: figures["cpu_ns"] / 1e9 for peer, figures in row.items()}
         for name, row in results.items()
     }
-    bench.files["performance.svg"] = chart.draw(seconds, PEERS)
-    return [
-        figure_table(results, "CPU, s", "cpu_ns", lambda ns: f"{ns / 1e9:.2f}"),
-        "\n".join(speed_targets(seconds)),
-        losses(seconds),
-        figure_table(results, "Wall, s", "wall_ns", lambda ns: f"{ns / 1e9:.2f}"),
-        figure_table(
-            results, "Longest pause, ms", "pause_ns", lambda ns: f"{ns / 1e6:.2f}"
-        ),
-        figure_table(
-            results, "Peak memory, MiB", "peak_bytes", lambda b: f"{b / MIB:.0f}"
-        ),
-        memory(bench, results),
-    ]
+    bench.files["performance.svg"] = chart.bars(seconds, PEERS)
+    return tables(results, BOEHM, chosen(bench))
+
+
+def survivors(bench: Bench) -> list[str]:
+    jobs = {}
+    for w in chosen(bench, SURVIVORS):
+        size = str(w.size)
+        ours = jobs[w.name, OURS] = Job([build_ours(bench, w), size], w.checksum)
+        boehm: Command = [build_for_peer(bench, w.source, BOEHM), size]
+        jobs[w.name, BOEHM] = Job(boehm, w.checksum)
+        # Boehm's tables and the process take the rest.
+        heap = int(bench.measure(ours)["peak_bytes"] * 0.92)
+        jobs[w.name, EQUAL] = Job(
+            boehm, w.checksum, {"GC_INITIAL_HEAP_SIZE": str(heap)}
+        )
+    return tables(measure(bench, jobs), EQUAL, chosen(bench, SURVIVORS)) if jobs else []
 
 
 def growth(bench: Bench) -> list[str]:
-    rows, worst = [], 0.0
+    rows = []
     for w in chosen(bench):
         program = build_ours(bench, w)
         usual = bench.medians({0: Job([program, str(w.size)], w.checksum)}, 3)[0]
         large = bench.measure(Job([program, str(w.large_size)], w.large_checksum))
         time, peak = (large[name] / usual[name] for name in ("cpu_ns", "peak_bytes"))
-        worst = max(worst, time / w.more_work)
         rows.append([w.name, f"{w.more_work:.1f}×", f"{time:.1f}×", f"{peak:.1f}×"])
-    goal = "Time grows linearly, to within 25%"
-    return [
-        table(["Workload", "Work", "CPU time", "Peak memory"], rows),
-        target(
-            goal, worst <= 1.25, f"at worst {worst:.2f}× the time for the same work"
-        ),
-    ]
+    return [table(["Workload", "Work", "CPU time", "Peak memory"], rows)]

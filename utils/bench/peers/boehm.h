@@ -7,6 +7,8 @@
 #include <gc/gc.h>
 #include <gc/gc_inline.h>
 
+#define COLLECT() GC_gcollect()
+
 static void on_event(GC_EventType event) {
   if (event == GC_EVENT_START)
     pause_begin();

@@ -7,5 +7,6 @@
 #define SP_NEW(T) ((T *)allocate(sizeof(T), 1))
 #define SP_NEW_ARRAY(T, n) ((T *)allocate(sizeof(T) * (n), 1))
 #define NEW_TEXT(T, n) ((T *)allocate(sizeof(T) + (n), 0))
+#define NEW_NUMBERS(T, n) ((T *)allocate(sizeof(T) * (n), 0))
 
 #endif

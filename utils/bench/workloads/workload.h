@@ -11,6 +11,8 @@
 #include <seedpoint/gc.h>
 // For objects that hold no references, which a conservative peer must be told.
 #define NEW_TEXT(T, n) SP_NEW_FLEX(T, n)
+#define NEW_NUMBERS(T, n) SP_NEW_ARRAY(T, n)
+#define COLLECT() sp_collect(SP_FULL)
 #endif
 
 // RELEASE marks where an object dies, for the peer that frees by hand.
