@@ -13,7 +13,7 @@ class Build:
     flags: str
     # Where its profile comes from, if it uses one.
     profile: Literal["instrumented", "sampled"] | None = None
-    # The reason with which Seedpoint must refuse it, if it must.
+    # The reason with which Seedpoint may refuse a program.
     refusal: str | None = None
 
 
@@ -36,7 +36,10 @@ def all_builds() -> dict[str, Build]:
         "native": Build("-O3 -march=native"),
         "no-builtin": Build("-O2 -fno-builtin"),
         "merge": Build("-O2 -Xclang -fmerge-functions"),
-        "trace": Build("-O2 -finstrument-functions-after-inlining"),
+        # A hook may collect, so no traced function is a leaf.
+        "trace": Build(
+            "-O2 -finstrument-functions-after-inlining", refusal="after a safepoint"
+        ),
         "lto": Build("-O2 -flto"),
         "thin-lto": Build("-O2 -flto=thin"),
         "pgo": Build("-O2", profile="instrumented"),

@@ -80,7 +80,7 @@ class Cell:
         driver = "c++" if source.suffix == ".cpp" else "cc"
         checked = ["-w", "-fverify-intermediate-code", "-o", str(self.output)]
         options = [*shlex.split(self.build.flags), *flags, *checked]
-        command = [self.checker.seedpoint, driver, *options]
+        command: Command = [self.checker.seedpoint, driver, *options]
         execute("compile", [*command, source, *self.program.inputs])
 
     def run(self, *settings: str) -> None:

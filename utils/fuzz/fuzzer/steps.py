@@ -85,7 +85,7 @@ class Mutant:
         copy.write_text(text)
         objects = {command[command.index("-o") + 1]: f"{copy}.o"}
         depends = {command[command.index("-MF") + 1]: f"{copy}.d"}
-        self.run_changed([*command, "-w", "-O0"], {source: str(copy)} | objects | depends)
+        self.run_changed([*command, "-w"], {source: str(copy)} | objects | depends)
         return objects
 
     def link(self, objects: dict[str, str]) -> None:
@@ -94,12 +94,12 @@ class Mutant:
         kept = [word for word in command if "--dependency-file" not in word]
         self.run_changed(kept, objects | {library: str(self.folder / library)})
 
-    def first_failure(self) -> str | None:
+    def first_failure(self, tests: str) -> str | None:
         tool = self.folder / "bin/seedpoint"
         llvm = Path(execute("setup", [tool, "config", "--llvm-bindir"]).stdout.strip())
         lit = llvm / "lit"
         lit = lit if lit.exists() else llvm / "../build/utils/lit/lit.py"
-        options = ["-s", "--max-failures=1", "--timeout=90", "--filter", TESTS]
+        options = ["-s", "--max-failures=1", "--timeout=90", "--filter", tests]
         options += ["--filter-out", "checker-runs"]
         command = ["/usr/bin/python3", str(lit), *options, f"{self.folder}/lit-tests"]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -120,18 +120,20 @@ def main() -> int:
     parser.add_argument("--only", default="", metavar="REGEX", help="steps to try")
     options = parser.parse_args()
     chosen = [step for step in steps() if re.search(options.only, step.name)]
-    missed = 0
+    missed, likely = 0, {"compiler/callbacks/", "polls/polls-", "/refused-"}
     with tempfile.TemporaryDirectory(prefix="seedpoint-steps-") as scratch:
         mutant = Mutant(options.build.resolve(), Path(scratch))
         pipeline = unchecked((ROOT / "llvm-pass/Pipeline.cpp").read_text())
         no_checker = mutant.compile("Pipeline.cpp", pipeline, "unchecked")
         mutant.link(no_checker)
-        if test := mutant.first_failure():
+        if test := mutant.first_failure(TESTS):
             raise Failure("control", f"{test} fails with every step on")
         for step in chosen:
             step_off = mutant.compile(step.file, unchecked(step.source), "step")
             mutant.link(no_checker | step_off)
-            test = mutant.first_failure()
+            # Most steps are missed by a test that missed an earlier one.
+            test = mutant.first_failure("|".join(likely)) or mutant.first_failure(TESTS)
+            likely.update([test] if test else [])
             missed += bool(test)
             print(f"{step.name}: {test or 'NO TEST FAILS'}", flush=True)
     print(f"{missed} of {len(chosen)} steps are missed by a test")
