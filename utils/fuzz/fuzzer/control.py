@@ -135,7 +135,7 @@ def foreign_call(w: Writer) -> Statement:
     )
 
 
-@rule(0.0)
+@rule(1.5)
 def lend_address(w: Writer) -> Statement:
     """A library uses a raw address before and after it calls back."""
     callee = w.scope.random.choice(["foreign_update", "indirect"])

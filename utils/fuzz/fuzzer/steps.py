@@ -25,8 +25,10 @@ DRIVERS = {
 }
 CALL = re.compile(r"^ +(?:(?:bool )?Changed \|?= )?(\w+\([^;{}]*\));$", re.M)
 # These tidy up, and a program is the same without them.
-NOT_STEPS = ("discardIfRefused", "removeUnreachableBlocks", "for", "if")
-TESTS = ":: (compiler/|link/lto|cross/sve|heap/(std-)?threads)"
+NOT_STEPS = ("discardIfRefused", "removeUnreachableBlocks", "to_vector")
+TESTS = ":: (compiler/|boundary/)"
+# These take a second, and miss nearly every step.
+QUICK = "pipeline/steps-|polls/(polls-|vectorised)|/refused-"
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ def main() -> int:
     parser.add_argument("--only", default="", metavar="REGEX", help="steps to try")
     options = parser.parse_args()
     chosen = [step for step in steps() if re.search(options.only, step.name)]
-    missed, likely = 0, {"compiler/callbacks/", "polls/polls-", "/refused-"}
+    missed = 0
     with tempfile.TemporaryDirectory(prefix="seedpoint-steps-") as scratch:
         mutant = Mutant(options.build.resolve(), Path(scratch))
         pipeline = unchecked((ROOT / "llvm-pass/Pipeline.cpp").read_text())
@@ -131,9 +133,7 @@ def main() -> int:
         for step in chosen:
             step_off = mutant.compile(step.file, unchecked(step.source), "step")
             mutant.link(no_checker | step_off)
-            # Most steps are missed by a test that missed an earlier one.
-            test = mutant.first_failure("|".join(likely)) or mutant.first_failure(TESTS)
-            likely.update([test] if test else [])
+            test = mutant.first_failure(QUICK) or mutant.first_failure(TESTS)
             missed += bool(test)
             print(f"{step.name}: {test or 'NO TEST FAILS'}", flush=True)
     print(f"{missed} of {len(chosen)} steps are missed by a test")
