@@ -100,6 +100,7 @@ uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
   uintptr_t Object = collectAndPlace(Self, Wanted, Scheduled, Caller);
   if (!Object)
     outOfMemory(Type, Length, Wanted);
+  finishInitialising();
   if (detect::recording())
     recordAllocation(Object, Caller);
   return Object;

@@ -27,6 +27,10 @@ inline bool fitsBuffer(const Thread &Self, size_t Bytes) {
          sp_mutator_v1.top + Bytes <= Self.Buffer.Limit;
 }
 
+/// A plain store may publish the object, and on AArch64 another thread could
+/// see that before the header and the zeroes.
+inline void finishInitialising() { __atomic_thread_fence(__ATOMIC_RELEASE); }
+
 /// The object fits the buffer, and the safepoint has been counted. It makes no
 /// call, and may clear a little past the object: blocks have slack for that.
 [[gnu::always_inline]] inline uintptr_t bump(const sp_type *Type, size_t Length,
@@ -40,7 +44,8 @@ inline bool fitsBuffer(const Thread &Self, size_t Bytes) {
   } while (Next < End);
   uintptr_t Object = writeHeaders(Top, Type, Length).address();
   // Last, so that the block can be read whatever cuts this short.
-  __atomic_store_n(&sp_mutator_v1.top, End, __ATOMIC_RELEASE);
+  finishInitialising();
+  __atomic_store_n(&sp_mutator_v1.top, End, __ATOMIC_RELAXED);
   return Object;
 }
 

@@ -25,6 +25,8 @@ public:
 
   void update(Slot Root) {
     uintptr_t At = Root.address();
+    if (isTracedField(At))
+      return;
     uintptr_t From = Root.target(H.Tags), To = Moves.forward(From);
     if (To == From || (H.blockOf(From).Refilled && wasUpdated(At)))
       return;
@@ -36,6 +38,13 @@ public:
   }
 
 private:
+  /// A root may lie in a pinned object, as a result that is built in place
+  /// does. It has then been updated with the object's other slots.
+  bool isTracedField(uintptr_t At) const {
+    const WordMap *Slots = H.contains(At) ? H.blockOf(At).Slots : nullptr;
+    return Slots && Slots->has(At);
+  }
+
   /// Roots mostly come in arrays, so one entry has a bit for each of 64.
   static uintptr_t groupOf(uintptr_t At) { return At / (64 * WordBytes); }
   bool wasUpdated(uintptr_t At) const {
