@@ -69,7 +69,7 @@ private:
   /// The marking that scheduled minor collections have paid for and not done.
   int64_t SliceCredit = 0;
   uint64_t ScheduledSlices = 0;
-  size_t CollectionsUntilCheck = 0;
+  [[maybe_unused]] size_t CollectionsUntilCheck = 0;
 };
 
 } // namespace seedpoint

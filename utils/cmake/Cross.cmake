@@ -40,7 +40,8 @@ install(DIRECTORY "${destination}" DESTINATION lib COMPONENT cross)
 if(SEEDPOINT_TESTS)
   add_test(NAME ${SEEDPOINT_CROSS}
     COMMAND "${CMAKE_CTEST_COMMAND}" --test-dir "${folder}" --output-on-failure)
-  # These exec a second program, which would leave the emulator.
+  # The fork server's tests exec a second program, which would leave the emulator.
+  # qemu's own way to sign return addresses is five times as fast as Arm's.
   set_tests_properties(${SEEDPOINT_CROSS} PROPERTIES
-    ENVIRONMENT "GTEST_FILTER=-ForkServer.*")
+    ENVIRONMENT "GTEST_FILTER=-ForkServer.*;QEMU_CPU=max,pauth-impdef=on")
 endif()
