@@ -13,11 +13,11 @@ constexpr uint64_t SmallestNursery = 2 * MiB, LargestNursery = 32 * MiB;
 /// in a smaller one says too little of what lives long.
 constexpr uint64_t CachedNursery = 8 * MiB;
 /// The cost of a minor collection, in bytes copied, that makes a long pause.
-constexpr uint64_t CostlyMinor = 12 * MiB;
+constexpr uint64_t CostlyMinor = 8 * MiB;
 
 /// With the collector's own tables, these keep the process within 1.6 times the
 /// live data plus 24 MiB.
-constexpr uint64_t UsualHeadroomPercent = 45, FixedHeadroom = 18 * MiB;
+constexpr uint64_t UsualHeadroomPercent = 45, FixedHeadroom = 19 * MiB;
 
 uint64_t excess(uint64_t Value, uint64_t Bound) {
   return Value - least(Value, Bound);
@@ -64,7 +64,11 @@ void Pacer::sizeNursery() {
     Nursery =
         std::clamp(alignDown(markingLead() / expectedSlices(), BlockBytes),
                    SmallestNursery / 4, SmallestNursery);
-  Nursery = least(Nursery, greatest(excess(Target, H.bytesInUse() + LastCopied),
+  // Where the young survivors are most of the live data, the target has not
+  // allowed for them, so their next copy need not fit it.
+  uint64_t Copies =
+      Rule == Promotion::Aged && Live < LastCopied ? 0 : LastCopied;
+  Nursery = least(Nursery, greatest(excess(Target, H.bytesInUse() + Copies),
                                     2 * SmallestNursery));
   // The other half of what the limit leaves is for the survivors.
   if (Limit)
@@ -170,10 +174,15 @@ bool Pacer::isOldSpaceDue(uint64_t Pending) const {
 }
 
 uint64_t Pacer::sliceWork(uint64_t Pending) const {
-  // The first slice owes nothing for what grew old before it.
+  // A slice owes nothing for what was allocated before marking began.
   uint64_t Grown = Pending;
+  // Its pause has emptied a whole nursery, which is enough if more will follow.
+  if (!BeganMarking && expectedSlices() > 4 && Pending < SmallestNursery)
+    return 0;
   if (BeganMarking)
-    Grown += excess(oldBytes(), OldAtPressure) + ExternalAdded / 2;
+    Grown += least(excess(oldBytes(), OldAtPressure),
+                   H.BytesCharged - ChargedAtPressure) +
+             ExternalAdded / 2;
   // Where there is little room, marking has to go faster than usual.
   double Share = double(Grown) / double(greatest(markingLead(), MiB));
   double Work = __builtin_fmin(Share, 1) * double(MarkingWork);

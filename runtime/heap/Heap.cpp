@@ -52,7 +52,7 @@ uint64_t Heap::reclaimUnmarked() {
   Remembered.dropUnmarked();
   forgetHoles(Old);
   ToSweep.clear();
-  NextToSweep = 0;
+  NextToSweep = SweptBytes = SweptSmallBytes = 0;
   uint64_t Live = 0;
   OldBlocks.filter([&](Block *B) {
     if (B->LiveWords)

@@ -136,7 +136,9 @@ public:
   }
   /// Free room in old blocks, swept or not.
   size_t oldHoleBytes() const { return OldHoles.bytes() + UnsweptFreeBytes; }
-  size_t smallOldHoleBytes() const { return OldHoles.smallBytes(); }
+  /// The part of that which is too small for threads to fill. For unswept
+  /// blocks it is estimated from the swept ones.
+  size_t smallOldHoleBytes() const;
   size_t committedBytes() const {
     return blockBytes() + Supply.idleBlocks() * BlockBytes;
   }
@@ -158,6 +160,8 @@ private:
   /// The blocks from NextToSweep on are unswept.
   Vector<Block *> ToSweep;
   size_t NextToSweep = 0, UnsweptFreeBytes = 0;
+  /// What sweeps have listed since marking ended, and the small part of it.
+  size_t SweptBytes = 0, SweptSmallBytes = 0;
   /// Each chunk that gives up huge pages may split a mapping, and the system
   /// allows some 65,000 of those.
   size_t SplitsLeft = 8192;

@@ -76,13 +76,21 @@ void Heap::sweep(Block &B, bool Reuse) {
 }
 
 bool Heap::sweepSome(size_t Count) {
+  size_t Before = OldHoles.bytes(), SmallBefore = OldHoles.smallBytes();
   for (; Count && NextToSweep < ToSweep.size(); --Count) {
     Block &B = *ToSweep[NextToSweep++];
     UnsweptFreeBytes -= freeBytesIn(B);
     B.Unswept = false;
     sweep(B, ReusesHoles);
   }
+  SweptBytes += OldHoles.bytes() - Before;
+  SweptSmallBytes += OldHoles.smallBytes() - SmallBefore;
   return NextToSweep == ToSweep.size();
+}
+
+size_t Heap::smallOldHoleBytes() const {
+  size_t Percent = 100 * SweptSmallBytes / greatest(SweptBytes, 1);
+  return OldHoles.smallBytes() + UnsweptFreeBytes / 100 * Percent;
 }
 
 /// The search is bounded, so that one object that fits nowhere does not sweep
