@@ -52,7 +52,9 @@ static sp_ref make_item(const char *kind, Chain link) {
 
 int main(int argc, char **argv) {
   sp_oom_handler_set(exhausted);
-  for (; argc == 2; length++) {
+  if (argc != 2)
+    return 2;
+  for (;; length++) {
     Chain link = SP_NEW(struct Link);
     sp_ref item = make_item(argv[1], link);
     link->item = item;
