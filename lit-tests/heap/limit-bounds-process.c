@@ -2,7 +2,7 @@
 // within it plus 7% plus 4 MiB, whatever fills the heap.
 //
 // RUN: seedpoint cc -O2 -I%inputs %s -o %t
-// RUN: for kind in plain branches hashes finalizers pins handles weaks ephemerons sizes; do \
+// RUN: for kind in plain aligned branches hashes finalizers pins handles weaks ephemerons sizes; do \
 // RUN:   env SEEDPOINT_HEAP_LIMIT=32M %t $kind | FileCheck %s || exit 1; done
 // CHECK: ok
 #include "case.h"
@@ -39,6 +39,8 @@ static sp_ref make_item(const char *kind, Chain link) {
     sp_handle_new(link);
   else if (!strcmp(kind, "branches"))
     return cell(length);
+  else if (!strcmp(kind, "aligned"))
+    return SP_NEW(long double);
   else if (!strcmp(kind, "weaks"))
     return sp_weak_new(link);
   else if (!strcmp(kind, "ephemerons"))

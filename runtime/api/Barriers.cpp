@@ -1,5 +1,5 @@
 #include "api/Arguments.h"
-#include "threads/Thread.h"
+#include "collect/Collector.h"
 
 using namespace seedpoint;
 
@@ -12,6 +12,9 @@ extern "C" void seedpointRememberSlot(uintptr_t Entry) {
     runningThread("a store to the heap");
     HeapAccess Held("a store to the heap");
     TheHeap.Remembered.flush(Buffer);
+    // A store cannot collect, so the thread's next poll does.
+    if (TheCollector.Pace.chargeStores(SlotBuffer::Capacity))
+      __atomic_fetch_or(&sp_mutator_v1.poll, PollToCollect, __ATOMIC_RELAXED);
   }
   *Buffer.Next++ = Entry;
 }

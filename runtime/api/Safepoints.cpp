@@ -6,18 +6,24 @@
 
 using namespace seedpoint;
 
+static bool isAskedToCollect() {
+  return __atomic_load_n(&sp_mutator_v1.poll, __ATOMIC_RELAXED) & PollToCollect;
+}
+
 [[gnu::noinline]] static void pollSlowly(Thread &Self, const Frame &Caller) {
   Kind Scheduled =
       Self.Buffer.Counting ? countSafepoint(Caller, 0) : Kind::None;
   if (Scheduled != Kind::None || isAskedToStop())
     answerSafepoint(Self, Scheduled, Caller);
+  if (isAskedToCollect())
+    collectForStores(Self, Caller);
 }
 
 extern "C" void seedpointPoll(const Frame &Caller) {
   Thread *Self = ThisThread;
   if (!Self || !Self->mayCollect()) [[unlikely]]
     return;
-  if (isAskedToStop() ||
+  if (isAskedToStop() || isAskedToCollect() ||
       (Self->Buffer.Counting && !schedule::dismiss(Caller, 0))) [[unlikely]]
     pollSlowly(*Self, Caller);
 }

@@ -58,4 +58,14 @@ void answerSafepoint(Thread &Self, Kind Scheduled, const Frame &Caller) {
     park(Self, Caller);
 }
 
+void collectForStores(Thread &Self, const Frame &Caller) {
+  __atomic_fetch_and(&sp_mutator_v1.poll, ~PollToCollect, __ATOMIC_RELAXED);
+  if (RuntimeScope Scope("a safepoint"); Self.Stack.isInSignalHandler(Caller))
+    return;
+  // Another thread may have collected first.
+  if (HeapAccess Held("a safepoint"); !TheCollector.Pace.chargeStores(0))
+    return;
+  CollectionTurn(Self, Caller).collectForPressure(Kind::None, 0);
+}
+
 } // namespace seedpoint

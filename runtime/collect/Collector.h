@@ -39,6 +39,9 @@ private:
 /// A poll's work: lets another thread collect, then does what was scheduled.
 void answerSafepoint(Thread &Self, Kind Scheduled, const Frame &Caller);
 
+/// Answers PollToCollect. See Pacer::chargeStores.
+void collectForStores(Thread &Self, const Frame &Caller);
+
 inline Kind countSafepoint(const Frame &Caller, size_t Bytes) {
   RuntimeScope Scope("a safepoint");
   return schedule::safepoint(Caller, Bytes);

@@ -93,7 +93,11 @@ void Compactor::plan(Compaction Rule) {
     headerOf(Object) |= PinnedBit;
   });
   bool Moving = isWorthMoving(Rule);
+  // An aligned object may need an entry of its own in the plan, which must not
+  // take the process past the heap's limit.
+  size_t MostPlanBytes = H.blockBytes() / 64 + ChunkBytes / 2;
   for (Block *B : Survivors) {
+    Moving &= Rule == Compaction::All || Moves.planBytes() < MostPlanBytes;
     if (Moving && !B->LargeObject &&
         (Rule == Compaction::All || isSparse(*B, Rule)) && Moves.plan(*B))
       Result.ObjectsMoved += B->LiveObjects;

@@ -15,6 +15,9 @@ constexpr uint64_t CachedNursery = 8 * MiB;
 /// The cost of a minor collection, in bytes copied, that makes a long pause.
 constexpr uint64_t CostlyMinor = 8 * MiB;
 
+/// More recorded stores than this in one period cost more than a collection.
+constexpr uint64_t MostStores = 1 << 20;
+
 /// With the collector's own tables, these keep the process within 1.6 times the
 /// live data plus 24 MiB.
 constexpr uint64_t UsualHeadroomPercent = 45, FixedHeadroom = 19 * MiB;
@@ -87,7 +90,7 @@ void Pacer::startPeriod() {
   sizeNursery();
   ChargedAtPressure = H.BytesCharged;
   OldAtPressure = oldBytes();
-  ExternalAdded = 0;
+  ExternalAdded = Stores = 0;
   BeganMarking = H.isMarking();
   Disturbed = BornOld || (BeganMarking && Nursery < Wanted);
   Scheduled = false;
@@ -99,6 +102,13 @@ void Pacer::noteLargeObject(uint64_t Bytes) {
   // It should not be promoted by the very next allocation.
   if (Bytes > Nursery)
     ChargedAtPressure += Bytes;
+}
+
+bool Pacer::chargeStores(uint64_t Count) {
+  Stores += Count;
+  // A schedule changes which stores are recorded, and must not move pressure.
+  return Stores > (H.isMarking() ? MostStores / 4 : MostStores) &&
+         H.ReusesHoles && !FixedNursery;
 }
 
 void Pacer::addExternal(int64_t Bytes) {
@@ -257,6 +267,7 @@ void Pacer::afterMarking(uint64_t TracedBytes, uint64_t Work) {
   OldFinalizers = H.Finalizers.old().size();
   LeastExternal = External;
   PinnedBlocks = 0;
+  BeganMarking = false;
 
   // Marking keeps both what died and what grew old meanwhile. Either is a fair
   // part of the live objects, but not both.

@@ -33,6 +33,10 @@ public:
   uint64_t period() const { return Period; }
   /// Call when one has been charged so many bytes.
   void noteLargeObject(uint64_t Bytes);
+  /// Counts stores that took the barrier's slow path, and says whether they
+  /// should end the period. A program that stopped allocating would otherwise
+  /// pay for each for ever, as nothing would grow old or finish marking.
+  bool chargeStores(uint64_t Count);
   /// Memory outside the heap that objects own has grown or shrunk.
   void addExternal(int64_t Bytes);
 
@@ -89,7 +93,7 @@ private:
   uint64_t Wanted = 0, Nursery = 0;
 
   uint64_t Period = 0, SlackUntilPeriod = 0;
-  uint64_t ChargedAtPressure = 0, OldAtPressure = 0;
+  uint64_t ChargedAtPressure = 0, OldAtPressure = 0, Stores = 0;
   /// Whether this period hides how much of a nursery would have survived.
   bool Disturbed = false;
   /// Whether a schedule has collected in it.

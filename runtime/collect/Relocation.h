@@ -47,6 +47,7 @@ public:
   void move(const Block &B);
   /// The blocks that objects were moved to.
   const Vector<Block *> &destinations() const { return Destinations; }
+  size_t planBytes() const { return Segments.size() * sizeof(Segment); }
   void clear();
 
 private:

@@ -20,7 +20,7 @@ extern __thread seedpoint::SlotBuffer SeedpointSlotBuffer;
 namespace seedpoint {
 
 /// The bits of sp_mutator::poll.
-inline constexpr uint32_t PollToCount = 1, PollToStop = 2;
+inline constexpr uint32_t PollToCount = 1, PollToStop = 2, PollToCollect = 4;
 
 /// What a thread must attend to when it crosses the boundary.
 enum ThreadRequest : uint32_t {
