@@ -1,7 +1,8 @@
 // A raw address lives across string functions that docs/rules.md calls leaves.
 // They are leaves in a fortified build too, so the program compiles.
-// RUN: env LEVELS=-O2 %run_case %t ok cc -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 %s
-// RUN: env LEVELS=-O2 %run_case %t ok cc -D_GNU_SOURCE -D_FORTIFY_SOURCE=3 -fno-builtin %s
+// RUN: env LEVELS=-O2 %run_case %t ok cc -D_FORTIFY_SOURCE=2 %s
+// RUN: env LEVELS=-O2 %run_case %t ok cc -D_FORTIFY_SOURCE=3 -fno-builtin %s
+#define _GNU_SOURCE
 #include "case.h"
 
 NOINLINE size_t label(char SP_GC *name, const char *prefix, size_t n) {

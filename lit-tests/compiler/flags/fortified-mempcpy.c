@@ -1,7 +1,8 @@
 // References are copied into an old array with mempcpy, in a fortified build.
 // The copy has a write barrier, as it has without _FORTIFY_SOURCE.
-// RUN: env LEVELS=-O2 %run_case %t ok cc -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 %s
-// RUN: env LEVELS='-O0 -O2' %run_case %t ok cc -D_GNU_SOURCE -fno-builtin %s
+// RUN: env LEVELS=-O2 %run_case %t ok cc -D_FORTIFY_SOURCE=2 %s
+// RUN: env LEVELS='-O0 -O2' %run_case %t ok cc -fno-builtin %s
+#define _GNU_SOURCE
 #include "case.h"
 
 NOINLINE Ref *append(Ref *end, const Ref *from, size_t count) {

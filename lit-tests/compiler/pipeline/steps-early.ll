@@ -28,7 +28,7 @@ define void @naked() naked {
 
 ; CHECK-LABEL: @cannot_throw(
 ; CHECK-NEXT: call i64 @sp_hash
-define i64 @cannot_throw(ptr addrspace(1) %p) personality ptr @personality {
+define i64 @cannot_throw(ptr addrspace(1) %p) "seedpoint-native" personality ptr @personality {
   %hash = invoke i64 @sp_hash(ptr addrspace(1) %p) to label %done unwind label %pad
 done:
   ret i64 %hash

@@ -184,7 +184,10 @@ def generate(seed: int, cxx: bool, two_files: bool) -> Statement:
     }
     pieces += [statement(f"{prefixes[f]}{signature(f)};") for f in functions]
     for f in functions:
-        definition = define_function(replace(w, function=f, spent=set()), prefixes[f])
+        # Stock clang leaves a table of labels outside its function's group of
+        # sections, and cannot link once another file's copy is chosen.
+        spent = {"computed_goto"} if two_files and "inline" in prefixes[f] else set()
+        definition = define_function(replace(w, function=f, spent=spent), prefixes[f])
         # Both files have a copy of a static or inline function.
         if two_files and "static" not in prefixes[f] and "inline" not in prefixes[f]:
             definition = only_in(random.choice(["FIRST", "SECOND", "SECOND"]), definition)
