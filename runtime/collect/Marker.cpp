@@ -134,7 +134,7 @@ template <bool Compacting>
 /// Empties the stack, but not what it has spilled, unless the work runs out. An
 /// object waits its turn in a short queue while its memory is fetched.
 template <bool Compacting> void Marker::drainStack() {
-  constexpr size_t Depth = 16, MostNearRefs = 64;
+  constexpr size_t Depth = 32, MostNearRefs = 64;
   constexpr uint8_t InScope = Compacting ? Old | Young : Old;
   const BlockTable Table = H;
   MarkStack &Grey = H.Grey;
