@@ -3,7 +3,7 @@
 // registers, and each count of live numbers saves a different set of those.
 // RUN: for flags in -O0 -O2 '-O2 -fomit-frame-pointer' '-O2 -fstack-protector-all'; do \
 // RUN:   seedpoint cc --target=aarch64-linux-gnu -march=armv8-a+sve $flags -I%inputs %s -o %t && \
-// RUN:   %stress qemu-aarch64 -cpu max,sve512=on -L /usr/aarch64-linux-gnu %t 2>&1 | FileCheck %s || exit; done
+// RUN:   %stress qemu-aarch64 -cpu max,sve512=on,pauth-impdef=on -L /usr/aarch64-linux-gnu %t 2>&1 | FileCheck %s || exit; done
 // CHECK-DAG: {{^}}ok
 // CHECK-DAG: exit: {{.*}} moved={{[1-9]}}
 #include "case.h"

@@ -14,7 +14,8 @@ from .ir import REF
 
 SUPPORT = Path(__file__).resolve().parent.parent / "support"
 TIMEOUT_SECONDS = 300
-QEMU = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
+# Emulating the standard algorithm for signed return addresses is very slow.
+QEMU = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", "/usr/aarch64-linux-gnu"]
 
 Command = Sequence[str | Path]
 
