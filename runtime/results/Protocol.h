@@ -66,7 +66,7 @@
 namespace seedpoint::protocol {
 
 /// Raised when anything here changes. Magic and Version never move.
-inline constexpr uint32_t Version = 3;
+inline constexpr uint32_t Version = 4;
 inline constexpr uint32_t Magic = 0x53504e54;
 
 inline constexpr char ServerVariable[] = "SEEDPOINT_SERVER_FD";
@@ -258,7 +258,7 @@ inline constexpr unsigned MaxPath = 1024;
 
 /// What all of a run's guests did. They update it atomically.
 struct Guests {
-  uint64_t Scheduled, Moved, Effective; ///< As in Counters.
+  uint64_t Safepoints, Scheduled, Moved, Effective; ///< As in Counters.
   /// Signals and runtime errors. A test may expect these of its children.
   uint64_t Crashes;
   uint32_t Claimed; ///< By the guest that writes the rest.

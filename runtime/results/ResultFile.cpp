@@ -138,7 +138,8 @@ void ResultFile::join(const char *Path) {
     close(Descriptor);
 }
 
-void ResultFile::leave() {
+void ResultFile::leave(uint64_t Safepoints) {
+  SharedSafepoints = Safepoints;
   if (!Published)
     return;
   memcpy(&Private, Published, offsetof(protocol::Result, Others));
@@ -173,6 +174,15 @@ void ResultFile::shareWork(bool Scheduled, uint64_t Moved, bool Effective) {
   __atomic_fetch_add(&Host->Scheduled, Scheduled, __ATOMIC_RELAXED);
   __atomic_fetch_add(&Host->Moved, Moved, __ATOMIC_RELAXED);
   __atomic_fetch_add(&Host->Effective, Effective, __ATOMIC_RELAXED);
+}
+
+void ResultFile::shareSafepoints(uint64_t Total) {
+  if (!Host)
+    return;
+  // A thread with an older total adds a negative amount, which wraps.
+  uint64_t Before =
+      __atomic_exchange_n(&SharedSafepoints, Total, __ATOMIC_RELAXED);
+  __atomic_fetch_add(&Host->Safepoints, Total - Before, __ATOMIC_RELAXED);
 }
 
 void ResultFile::listEntry(const protocol::Entry &Collection) {

@@ -21,8 +21,9 @@ public:
   void claim(int Descriptor);
   /// Becomes a guest of the run whose file this is, if it has begun.
   void join(const char *Path);
-  /// Makes a guest of the child of the program's own fork.
-  void leave();
+  /// Makes a guest of the child of the program's own fork. The safepoints so
+  /// far are its parent's to report.
+  void leave(uint64_t Safepoints);
 
   /// Whether the supervisor has asked this, of all the run's processes.
   bool wants(protocol::Wish What) const { return Wishes & What; }
@@ -35,6 +36,8 @@ public:
   /// These do nothing unless the process is a guest. Async-signal-safe.
   void shareFinding(const protocol::Finding &Found);
   void shareWork(bool Scheduled, uint64_t Moved, bool Effective);
+  /// Takes the process's total, and adds what it has not yet shared.
+  void shareSafepoints(uint64_t Total);
 
   /// Only one thread at a time may call these.
   void listEntry(const protocol::Entry &Collection);
@@ -57,6 +60,7 @@ private:
   protocol::Result *Published = nullptr;
   /// Set in a guest, whose own results are private.
   protocol::Guests *Host = nullptr;
+  uint64_t SharedSafepoints = 0;
   /// Read once, because the program can write over the mapping.
   uint64_t SiteCapacity = 0, EntryCapacity = 0;
   uint32_t Wishes = 0;

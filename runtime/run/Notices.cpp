@@ -64,10 +64,9 @@ void noticeStart() {
 void noticeExit(int Status) {
   if (!TheRun.OwesExitNotice || TheRun.OwesExitNotice != getpid())
     return;
-  protocol::Counters Totals = {};
-  schedule::sumThreads(Totals);
+  uint64_t Safepoints = schedule::totalSafepoints();
   TheResults.notify(protocol::Topic::Exited, Status & 0xff,
-                    {&Totals.Safepoints, sizeof Totals.Safepoints});
+                    {&Safepoints, sizeof Safepoints});
 }
 
 void noticeSanitizerReports() {

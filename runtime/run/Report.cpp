@@ -147,6 +147,7 @@ void tell(protocol::Finding &Found, const char *Note, bool Fatal) {
   }
   if (!Reporter.Dying) {
     publish(Found);
+    TheResults.shareSafepoints(totalSafepoints());
     TheResults.notify(protocol::Topic::Crashed, Found.Signal,
                       {&Found.Safepoint, sizeof Found.Safepoint});
     if (!TheResults.wants(protocol::WantSilence))

@@ -61,7 +61,7 @@ bool isPlainRun() {
 
 void afterProgramForks() {
   TheSchedule.Lock.unlock();
-  TheResults.leave();
+  TheResults.leave(totalSafepoints());
 }
 
 void beginRun() {

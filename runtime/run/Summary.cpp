@@ -45,6 +45,7 @@ const char *whyVacuous(const protocol::Counters &Totals) {
 
 /// Runs after the program's own destructors, which may still collect.
 [[gnu::destructor(101)]] void finish() {
+  TheResults.shareSafepoints(totalSafepoints());
   pid_t Self = TheRun.OwesSummary ? getpid() : -1;
   if (!__atomic_compare_exchange_n(&TheRun.OwesSummary, &Self, 0, false,
                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))

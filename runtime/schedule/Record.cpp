@@ -31,6 +31,7 @@ void countCollection(Kind What, Cause Why, SafepointSite At) {
                               : Totals.Explicit);
   ++(What == Kind::Full ? Totals.Fulls : Totals.Minors);
   sumThreads(Totals);
+  TheResults.shareSafepoints(Totals.Safepoints);
 
   // Each thread has a chain of its own, and the total is their sum, so it does
   // not depend on the order in which threads collect.

@@ -93,6 +93,12 @@ void sumThreads(protocol::Counters &Totals) {
   Totals.Polls = Polls;
 }
 
+uint64_t totalSafepoints() {
+  protocol::Counters Totals = {};
+  sumThreads(Totals);
+  return Totals.Safepoints;
+}
+
 void forgetCode() {
   if (!counting())
     return;

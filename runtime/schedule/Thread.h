@@ -69,6 +69,7 @@ void attachMainThread();
 
 /// Sets the safepoints and polls, over every thread that there has been.
 void sumThreads(protocol::Counters &Totals);
+uint64_t totalSafepoints();
 
 /// Holds the schedule's lock. A signal handler that interrupts it sees Busy,
 /// and so does not wait for a lock that its own thread has.

@@ -59,14 +59,12 @@ bool matchesGlob(const std::string &Glob, const std::string &Name) {
 }
 
 /// A pattern that matches a folder leaves out all that it holds.
-bool isExcluded(const Words &Patterns, const std::string &Name) {
-  for (std::string Pattern : Patterns) {
-    while (Pattern.size() > 1 && Pattern.ends_with('/'))
-      Pattern.pop_back();
-    for (fs::path Path = Name; !Path.empty(); Path = Path.parent_path())
-      if (matchesGlob(Pattern, Path))
-        return true;
-  }
+bool excludes(std::string Pattern, const std::string &Name) {
+  while (Pattern.size() > 1 && Pattern.ends_with('/'))
+    Pattern.pop_back();
+  for (fs::path Path = Name; !Path.empty(); Path = Path.parent_path())
+    if (matchesGlob(Pattern, Path))
+      return true;
   return false;
 }
 
@@ -138,8 +136,12 @@ Corpus loadCorpus(const CorpusOptions &Options, const Shard &Part,
   Words LeftOut = Outputs;
   LeftOut.insert(LeftOut.end(), {Options.Harness, Options.Host});
   Corpus Result;
-  Words Fixtures, Misspelt;
+  Words Fixtures, Misspelt, Unused = Options.Excluded;
   for (Case &File : findFiles(Options.Folder, LeftOut)) {
+    const auto Excludes = [&](const std::string &Pattern) {
+      return excludes(Pattern, File.Name);
+    };
+    std::erase_if(Unused, Excludes);
     const auto Matches = [&](const std::string &Glob) {
       return matchesGlob(Glob, File.Name);
     };
@@ -154,7 +156,7 @@ Corpus loadCorpus(const CorpusOptions &Options, const Shard &Part,
     const bool Ours = Part.owns(File.Name);
     std::string Source;
     try {
-      if (isExcluded(Options.Excluded, File.Name))
+      if (std::ranges::any_of(Options.Excluded, Excludes))
         File.Settled = {Verdict::Skip, "left out by --exclude"};
       else if (Wanted.accepts(File.Name))
         Source = readFile(File.Path, MaxCorpusFileBytes);
@@ -182,6 +184,10 @@ Corpus loadCorpus(const CorpusOptions &Options, const Shard &Part,
   for (const std::string &Each : firstFew(Misspelt))
     Result.Notes.push_back("not understood as an expectation: " +
                            printable(Each));
+  for (const std::string &Pattern : Unused)
+    Result.Notes.push_back(
+        fmt::format("--exclude '{}' matches no path within the corpus",
+                    printable(Pattern)));
   Result.Hash = Hash.hex();
   return Result;
 }

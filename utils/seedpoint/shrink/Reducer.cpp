@@ -259,8 +259,12 @@ size_t Reducer::countPollFrames(const CollectionStack &Stack,
 
 /// A `seedpoint run` command that was seen to fail in the same way, or "".
 std::string Reducer::findRegressionCommand(const Record &Recorded) {
-  // `run` has no control, so only its status can show the failure.
-  if (Recorded.Stacks.empty() || BestTrial.Result.Status == 0)
+  // `run` has no control, so only a status or a finding can show the failure.
+  const Record &Failed = BestTrial.Result.Recorded;
+  const bool HasFinding = !BestTrial.Ruled.Compared &&
+                          (Failed.Found.What > protocol::Fault::RuntimeError ||
+                           !Failed.SanitizerReports.empty());
+  if (Recorded.Stacks.empty() || (BestTrial.Result.Status == 0 && !HasFinding))
     return "";
   const auto Mover =
       std::ranges::find_if(Recorded.Stacks, [&](const CollectionStack &S) {

@@ -18,15 +18,8 @@ namespace seedpoint::tool {
 /// Linux allows one variable twice this.
 constexpr size_t MaxInlineBytes = 64 << 10;
 
-/// The executable that holds the runtime, and then its libraries. The program
-/// is stopped before main to look, so this sees through a wrapper.
-static Words findImages(const Options &Opts) {
-  const ForkServer Stopped(Opts.Command, "/dev/null", Opts.Bounds, false,
-                           Layout::Random);
-  if (!Stopped.runtimePid())
-    fail("the program has no Seedpoint runtime, or a wrapper closed its "
-         "descriptors");
-  const std::string Folder = fmt::format("/proc/{}/", Stopped.runtimePid());
+static Words imagesOf(pid_t Stopped) {
+  const std::string Folder = fmt::format("/proc/{}/", Stopped);
   Words Images = {fs::read_symlink(Folder + "exe")};
   const std::string Maps = readFile(Folder + "maps", 64 << 20);
   for (const std::string_view Line : splitLines(Maps)) {
@@ -36,6 +29,33 @@ static Words findImages(const Options &Opts) {
         !std::count(Images.begin(), Images.end(), Line.substr(Path)))
       Images.emplace_back(Line.substr(Path));
   }
+  return Images;
+}
+
+/// The executable that holds the runtime, and then its libraries. The program
+/// is stopped before main to look, so this sees through a wrapper. If that
+/// closes descriptors the program runs on, and records where its safepoints
+/// are.
+static Words findImages(const Options &Opts) {
+  const ResultFile Result(protocol::WantSilence);
+  try {
+    const ForkServer Stopped(Opts.Command, "/dev/null", Opts.Bounds, false,
+                             Layout::Random, Result.locatedIn({}));
+    if (Stopped.runtimePid())
+      return imagesOf(Stopped.runtimePid());
+  } catch (const std::runtime_error &) {
+    // A long suite is cut off, but its first program is all that matters.
+    if (Result.read().Programs.empty())
+      throw;
+  }
+  const Record Recorded = Result.read();
+  if (Recorded.Programs.empty())
+    fail("the program has no Seedpoint runtime, or a wrapper did not pass on "
+         "its environment");
+  Words Images = {Recorded.Programs.front().Executable};
+  for (const std::string &Image : Recorded.Images)
+    if (!std::ranges::count(Images, Image))
+      Images.push_back(Image);
   return Images;
 }
 
@@ -87,7 +107,9 @@ static int run(const Options &Opts, const RunOptions &At) {
   const Outcome O = runInForeground(Opts.Command, Changes);
 
   Symbolizer Symbols;
-  const auto Ruled = judgeEnding(O, Opts.Bounds, Symbols);
+  // With no control, no sanitizer's report is excused.
+  const std::vector<Diagnostic> Usual;
+  const auto Ruled = judgeEnding(O, Opts.Bounds, Symbols, &Usual);
   if (Ruled)
     fmt::print(stderr, "seedpoint: FAIL: {}{}{}\n", printable(Ruled->Cause),
                Ruled->Place.empty() ? "" : " at ", printable(Ruled->Place));

@@ -39,17 +39,18 @@ void failNoForkPoint(const Observed &Run) {
 }
 
 ForkServer::ForkServer(const Words &Args, const std::string &Input,
-                       const Limits &Bounds, bool AtForkPoint, Layout Addresses)
+                       const Limits &Bounds, bool AtForkPoint, Layout Addresses,
+                       Settings Changes)
     : InputPath(Input), WarmUp(Bounds, openToRead(Input)) {
   int Ends[2];
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, Ends) != 0)
     failSystem("create", "a socket pair");
   Socket = Descriptor(Ends[0]);
   Descriptor Theirs(Ends[1]);
-  Program.emplace(
-      Args, Settings{{"SEEDPOINT_FORK_POINT", AtForkPoint ? "1" : ""}},
-      WarmUp.streams(),
-      Process::Channel{protocol::ServerVariable, Theirs.get()}, Addresses);
+  Changes.emplace_back("SEEDPOINT_FORK_POINT", AtForkPoint ? "1" : "");
+  Program.emplace(Args, Changes, WarmUp.streams(),
+                  Process::Channel{protocol::ServerVariable, Theirs.get()},
+                  Addresses);
   Theirs.close();
   awaitForkPoint(AtForkPoint);
   if (Obstacle.empty())

@@ -20,7 +20,7 @@ class ForkServer {
 public:
   /// Starts the program and waits for its fork point.
   ForkServer(const Words &Args, const std::string &Input, const Limits &Bounds,
-             bool AtForkPoint, Layout Addresses);
+             bool AtForkPoint, Layout Addresses, Settings Changes = {});
   ForkServer(const ForkServer &) = delete;
   ~ForkServer();
 

@@ -66,6 +66,13 @@ Program readStart(const protocol::Notice &Head, std::string_view Body) {
       Strings[2].starts_with('/') && fs::is_regular_file(Strings[2], Ignored)
           ? Strings[2]
           : "/dev/null";
+  P.Executable = Executable;
+  if (!fs::exists(Folder, Ignored))
+    P.Obstacle = "its folder is gone";
+  else if (!fs::exists(Executable, Ignored))
+    P.Obstacle = "its executable is gone";
+  else if (!Strings[2].empty() && P.Input != Strings[2])
+    P.Obstacle = "its standard input cannot be given again";
 
   Words Args(Rest.begin(), Rest.begin() + Head.Value);
   // A program's first argument need not be its path.
@@ -129,6 +136,9 @@ void readNotices(const Descriptor &File, uint64_t Offset, Record &Into) {
       Sender->Ending = "signal " + signalName(Head.Value);
       take(Body, Sender->Safepoints);
     } else if (Head.About == protocol::Topic::Sanitizer) {
+      // It ends the process with no exit handlers. If not, a notice follows.
+      if (Sender)
+        Sender->Ending = "stopped by AddressSanitizer";
       if (Into.SanitizerReports.size() < MostReportBytes)
         Into.SanitizerReports.append(Body) += '\n';
     } else if (CollectionStack S = {};

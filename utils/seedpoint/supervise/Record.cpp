@@ -55,6 +55,7 @@ void addGuests(const Descriptor &File, Record &R) {
   if (readAt(File, Bytes, Start)
           .copy(reinterpret_cast<char *>(&Others), Bytes) < Bytes)
     return;
+  R.OtherSafepoints = Others.Safepoints;
   R.Totals.Scheduled += Others.Scheduled;
   R.Totals.Moved += Others.Moved;
   R.Totals.Effective += Others.Effective;

@@ -16,7 +16,10 @@ struct Program {
   Words PlainCommand;
   /// A file that was its standard input, or /dev/null.
   std::string Input;
-  /// "exit status 1" or "signal SIGSEGV", and empty if it did not say.
+  std::string Executable;
+  /// Why the command may not do alone what it did in the run, or "".
+  std::string Obstacle;
+  /// Such as "exit status 1" or "signal SIGSEGV", and empty if it did not say.
   std::string Ending;
   uint64_t Safepoints = 0;
 };
@@ -38,6 +41,8 @@ struct Record {
   protocol::Finding Found{};
   /// Of other processes, by a signal or a runtime error.
   uint64_t OtherCrashes = 0;
+  /// Not in the totals, where the first process's alone set a seed's rate.
+  uint64_t OtherSafepoints = 0;
   std::vector<protocol::Site> Sites;
   std::vector<protocol::Entry> Entries;
   bool EntriesLost = false;

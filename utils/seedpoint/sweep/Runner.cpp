@@ -61,6 +61,11 @@ Case caseOf(const Program &P) {
   return C;
 }
 
+std::string describeEnding(const Program &P) {
+  return (P.Ending.empty() ? "no exit" : P.Ending) +
+         (P.Obstacle.empty() ? "" : "; " + P.Obstacle);
+}
+
 /// Lists the programs that ended differently, other than `Blamed`.
 std::string listOthers(const std::vector<Suspect> &Suspects,
                        const Program *Blamed, const char *Heading) {
@@ -70,8 +75,7 @@ std::string listOthers(const std::vector<Suspect> &Suspects,
   for (const Suspect &Each : Suspects)
     if (Each.Differs && Each.Which != Blamed && ++Count <= MostListed)
       Text += fmt::format("\n  {}   ({})", firstBytes(nameOf(*Each.Which), 500),
-                          Each.Which->Ending.empty() ? "no exit"
-                                                     : Each.Which->Ending);
+                          describeEnding(*Each.Which));
   if (Count > MostListed)
     Text += fmt::format("\n  and {} more", Count - MostListed);
   return Count ? fmt::format("\n{}:{}", Heading, Text) : "";
@@ -123,9 +127,12 @@ void Subject::traceToChild(const Schedule &S, uint32_t Wishes, Trial &Whole) {
   const bool MayRunAlone = Whole.Ruled.Result == Verdict::Fail &&
                            !Opts.ForkPoint && !Opts.hasOwnSeeds();
 
+  bool TriedAll = true;
   for (const Suspect &Each : Suspects) {
-    if (!MayRunAlone || std::chrono::steady_clock::now() > Deadline)
+    if (!MayRunAlone || std::chrono::steady_clock::now() > Deadline) {
+      TriedAll = !Each.Differs;
       break;
+    }
     if (Each.Which->Command == describeLaunch(S).Args)
       continue;
     std::optional<Trial> Failed = failAlone(*Each.Which, S, Wishes);
@@ -148,9 +155,9 @@ void Subject::traceToChild(const Schedule &S, uint32_t Wishes, Trial &Whole) {
   Whole.Ruled.Detail = std::string(trim(
       Whole.Ruled.Detail +
       listOthers(Suspects, nullptr,
-                 MayRunAlone ? "these ended differently than in the control, "
-                               "but not when run alone"
-                             : "these ended differently than in the control")));
+                 TriedAll ? "these ended differently than in the control, and "
+                            "could not be made to fail alone"
+                          : "these ended differently than in the control")));
 }
 
 } // namespace seedpoint::tool

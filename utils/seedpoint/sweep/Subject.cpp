@@ -316,12 +316,8 @@ Trial Subject::attempt(const Schedule &S, const TrialOptions &How) {
 static void takeCounts(const Outcome &O, Run &Into) {
   const protocol::Counters &Totals = O.Recorded.Totals;
   Into.Seconds = O.Seconds;
-  Into.Counts = {Totals.Safepoints, Totals.Scheduled, Totals.Pressure,
-                 Totals.Moved};
-  // The totals have the safepoints of the run's first process alone.
-  for (const Program &Each : O.Recorded.Programs)
-    if (!O.Pid || &Each != O.Recorded.Programs.data())
-      Into.Counts.Safepoints += Each.Safepoints;
+  Into.Counts = {Totals.Safepoints + O.Recorded.OtherSafepoints,
+                 Totals.Scheduled, Totals.Pressure, Totals.Moved};
   if (O.Recorded.HasRuntime)
     Into.Fingerprint = fmt::format("{:016x}", Totals.Fingerprint);
 }
