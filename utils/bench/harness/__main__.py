@@ -80,6 +80,17 @@ def machine(bench: Bench) -> str:
     )
 
 
+def load_note() -> list[str]:
+    """Says so if other work was competing for the processors."""
+    load = os.getloadavg()[0]
+    if load <= (os.cpu_count() or 1) + 1:
+        return []
+    return [
+        f"The machine's load average was {load:.0f}, so pauses and other wall times "
+        "include waits for a processor."
+    ]
+
+
 def main() -> None:
     options = parse_options()
     docs = ROOT / "docs"
@@ -96,7 +107,7 @@ def main() -> None:
         prefix = ROOT / os.environ.get("BUILD_DIR", "build")
         bench = Bench(prefix, Path(scratch), options.runs, options.only)
         for name in options.sections or SECTIONS:
-            publish(name, "\n\n".join(SECTIONS[name](bench)))
+            publish(name, "\n\n".join(SECTIONS[name](bench) + load_note()))
             if name == "workloads":
                 publish("machine", machine(bench))
             if options.write:

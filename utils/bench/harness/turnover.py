@@ -36,9 +36,7 @@ def build(bench: Bench) -> dict[str, Command]:
     }
 
 
-def job(
-    command: Command, mib: int, settings: Mapping[str, str], *more: str
-) -> Job:
+def job(command: Command, mib: int, settings: Mapping[str, str], *more: str) -> Job:
     return Job([*command, str(mib), *more], CHECKSUMS[mib], settings)
 
 
@@ -91,7 +89,6 @@ def heap_sizes(bench: Bench) -> list[str]:
     programs = build(bench)
     jobs = {}
     for percent in (20, 45, 100, 200):
-        # G1 needs some room of its own, and fails with less.
         size = mib * (100 + percent) // 100 + 24
         settings = {
             OURS: {"SEEDPOINT_HEADROOM": str(percent)},
