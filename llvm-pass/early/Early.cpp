@@ -135,7 +135,8 @@ void resumeAtLinkTime(Module &M) {
     if (!F.isDeclaration() && !F.hasFnAttribute(PreparedAttribute)) {
       F.addFnAttr(PreparedAttribute);
       F.addFnAttr(NativeAttribute);
-      if (F.getSection() != SP_NATIVE_SECTION && !mentionsManaged(F))
+      // The runtime knows which of the rest come from hand-managed files.
+      if (!mentionsManaged(F))
         F.addFnAttr(ForeignAttribute);
       isolateNative(F);
     }

@@ -30,8 +30,9 @@ SmallVector<Function *> markLeaves(Module &M);
 /// and returns that copy.
 Function *separateLeafCopy(Function &F);
 
-/// Makes the linker keep instrumented copies of the inline functions that use
-/// references. This comes after the optimiser, which discards most of them.
+/// Keeps instrumented copies of inline functions apart from others, or where
+/// they must share a name, makes those that use references win. This comes
+/// after the optimiser, which discards most of them.
 void preferInstrumentedCopies(Module &M);
 
 /// Tell the optimiser that loops, calls, recursions and function entries may

@@ -1,6 +1,7 @@
 // The linker keeps one copy of an inline function or template. Another file's
 // may have been built at another level, where it is no leaf, or without the
-// plugin, where it has no barriers and no roots.
+// plugin, where it has no barriers and no roots. Hand-managed code in turn must
+// not be given a copy that polls.
 #include "early/Early.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
@@ -15,19 +16,27 @@ static bool isDirectCall(const Use &U) {
   return Call && Call->isCallee(&U);
 }
 
+/// Whether nothing depends on the name of this file's copy.
+static bool canRename(const Function &F) {
+  return F.isDiscardableIfUnused() && all_of(F.uses(), isDirectCall) &&
+         (!F.hasComdat() || F.getComdat()->getUsers().size() == 1);
+}
+
+static void shareOnlyAs(Function &F, const Twine &Name) {
+  F.setName(Name.str());
+  F.setLinkage(GlobalValue::LinkOnceODRLinkage);
+  F.setVisibility(GlobalValue::HiddenVisibility);
+  F.setComdat(F.getParent()->getOrInsertComdat(F.getName()));
+}
+
 Function *separateLeafCopy(Function &F) {
   Function *Leaf = &F;
-  std::string Name = (F.getName() + LeafCopySuffix).str();
-  if (!F.isDiscardableIfUnused() || !all_of(F.uses(), isDirectCall) ||
-      (F.hasComdat() && F.getComdat()->getUsers().size() > 1)) {
+  if (!canRename(F)) {
     ValueToValueMapTy Map;
     Leaf = CloneFunction(&F, Map);
     F.replaceUsesWithIf(Leaf, isDirectCall);
   }
-  Leaf->setName(Name);
-  Leaf->setLinkage(GlobalValue::LinkOnceODRLinkage);
-  Leaf->setVisibility(GlobalValue::HiddenVisibility);
-  Leaf->setComdat(F.getParent()->getOrInsertComdat(Leaf->getName()));
+  shareOnlyAs(*Leaf, F.getName() + LeafCopySuffix);
   return Leaf;
 }
 
@@ -56,6 +65,14 @@ void preferInstrumentedCopies(Module &M) {
     return isInstrumented(F) && !F.hasFnAttribute(LoweredAttribute) &&
            (F.hasLinkOnceODRLinkage() || F.hasWeakODRLinkage());
   };
+  auto HasOwnName = [](const Function &F) {
+    return F.getName().ends_with(LeafCopySuffix) ||
+           F.getName().ends_with(OwnCopySuffix);
+  };
+  for (Function &F : M)
+    if (IsShared(F) && F.getName().starts_with("_Z") && !HasOwnName(F) &&
+        canRename(F))
+      shareOnlyAs(F, F.getName() + OwnCopySuffix);
   if (none_of(M, IsShared) || none_of(M, mentionsManaged))
     return;
   // A copy without the plugin may have inlined its callees, so a function
@@ -75,7 +92,7 @@ void preferInstrumentedCopies(Module &M) {
     Matter.remove(dyn_cast_or_null<Function>(Alias.getAliaseeObject()));
   for (Function *F : Matter)
     if (F->hasComdat() && F->getComdat()->getName() == F->getName() &&
-        !F->getName().ends_with(LeafCopySuffix))
+        !HasOwnName(*F))
       makePrevail(*F);
 }
 

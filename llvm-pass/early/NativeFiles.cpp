@@ -30,23 +30,43 @@ static void dropRegistration(Module &M, StringRef ListName) {
                        ConstantArray::get(T, Kept), ListName);
 }
 
+static bool dropUnusedMark(Module &M) {
+  for (GlobalVariable &Mark : M.globals()) {
+    if (!Mark.getName().contains("sp_native_file_") &&
+        !Mark.getName().contains(".Lsp_"))
+      continue;
+    Mark.removeDeadConstantUsers();
+    if (Mark.use_empty()) {
+      Mark.eraseFromParent();
+      return true;
+    }
+  }
+  return false;
+}
+
+static void dropLabels(Module &M) {
+  auto [Before, Rest] =
+      StringRef(M.getModuleInlineAsm()).split(".ifndef .Lsp_text\n");
+  M.setModuleInlineAsm((Before + Rest.split(".endif\n").second).str());
+}
+
 void dropNativeFileMarks(Module &M) {
+  if (none_of(M, [](const Function &F) { return isRegistration(&F); }))
+    return;
   dropRegistration(M, "llvm.global_ctors");
   dropRegistration(M, "llvm.global_dtors");
   for (Function &F : make_early_inc_range(M)) {
-    if (F.getSection() == SP_NATIVE_SECTION &&
-        !F.hasFnAttribute(PreparedAttribute))
-      F.setSection("");
     if (!isRegistration(&F))
       continue;
     F.removeDeadConstantUsers();
     if (F.use_empty())
       F.eraseFromParent();
   }
-  // Unoptimised code keeps the list of ranges in a constant.
-  for (GlobalVariable &List : make_early_inc_range(M.globals()))
-    if (List.getName().contains("sp_native_file_") && List.use_empty())
-      List.eraseFromParent();
+  // Unoptimised code keeps the list of ranges in a constant, which uses the
+  // rest.
+  while (dropUnusedMark(M)) {
+  }
+  dropLabels(M);
 }
 
 } // namespace seedpoint

@@ -24,6 +24,8 @@ inline constexpr StringLiteral KeptAsCallAttribute = "seedpoint-held";
 /// Ends the name of an inline function's copy that is a leaf. Sample profiles
 /// match a name without its `.llvm.` suffix.
 inline constexpr StringLiteral LeafCopySuffix = ".llvm.leaf";
+/// Ends the name of any other copy that only instrumented files share.
+inline constexpr StringLiteral OwnCopySuffix = ".llvm.gc";
 
 inline bool isInSpace(const Type *T, unsigned Space) {
   return T->isPtrOrPtrVectorTy() && T->getPointerAddressSpace() == Space;

@@ -11,6 +11,7 @@ static constexpr StringLiteral RefusedAttribute = "seedpoint-refused";
 
 std::string quoted(StringRef Symbol) {
   Symbol.consume_back(LeafCopySuffix);
+  Symbol.consume_back(OwnCopySuffix);
   return "'" + demangle(Symbol) + "'";
 }
 

@@ -1,4 +1,5 @@
 #include "api/Arguments.h"
+#include "base/Cancellation.h"
 #include "collect/Collector.h"
 
 using namespace seedpoint;
@@ -9,6 +10,8 @@ extern "C" void seedpointRememberSlot(uintptr_t Entry) {
     return;
   SlotBuffer &Buffer = SeedpointSlotBuffer;
   if (Buffer.Next == Buffer.End) {
+    probeStack();
+    DeferCancellation Deferred;
     runningThread("a store to the heap");
     HeapAccess Held("a store to the heap");
     TheHeap.Remembered.flush(Buffer);

@@ -106,8 +106,8 @@ SP_EXPORT void sp_native_add(const char *const *Ranges, size_t Count) {
       addNativeCode(addressOf(Ranges[0]), Image.End, Ranges[0]);
   });
   // The program's main may be in this file. An instrumented one undoes this.
-  if (!*Image.Path)
-    noteHandManaged();
+  if (!*Image.Path && sp_mutator_v1.outside == SP_OUTSIDE_FOREIGN)
+    enterInPlace(*ThisThread);
 }
 
 SP_EXPORT void sp_native_remove(const char *First) {

@@ -1,5 +1,6 @@
 // Whatever may collect. arch/Safepoints.inc calls the seedpoint* functions.
 #include "api/Arguments.h"
+#include "base/Cancellation.h"
 #include "collect/Allocate.h"
 #include "collect/Startup.h"
 #include "heap/Types.h"
@@ -11,6 +12,9 @@ static bool isAskedToCollect() {
 }
 
 [[gnu::noinline]] static void pollSlowly(Thread &Self, const Frame &Caller) {
+  // A loop that only computes may be cancelled asynchronously.
+  probeStack();
+  DeferCancellation Deferred;
   Kind Scheduled =
       Self.Buffer.Counting ? countSafepoint(Caller, 0) : Kind::None;
   if (Scheduled != Kind::None || isAskedToStop())

@@ -10,14 +10,19 @@ namespace seedpoint {
 class DeferCancellation {
 public:
   DeferCancellation() {
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &Before);
+    // glibc acts on a request that is already on its way by the type alone.
+    pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &Type);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &State);
   }
   DeferCancellation(const DeferCancellation &) = delete;
   DeferCancellation &operator=(const DeferCancellation &) = delete;
-  ~DeferCancellation() { pthread_setcancelstate(Before, nullptr); }
+  ~DeferCancellation() {
+    pthread_setcancelstate(State, nullptr);
+    pthread_setcanceltype(Type, nullptr);
+  }
 
 private:
-  int Before = PTHREAD_CANCEL_ENABLE;
+  int State = PTHREAD_CANCEL_ENABLE, Type = PTHREAD_CANCEL_DEFERRED;
 };
 
 } // namespace seedpoint

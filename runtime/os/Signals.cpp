@@ -85,8 +85,26 @@ void install(const Watched &Entry) {
   __sigaction(Entry.Signal, &Ours, nullptr);
 }
 
-void replaceAction(int Signal, const struct sigaction *New,
-                   struct sigaction *Old) {
+/// libc's own function knows best which flags it gives, so it goes first.
+sighandler_t replaceHandler(int Signal, sighandler_t Handler, int Flags,
+                            sighandler_t (*Libc)(int, sighandler_t)) {
+  struct sigaction New = {}, Old;
+  New.sa_handler = Handler;
+  New.sa_flags = Flags;
+  if (changeProgramAction(Signal, nullptr, &Old) != 0 ||
+      (!isWatched(Signal) && (Libc(Signal, Handler) == SIG_ERR ||
+                              __sigaction(Signal, nullptr, &New) != 0)) ||
+      changeProgramAction(Signal, &New, nullptr) != 0)
+    return SIG_ERR;
+  return Old.sa_handler;
+}
+
+} // namespace
+
+int changeAction(int Signal, const struct sigaction *New,
+                 struct sigaction *Old) {
+  if (!isWatched(Signal))
+    return __sigaction(Signal, New, Old);
   Watched &Entry = *entryFor(Signal);
   struct sigaction Previous = Entry.Program;
   if (New) {
@@ -96,17 +114,14 @@ void replaceAction(int Signal, const struct sigaction *New,
   }
   if (Old)
     *Old = Previous;
+  return 0;
 }
 
-sighandler_t replaceHandler(int Signal, sighandler_t Handler, int Flags) {
-  struct sigaction New = {}, Old;
-  New.sa_handler = Handler;
-  New.sa_flags = Flags;
-  replaceAction(Signal, &New, &Old);
-  return Old.sa_handler;
+__attribute__((weak)) int changeProgramAction(int Signal,
+                                              const struct sigaction *New,
+                                              struct sigaction *Old) {
+  return changeAction(Signal, New, Old);
 }
-
-} // namespace
 
 const char *fatalSignalName(int Signal) {
   const Watched *Entry = entryFor(Signal);
@@ -179,24 +194,17 @@ void leaveSignalStack(void *Stack) {
 SP_EXPORT __attribute__((weak)) int sigaction(int Signal,
                                               const struct sigaction *New,
                                               struct sigaction *Old) noexcept {
-  if (!seedpoint::isWatched(Signal))
-    return __sigaction(Signal, New, Old);
-  seedpoint::replaceAction(Signal, New, Old);
-  return 0;
+  return seedpoint::changeProgramAction(Signal, New, Old);
 }
 
 SP_EXPORT __attribute__((weak)) sighandler_t
 signal(int Signal, sighandler_t Handler) noexcept {
-  if (!seedpoint::isWatched(Signal))
-    return ssignal(Signal, Handler);
-  return seedpoint::replaceHandler(Signal, Handler, SA_RESTART);
+  return seedpoint::replaceHandler(Signal, Handler, SA_RESTART, ssignal);
 }
 
 /// What `signal` means in strict ISO C.
 SP_EXPORT __attribute__((weak)) sighandler_t
 __sysv_signal(int Signal, sighandler_t Handler) noexcept {
-  if (!seedpoint::isWatched(Signal))
-    return sysv_signal(Signal, Handler);
   return seedpoint::replaceHandler(Signal, Handler,
-                                   int(SA_RESETHAND | SA_NODEFER));
+                                   int(SA_RESETHAND | SA_NODEFER), sysv_signal);
 }

@@ -37,6 +37,14 @@ struct Trap {
   void setStepping(bool On) const { setSingleStep(*Context, On); }
 };
 
+/// As sigaction, but the action for a watched signal is only kept aside.
+int changeAction(int Signal, const struct sigaction *New,
+                 struct sigaction *Old);
+/// Serves sigaction and signal, whoever calls them. This is changeAction,
+/// unless the collector is linked, which has a definition of its own.
+int changeProgramAction(int Signal, const struct sigaction *New,
+                        struct sigaction *Old);
+
 /// Null unless the signal is one that watchFatalSignals watches.
 const char *fatalSignalName(int Signal);
 

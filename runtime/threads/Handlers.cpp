@@ -11,6 +11,7 @@
 // it found it. If it jumps away, that code may never reach its barrier.
 #include "threads/Handlers.h"
 
+#include "os/Signals.h"
 #include "threads/Cleanups.h"
 #include "threads/RuntimeScope.h"
 
@@ -25,6 +26,9 @@ namespace {
 uintptr_t ProgramHandlers[NSIG];
 constexpr uintptr_t TakesInfo = bit(63);
 
+/// A sanitizer's sigaction calls ours, with a handler that calls dispatch.
+thread_local bool Installing = false;
+
 void dispatch(int Signal, siginfo_t *Info, void *Context);
 
 void defer(Thread &Self, int Signal, siginfo_t *Info, ucontext_t &Context) {
@@ -37,12 +41,12 @@ void defer(Thread &Self, int Signal, siginfo_t *Info, ucontext_t &Context) {
   __atomic_fetch_or(&Self.DeferredSignals, bit(Signal - 1), __ATOMIC_RELAXED);
 
   // The kernel has used up a handler that was to run once.
-  if (struct sigaction Now; sigaction(Signal, nullptr, &Now) == 0 &&
+  if (struct sigaction Now; changeAction(Signal, nullptr, &Now) == 0 &&
                             Now.sa_flags & SA_RESETHAND &&
                             Now.sa_handler == SIG_DFL) {
     Now.sa_sigaction = dispatch;
     Now.sa_flags |= SA_SIGINFO;
-    sigaction(Signal, &Now, nullptr);
+    changeAction(Signal, &Now, nullptr);
   }
   SP_CHECK(syscall(SYS_rt_tgsigqueueinfo, getpid(), Self.SystemId, Signal,
                    Info) == 0,
@@ -146,8 +150,9 @@ void dispatch(int Signal, siginfo_t *Info, void *Context) {
 
 int installHandler(int Signal, const struct sigaction *New,
                    struct sigaction *Old, Sigaction Real) {
-  if (Signal <= 0 || Signal >= NSIG)
+  if (Signal <= 0 || Signal >= NSIG || Installing)
     return Real(Signal, New, Old);
+  BlockSignals Blocked;
   uintptr_t &Entry = ProgramHandlers[Signal];
   uintptr_t Previous = __atomic_load_n(&Entry, __ATOMIC_ACQUIRE);
   struct sigaction Ours;
@@ -162,13 +167,20 @@ int installHandler(int Signal, const struct sigaction *New,
     Ours.sa_flags |= SA_SIGINFO;
     New = &Ours;
   }
+  Installing = true;
   int Status = Real(Signal, New, Old);
+  Installing = false;
   if (Status == 0 && Old && Old->sa_sigaction == dispatch) {
     Old->sa_handler = reinterpret_cast<void (*)(int)>(Previous & ~TakesInfo);
     if (!(Previous & TakesInfo))
       Old->sa_flags &= ~SA_SIGINFO;
   }
   return Status;
+}
+
+int changeProgramAction(int Signal, const struct sigaction *New,
+                        struct sigaction *Old) {
+  return installHandler(Signal, New, Old, changeAction);
 }
 
 void abandonHandler(Thread &Self) {

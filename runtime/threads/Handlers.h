@@ -1,4 +1,4 @@
-// Signal handlers that instrumented code installs. Handlers.cpp has the rules.
+// The signal handlers that a program installs. Handlers.cpp has the rules.
 #ifndef SEEDPOINT_THREADS_HANDLERS_H
 #define SEEDPOINT_THREADS_HANDLERS_H
 

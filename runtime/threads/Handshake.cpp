@@ -11,12 +11,17 @@
 // A thread that goes outside may miss the request and wake nobody, so the
 // collector also looks again after a short time.
 //
+// A thread that has stopped may hold a lock that a running one is waiting for,
+// as when a signal handler stops it inside malloc. So a collector that has
+// waited long lets the stopped threads run for a moment, and then asks again.
+//
 // Nobody starves. Threads wait in one queue, each wakes the next as it resumes,
 // and no new turn starts until one of those that the last turn held up has run.
 // Threads that would find no processor stay asleep, and cost the next stop
 // nothing.
 #include "threads/Handshake.h"
 
+#include "base/Cancellation.h"
 #include "os/MemoryLimits.h"
 #include "threads/Handlers.h"
 #include "threads/Transitions.h"
@@ -32,6 +37,9 @@ namespace {
 
 constexpr long FirstWaitMicroseconds = 100, LongestWaitMicroseconds = 10'000;
 constexpr long PatienceSeconds = 3;
+/// The time between respites doubles, so threads that are merely slow to stop
+/// do all stop in the end.
+constexpr long FirstRespiteAfter = 50'000, RespiteMicroseconds = 2000;
 
 struct Waiter {
   uint32_t Woken = 0;
@@ -40,6 +48,8 @@ struct Waiter {
 
 /// ThreadLock guards all but Arrivals.
 struct Handshake {
+  /// A thread is collecting. It wants the others stopped, but for a respite.
+  bool TurnTaken = false;
   bool StopWanted = false;
   /// A thread that the last stop held up has been woken, and has yet to run.
   bool RunOwed = false;
@@ -165,8 +175,50 @@ void nameLatecomers() {
   });
 }
 
+void requestStop() {
+  World.StopWanted = true;
+  if (Threads.Attached == (ThisThread ? 1 : 0))
+    return;
+  forEachThread([](Thread &T) {
+    __atomic_fetch_or(&T.Requests, StopRequest, __ATOMIC_SEQ_CST);
+  });
+  SP_CHECK(
+      BarrierKind == Barrier::OwnFence ||
+          syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0,
+      "the system has stopped allowing membarrier, which the collector "
+      "needs in a program with threads");
+}
+
+void withdrawStop() {
+  forEachThread([](Thread &T) {
+    T.Stopped = false;
+    if (T.Asked)
+      setPoll(T, /*Stop=*/false);
+    if (T.requests() & StopRequest)
+      __atomic_fetch_and(&T.Requests, ~StopRequest, __ATOMIC_RELEASE);
+  });
+  World.StopWanted = false;
+}
+
+void letOthersRun() {
+  withdrawStop();
+  // One that wants a turn of its own would not wake the next.
+  while (Waiter *Next = World.First) {
+    World.First = Next->Next;
+    __atomic_store_n(&Next->Woken, 1, __ATOMIC_RELEASE);
+    wakeOne(Next->Woken);
+  }
+  pthread_mutex_unlock(&ThreadLock);
+  timespec Time = {0, RespiteMicroseconds * 1000};
+  nanosleep(&Time, nullptr);
+  pthread_mutex_lock(&ThreadLock);
+  requestStop();
+}
+
 void waitForThreads() {
-  long Wait = FirstWaitMicroseconds, Patience = PatienceSeconds * 1'000'000;
+  long Wait = FirstWaitMicroseconds, Waited = 0,
+       NextRespite = FirstRespiteAfter;
+  bool Warned = false;
   for (;;) {
     uint32_t Seen = __atomic_load_n(&World.Arrivals, __ATOMIC_ACQUIRE);
     if (gatherThreads())
@@ -179,8 +231,15 @@ void waitForThreads() {
     pthread_mutex_lock(&ThreadLock);
     if (!TimedOut)
       continue;
-    if (Patience > 0 && (Patience -= Wait) <= 0)
+    Waited += Wait;
+    if (!Warned && Waited >= PatienceSeconds * 1'000'000) {
       nameLatecomers();
+      Warned = true;
+    }
+    if (Waited >= NextRespite) {
+      NextRespite *= 2;
+      letOthersRun();
+    }
     Wait = long(least(2 * Wait, LongestWaitMicroseconds));
   }
 }
@@ -196,18 +255,8 @@ void rememberOldObjects() {
 }
 
 void stopWorld() {
-  World.StopWanted = true;
-  bool Alone = Threads.Attached == (ThisThread ? 1 : 0);
-  if (!Alone) {
-    forEachThread([](Thread &T) {
-      __atomic_fetch_or(&T.Requests, StopRequest, __ATOMIC_SEQ_CST);
-    });
-    SP_CHECK(BarrierKind == Barrier::OwnFence ||
-                 syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0,
-                         0) == 0,
-             "the system has stopped allowing membarrier, which the collector "
-             "needs in a program with threads");
-  }
+  World.TurnTaken = true;
+  requestStop();
   waitForThreads();
 
   pthread_mutex_lock(&TheHeap.Mutex);
@@ -264,8 +313,9 @@ uint32_t initialRequests() {
 }
 
 void park(Thread &Self, const Frame &Top) {
-  KeepErrno Kept;
   probeStack();
+  DeferCancellation Deferred;
+  KeepErrno Kept;
   BlockSignals Blocked;
   refreshLocals(Self);
   pthread_mutex_lock(&ThreadLock);
@@ -274,6 +324,7 @@ void park(Thread &Self, const Frame &Top) {
 }
 
 void waitOnReturn(Thread &Self, StateWord Outside) {
+  DeferCancellation Deferred;
   KeepErrno Kept;
   BlockSignals Blocked;
   pthread_mutex_lock(&ThreadLock);
@@ -302,7 +353,7 @@ WorldTurn::WorldTurn(Thread *Self, const Frame &Top) : Self(Self), Top(Top) {
     Self->become({State::Parked, &Top});
     noteArrival(*Self);
   }
-  for (bool Slept = false; World.StopWanted || (World.RunOwed && !Slept);
+  for (bool Slept = false; World.TurnTaken || (World.RunOwed && !Slept);
        Slept = true)
     sleepInQueue(Slept);
   if (Self)
@@ -327,12 +378,8 @@ WorldTurn::~WorldTurn() {
   if (WorldStopped) {
     pthread_mutex_unlock(&TheHeap.Mutex);
     pthread_mutex_lock(&ThreadLock);
-    forEachThread([](Thread &T) {
-      T.Stopped = false;
-      if (T.requests() & StopRequest)
-        __atomic_fetch_and(&T.Requests, ~StopRequest, __ATOMIC_RELEASE);
-    });
-    World.StopWanted = false;
+    withdrawStop();
+    World.TurnTaken = false;
     World.RunOwed = World.First;
   }
   if (Self) {

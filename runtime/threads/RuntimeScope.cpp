@@ -8,7 +8,7 @@ namespace seedpoint {
 probeStack() {
   // A stack's guard is a page at least, so these steps cannot pass over it.
   // Reading does no harm to what lies below a small stack that has no guard.
-  constexpr size_t Step = 4000;
+  constexpr size_t Step = 3000;
   char Below[2 * Step];
   __asm__ volatile("" : : "r"(Below) : "memory");
   const volatile char *Bytes = Below;
@@ -33,7 +33,7 @@ void checkOutsideRuntime(const char *Function) {
   SP_CHECK(Now != State::InRuntime && Now != State::Collecting &&
                Now != State::Parked,
            "%s inside the collector: a trace callback, a scanner or a signal "
-           "handler that native code installed must not call it",
+           "handler that bypassed sigaction must not call it",
            Function);
 }
 

@@ -220,6 +220,11 @@ extern "C" void seedpointAbandonCall(void *) {
     comeBack(*Self, Self->word());
 }
 
+extern "C" void seedpointEndDetour() {
+  if (Thread *Self = ThisThread)
+    leaveIfEntered(*Self);
+}
+
 extern "C" void seedpointEndCallback(Transition &Callback) {
   popCleanup(Callback.Cleanup);
   returnToCaller(Callback, Callback.Target & SP_TARGET_RETURNS_REFERENCE &&

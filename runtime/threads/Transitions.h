@@ -20,11 +20,15 @@ void enterInPlace(Thread &Self);
 /// Takes the thread outside again if enterInPlace brought it in.
 void leaveIfEntered(Thread &Self);
 
+/// Brings the thread in until the hand-managed code that is running returns to
+/// foreign code.
+void enterUntilReturn(Thread &Self);
+
 /// For the functions of the API that deal in references. Whoever calls one is
 /// hand-managed, even if foreign code called it.
 inline void noteHandManaged() {
   if (sp_mutator_v1.outside == SP_OUTSIDE_FOREIGN) [[unlikely]]
-    enterInPlace(*ThisThread);
+    enterUntilReturn(*ThisThread);
 }
 
 /// The calling thread, Running; or a stop that names the function that needed

@@ -103,6 +103,11 @@ Step stepUnusualFrame(Frame &F, UnwindRule::KindType Kind) {
     return Step::NoData;
   UnwindRegisters Registers(F, /*Distrust=*/false);
   Step Result = Registers.step();
+  // A detour has no frame. It stands for the foreign code that it returns to.
+  if (Result == Step::Caller && Registers.frame().SP == F.SP) {
+    F = Registers.frame();
+    return stepFrame(F);
+  }
   F = Registers.frame();
   return Result;
 }

@@ -151,8 +151,12 @@ bool UnwindRegisters::readOperand(uint8_t Opcode, ByteReader &In,
                                   uintptr_t &Value) const {
   if (Opcode == DW_OP_bregx ||
       (Opcode >= DW_OP_breg0 && Opcode < DW_OP_breg0 + 32)) {
-    if (!get(Opcode == DW_OP_bregx ? In.readUnsigned() : Opcode - DW_OP_breg0,
-             Value))
+    uint64_t Register =
+        Opcode == DW_OP_bregx ? In.readUnsigned() : Opcode - DW_OP_breg0;
+    // A return leaves its address in that column.
+    if (Register == column::Return && !Interrupted)
+      Value = PC;
+    else if (!get(Register, Value))
       return false;
     Value += In.readSigned();
   } else if (Opcode >= DW_OP_lit0 && Opcode < DW_OP_lit0 + 32) {

@@ -12,6 +12,11 @@
 // RUN:     %stress timeout 60 ./program 2>&1 | FileCheck %inputs/moved.check || exit; \
 // RUN:   done || exit; done
 //
+// RUN: for lto in -flto -flto=thin; do \
+// RUN:   clang -O2 $lto -I %build/include -DNATIVE -c %s -o native.o && \
+// RUN:   seedpoint cc -O2 $lto -I %inputs %s native.o -o program && \
+// RUN:   %stress timeout 60 ./program 2>&1 | FileCheck %inputs/moved.check || exit; done
+//
 // Without gc.h the same code is foreign, and the test sees the object move.
 // RUN: gcc -O2 -DNATIVE -DUNAWARE -c %s -o unaware.o
 // RUN: seedpoint cc main.o unaware.o -o program
@@ -38,6 +43,13 @@ static int watch(void *slot, int rounds) {
     sched_yield();
   return before == *(void *volatile *)slot;
 }
+
+// gc.h must leave the file free to use any attribute.
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "default"))) int twice(int n) {
+  return 2 * n;
+}
+#endif
 
 int stays_put(void *slot, int rounds) { return watch(slot, rounds); }
 int stays_put_rarely(void *slot, int rounds) { return watch(slot, rounds + 1); }

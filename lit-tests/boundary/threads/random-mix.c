@@ -85,10 +85,12 @@ Ref plugin_make(long value) {
 
 // ThreadSanitizer cannot follow a fork of several threads. Nor can an emulator.
 #if __has_feature(thread_sanitizer) || defined(__aarch64__)
-enum { Forks = 0 };
+enum { Forks = 0, Steps = 1000 };
 #else
-enum { Forks = 1 };
+enum { Forks = 1, Steps = 3000 };
 #endif
+// It also puts off a signal that is raised inside a handler.
+enum { Raises = !__has_feature(thread_sanitizer) };
 enum { Workers = 4, MaxDepth = 4 };
 
 static uint64_t seed;
@@ -208,7 +210,8 @@ static void step(int depth) {
   } else if (choice == 8) {
     call_protected(draw(2) ? step : step_then_fail, depth + 1);
   } else if (choice < 11) {
-    raise_signal(depth + 1, choice == 9);
+    if (Raises)
+      raise_signal(depth + 1, choice == 9);
   } else if (choice == 11) {
     cancel_thread(depth + 1);
   } else if (choice == 12) {
@@ -247,7 +250,7 @@ int main(void) {
   pthread_t workers[Workers];
   for (int i = 0; i < Workers; i++)
     pthread_create(&workers[i], 0, work, 0);
-  while (steps < 3000 || time(0) < end) {
+  while (steps < Steps || time(0) < end) {
     pthread_kill(workers[draw(Workers)], SIGUSR1);
     usleep(200);
   }

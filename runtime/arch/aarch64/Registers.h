@@ -29,6 +29,10 @@ inline constexpr bool CallPushesReturn = false;
                    : "x17", "x30", "memory");
 }
 
+/// Whether the processor checks return addresses against copies of its own.
+/// The runtime is not marked as fit for that here, so it never does.
+inline bool hasShadowStack() { return false; }
+
 /// Removes a pointer-authentication code, if the address has one.
 inline uintptr_t stripReturnAddress(uintptr_t Address) {
   // XPACLRI, spelt as the hint that older processors ignore.

@@ -25,6 +25,14 @@ inline constexpr bool CallPushesReturn = true;
                    : "rax", "memory");
 }
 
+/// Whether the processor checks return addresses against copies of its own.
+inline bool hasShadowStack() {
+  // RDSSP does nothing where there is none.
+  uintptr_t Top = 0;
+  __asm__ volatile("rdsspq %0" : "+r"(Top));
+  return Top;
+}
+
 /// Return addresses are never signed here.
 inline uintptr_t stripReturnAddress(uintptr_t Address) { return Address; }
 

@@ -172,7 +172,6 @@ typedef struct sp_landing_state {
 
 /* <seedpoint/native-file.h> gives these the code of a hand-managed file, as
  * pairs of a start and an end. The first start names the file. */
-#define SP_NATIVE_SECTION "seedpoint_native"
 void sp_native_add(const char *const *ranges, size_t count);
 void sp_native_remove(const char *first);
 

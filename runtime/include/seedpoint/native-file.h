@@ -19,16 +19,6 @@ extern "C" {
   extern const char name[] __asm__(symbol)                                     \
       __attribute__((__visibility__("hidden")))
 
-#ifdef __clang__
-
-#pragma clang section text = "seedpoint_native"
-SP_LABEL_(sp_text_, "__start_" SP_NATIVE_SECTION) __attribute__((__weak__));
-SP_LABEL_(sp_text_end_, "__stop_" SP_NATIVE_SECTION) __attribute__((__weak__));
-#define SP_DEFINE_LABELS_()
-#define SP_NATIVE_RANGES_ sp_text_, sp_text_end_
-
-#else
-
 /* A linker keeps the sections of one file together and in order, and these
  * labels come before the file's first function. Under -flto the constructor may
  * be assembled apart from this line, so it repeats them. */
@@ -39,24 +29,24 @@ SP_LABEL_(sp_text_end_, "__stop_" SP_NATIVE_SECTION) __attribute__((__weak__));
           ".pushsection .text\n.Lsp_text:\n"                                   \
           ".subsection 8191\n.Lsp_text_end:\n.popsection\n.endif");
 SP_DEFINE_LABELS_()
-SP_LABEL_(sp_text_, ".Lsp_text");
+SP_LABEL_(sp_native_file_text_, ".Lsp_text");
 
-#ifdef __OPTIMIZE__
-/* When it optimises, gcc emits variables after the last function. */
+#if defined(__clang__) || defined(__OPTIMIZE__)
+/* clang emits variables after the last function, as gcc does if it optimises.
+ */
 #define SP_END_OF_(name, kind)                                                 \
   static const char name[1] __attribute__((__section__(kind ".sp_end"))) = {1}
-SP_LABEL_(sp_cold_, ".Lsp_cold");
-SP_LABEL_(sp_hot_, ".Lsp_hot");
-SP_END_OF_(sp_text_end_, ".text");
-SP_END_OF_(sp_cold_end_, ".text.unlikely");
-SP_END_OF_(sp_hot_end_, ".text.hot");
+SP_LABEL_(sp_native_file_cold_, ".Lsp_cold");
+SP_LABEL_(sp_native_file_hot_, ".Lsp_hot");
+SP_END_OF_(sp_native_file_text_end_, ".text");
+SP_END_OF_(sp_native_file_cold_end_, ".text.unlikely");
+SP_END_OF_(sp_native_file_hot_end_, ".text.hot");
 #define SP_NATIVE_RANGES_                                                      \
-  sp_text_, sp_text_end_, sp_cold_, sp_cold_end_, sp_hot_, sp_hot_end_
+  sp_native_file_text_, sp_native_file_text_end_, sp_native_file_cold_,        \
+      sp_native_file_cold_end_, sp_native_file_hot_, sp_native_file_hot_end_
 #else
-SP_LABEL_(sp_text_end_, ".Lsp_text_end");
-#define SP_NATIVE_RANGES_ sp_text_, sp_text_end_
-#endif
-
+SP_LABEL_(sp_native_file_text_end_, ".Lsp_text_end");
+#define SP_NATIVE_RANGES_ sp_native_file_text_, sp_native_file_text_end_
 #endif
 
 __attribute__((__constructor__(101))) static void sp_native_file_add_(void) {
@@ -69,7 +59,7 @@ __attribute__((__constructor__(101))) static void sp_native_file_add_(void) {
 __attribute__((__destructor__(101))) static void sp_native_file_remove_(void) {
   SP_DEFINE_LABELS_()
   if (sp_native_remove)
-    sp_native_remove(sp_text_);
+    sp_native_remove(sp_native_file_text_);
 }
 
 #ifdef __cplusplus

@@ -23,6 +23,8 @@ collect, its return address and where its frame holds roots.
   region [R+N] {...}    Locals, and the slots in them by byte offset
   shared region         The same, for locals whose address has been passed on
   chain [R+N]           A list of locals whose place is known only at run time
+  pin [R+N]             A raw address, whose object stays in place
+  pins from [A] to [B]  Stack memory that may hold such addresses
   mark [R+N]            Lets a minor collection skip older frames
   safepoint             The call is a poll or an allocation
 )";
