@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import compiler, overheads, turnover, workloads
+from . import boundary, compiler, overheads, turnover, workloads
 from .report import replace_section
 from .tools import ROOT, Bench, BenchError, execute
 
@@ -19,6 +19,8 @@ SECTIONS: dict[str, Callable[[Bench], list[str]]] = {
     "heap-sizes": turnover.heap_sizes,
     "growth": workloads.growth,
     "polls": overheads.polls,
+    "calls": boundary.calls,
+    "crowd": boundary.crowd,
     "collections": overheads.collections,
     "startup": overheads.startup,
     "compile": compiler.compile_time,
