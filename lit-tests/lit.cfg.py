@@ -59,3 +59,6 @@ if subprocess.call(["setarch", "-R", "true"], stderr=subprocess.DEVNULL) == 0:
 # Tests that take minutes run only with `lit --param long`.
 if "long" in globals()["lit_config"].params:
     config.available_features.add("long")
+
+# The emulator is five times as fast with its own way of signing pointers.
+config.environment["QEMU_CPU"] = "max,pauth-impdef=on"

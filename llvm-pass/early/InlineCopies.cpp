@@ -16,9 +16,23 @@ static bool isDirectCall(const Use &U) {
   return Call && Call->isCallee(&U);
 }
 
+/// A profile or a tracing hook takes an address only to name the function.
+static bool servesAnyCopy(const Use &U) {
+  User *Holder = U.getUser();
+  if (auto *Call = dyn_cast<CallBase>(Holder))
+    return Call->isCallee(&U) ||
+           Call->getCalledOperand()->getName().starts_with(
+               "__cyg_profile_func_");
+  if (isa<GlobalVariable>(Holder))
+    return Holder->getName().starts_with("__profd_");
+  if (isa<GlobalValue>(Holder) && !Holder->getName().ends_with(".local"))
+    return false;
+  return isa<Constant>(Holder) && all_of(Holder->uses(), servesAnyCopy);
+}
+
 /// Whether nothing depends on the name of this file's copy.
 static bool canRename(const Function &F) {
-  return F.isDiscardableIfUnused() && all_of(F.uses(), isDirectCall) &&
+  return F.isDiscardableIfUnused() && all_of(F.uses(), servesAnyCopy) &&
          (!F.hasComdat() || F.getComdat()->getUsers().size() == 1);
 }
 

@@ -23,19 +23,52 @@ static bool isAskedToCollect() {
     collectForStores(Self, Caller);
 }
 
-extern "C" void seedpointPoll(const Frame &Caller) {
+/// Whether the poll has been dealt with. It makes no call.
+[[gnu::always_inline]] static inline bool pollQuietly(const Frame &Caller,
+                                                      bool CacheOnly) {
   Thread *Self = ThisThread;
   if (!Self || !Self->mayCollect()) [[unlikely]]
-    return;
-  if (isAskedToStop() || isAskedToCollect() ||
-      (Self->Buffer.Counting && !schedule::dismiss(Caller, 0))) [[unlikely]]
-    pollSlowly(*Self, Caller);
+    return true;
+  uint32_t Poll = __atomic_load_n(&sp_mutator_v1.poll, __ATOMIC_RELAXED);
+  return !(Poll & (PollToStop | PollToCollect)) &&
+         (!Self->Buffer.Counting || schedule::dismiss(Caller, 0, CacheOnly));
+}
+
+extern "C" void seedpointPoll(const Frame &Caller) {
+  if (!pollQuietly(Caller, /*CacheOnly=*/false)) [[unlikely]]
+    pollSlowly(*ThisThread, Caller);
 }
 
 extern "C" uintptr_t seedpointAllocate(const sp_type *Type, size_t Length,
                                        const Frame &Caller) {
   return allocate(Type, Length, Caller);
 }
+
+// The entry points in assembly save every register. These replace two of them,
+// save only what they use, and pass on whatever needs more.
+#if defined(__clang__) && defined(__x86_64__)
+#define SP_PRESERVING __attribute__((preserve_most))
+#define SP_CALLER                                                              \
+  Frame{addressOf(__builtin_return_address(0)),                                \
+        addressOf(__builtin_frame_address(0)) + 2 * WordBytes, 0, 0}
+
+extern "C" SP_PRESERVING void seedpointPollEntry();
+extern "C" SP_PRESERVING uintptr_t seedpointAllocateEntry(const sp_type *,
+                                                          size_t);
+
+SP_EXPORT SP_PRESERVING void sp_poll_slow() {
+  if (!pollQuietly(SP_CALLER, /*CacheOnly=*/true)) [[unlikely]]
+    [[clang::musttail]] return seedpointPollEntry();
+}
+
+SP_EXPORT SP_PRESERVING uintptr_t sp_alloc_slow(const sp_type *Type,
+                                                size_t Length) {
+  if (uintptr_t Object = allocateQuietly(Type, Length, SP_CALLER,
+                                         /*CacheOnly=*/true)) [[likely]]
+    return Object;
+  [[clang::musttail]] return seedpointAllocateEntry(Type, Length);
+}
+#endif
 
 extern "C" void seedpointCollect(int Which, const Frame &Caller) {
   startRuntime();

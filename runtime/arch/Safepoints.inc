@@ -10,13 +10,19 @@
   END \name
 .endm
 
-BEGIN sp_poll_slow
-  CALL_PRESERVING seedpointPoll, ARGUMENT_0, 0
-END sp_poll_slow
+// api/Safepoints.cpp may put quicker ones in front of these two.
+.hidden seedpointPollEntry, seedpointAllocateEntry
+.weak sp_poll_slow, sp_alloc_slow
+.set sp_poll_slow, seedpointPollEntry
+.set sp_alloc_slow, seedpointAllocateEntry
 
-BEGIN sp_alloc_slow
+BEGIN seedpointPollEntry
+  CALL_PRESERVING seedpointPoll, ARGUMENT_0, 0
+END seedpointPollEntry
+
+BEGIN seedpointAllocateEntry
   CALL_PRESERVING seedpointAllocate, ARGUMENT_2, 1
-END sp_alloc_slow
+END seedpointAllocateEntry
 
 BEGIN sp_barrier_slow
   APPEND_SLOT

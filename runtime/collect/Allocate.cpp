@@ -79,13 +79,8 @@ uintptr_t collectAndPlace(Thread &Self, const Placement &Wanted, Kind Scheduled,
 
 } // namespace
 
-void recordAllocation(uintptr_t Object, const Frame &Caller) {
-  RuntimeScope Scope("allocation");
-  detect::allocated(Object, Caller);
-}
-
 uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
-                         const Frame &Caller, const Kind *Counted) {
+                         const Frame &Caller) {
   if (!ThisThread)
     startRuntime();
   Thread &Self = runningThread("allocation");
@@ -94,15 +89,17 @@ uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
   if (Wanted.isImpossible())
     outOfMemory(Type, Length, Wanted);
 
-  Kind Scheduled = Counted ? *Counted : Kind::None;
-  if (!Counted && Self.Buffer.Counting && Self.mayCollect())
+  Kind Scheduled = Kind::None;
+  if (Self.Buffer.Counting && Self.mayCollect())
     Scheduled = countSafepoint(Caller, Wanted.bytes());
   uintptr_t Object = collectAndPlace(Self, Wanted, Scheduled, Caller);
   if (!Object)
     outOfMemory(Type, Length, Wanted);
   finishInitialising();
-  if (detect::recording())
-    recordAllocation(Object, Caller);
+  if (detect::recording()) {
+    RuntimeScope Scope("allocation");
+    detect::allocated(Object, Caller);
+  }
   return Object;
 }
 

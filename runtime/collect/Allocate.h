@@ -9,11 +9,8 @@
 
 namespace seedpoint {
 
-/// Counts the safepoint, unless the schedule's choice is already in Counted.
 uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
-                         const Frame &Caller, const Kind *Counted);
-
-void recordAllocation(uintptr_t Object, const Frame &Caller);
+                         const Frame &Caller);
 
 /// The size of an object with its headers, if that cannot overflow.
 inline size_t smallObjectBytes(const sp_type *Type, size_t Length) {
@@ -49,26 +46,37 @@ inline void finishInitialising() { __atomic_thread_fence(__ATOMIC_RELEASE); }
   return Object;
 }
 
-/// A safepoint. Under a schedule any allocation may come here, so the usual
-/// case takes no lock.
-[[gnu::always_inline]] inline uintptr_t
-allocate(const sp_type *Type, size_t Length, const Frame &Caller) {
+/// Under a schedule every allocation is a call, so this serves the usual one
+/// with no lock and no further call. Otherwise it counts nothing and returns
+/// zero. The type must be one that compiled code could allocate inline.
+[[gnu::always_inline]] inline uintptr_t allocateQuietly(const sp_type *Type,
+                                                        size_t Length,
+                                                        const Frame &Caller,
+                                                        bool CacheOnly) {
   Thread *Self = ThisThread;
-  if (!Self || !Self->mayCollect() || !Type || Type->abi != SP_ABI_VERSION ||
-      Type->align > WordBytes ||
-      (Type->head.size | Type->element.size | Length) >> 24) [[unlikely]]
-    return allocateSlowly(Type, Length, Caller, nullptr);
-
+  if (!Self || !Self->mayCollect() || Length >> 24) [[unlikely]]
+    return 0;
   size_t Bytes = smallObjectBytes(Type, Length);
-  if (!fitsBuffer(*Self, Bytes) || isAskedToStop()) [[unlikely]]
-    return allocateSlowly(Type, Length, Caller, nullptr);
-  if (Self->Buffer.Counting && !schedule::dismiss(Caller, Bytes)) [[unlikely]]
-    if (Kind Scheduled = countSafepoint(Caller, Bytes); Scheduled != Kind::None)
-      return allocateSlowly(Type, Length, Caller, &Scheduled);
-  uintptr_t Object = bump(Type, Length, Bytes);
-  if (detect::recording())
-    recordAllocation(Object, Caller);
-  return Object;
+  detect::Recorder *Recorder = detect::ThisRecorder;
+  if (!fitsBuffer(*Self, Bytes) || isAskedToStop() ||
+      (Recorder ? !Recorder->Room : detect::recording()) ||
+      (Self->Buffer.Counting && !schedule::dismiss(Caller, Bytes, CacheOnly)))
+      [[unlikely]]
+    return 0;
+  if (Recorder)
+    Recorder->add({sp_mutator_v1.top, Bytes, Type, Caller.PC});
+  return bump(Type, Length, Bytes);
+}
+
+/// A safepoint.
+inline uintptr_t allocate(const sp_type *Type, size_t Length,
+                          const Frame &Caller) {
+  bool IsSmall = Type && Type->abi == SP_ABI_VERSION &&
+                 Type->align <= WordBytes &&
+                 !((Type->head.size | Type->element.size) >> 24);
+  uintptr_t Object =
+      IsSmall ? allocateQuietly(Type, Length, Caller, /*CacheOnly=*/false) : 0;
+  return Object ? Object : allocateSlowly(Type, Length, Caller);
 }
 
 } // namespace seedpoint

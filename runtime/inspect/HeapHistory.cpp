@@ -67,9 +67,7 @@ void HeapHistory::noteAllocation(Ref Object, const Frame &Caller) {
     logSites(R);
     R.Room = R.Logged = Recorder::Capacity;
   }
-  R.Sites[R.Room - 1] = {beginOf(Object), Bytes, typeOf(Object), Caller.PC};
-  // The site counts only once it is whole, since another thread may fork.
-  __atomic_store_n(&R.Room, R.Room - 1, __ATOMIC_RELEASE);
+  R.add({beginOf(Object), Bytes, typeOf(Object), Caller.PC});
 }
 
 const PastCollection &HeapHistory::noteCollection(schedule::Kind What,

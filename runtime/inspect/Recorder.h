@@ -8,7 +8,7 @@
 
 namespace seedpoint::detect {
 
-inline bool Recording __asm__("SeedpointRecording") = false;
+inline bool Recording = false;
 
 /// Whether allocated wants calling. It changes only in detect::start.
 inline bool recording() { return Recording; }
@@ -29,10 +29,21 @@ struct Recorder {
   /// The sites fill downwards. Those below this are from the lap before.
   size_t Room;
   Site Sites[Capacity];
+
+  /// There must be room. A signal handler may have taken it since.
+  void add(const Site &New) {
+    size_t Index = Room - 1;
+    if (Index >= Capacity) [[unlikely]]
+      return;
+    Sites[Index] = New;
+    // The site counts only once it is whole, since another thread may fork.
+    __atomic_store_n(&Room, Index, __ATOMIC_RELEASE);
+  }
 };
 
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local Recorder *
-    ThisRecorder __asm__("SeedpointThisRecorder") = nullptr;
+[[gnu::tls_model(
+    "initial-exec")]] inline constinit thread_local Recorder *ThisRecorder =
+    nullptr;
 
 /// Call once the object's headers are written.
 void allocated(uintptr_t Object, const Frame &Caller);

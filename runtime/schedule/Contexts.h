@@ -33,13 +33,13 @@ public:
 
   /// Counts a visit, if the context is known, its countdown is far from over,
   /// and its frames have fixed sizes. Otherwise it does nothing, and says so.
-  [[gnu::always_inline]] bool visitQuickly(const Frame &Top) {
+  [[gnu::always_inline]] bool visitQuickly(const Frame &Top, bool CacheOnly) {
     uint64_t Key;
     if (!findKey(Top, Key)) [[unlikely]]
       return false;
     if (quietSlot(Key) == Key)
       return true;
-    Context *Here = Expired ? nullptr : find(Key);
+    Context *Here = Expired || CacheOnly ? nullptr : find(Key);
     if (!Here || (!Here->Quiet && Here->Countdown <= 1)) [[unlikely]]
       return false;
     if (Here->Quiet)
@@ -69,8 +69,6 @@ public:
   void expire();
 
 private:
-  friend struct QuietLayout;
-
   static constexpr uint64_t extend(uint64_t Key, uintptr_t PC) {
     return (Key + PC) * 0x9e3779b97f4a7c15;
   }

@@ -36,11 +36,13 @@ void attachThread(uint32_t Number);
 Kind safepoint(const Frame &Caller, size_t Bytes);
 
 /// Does the same inline and with no call, if the answer is plainly None.
-/// Otherwise it counts nothing and returns false: call safepoint().
-[[gnu::always_inline]] inline bool dismiss(const Frame &Caller, size_t Bytes) {
+/// Otherwise it counts nothing and returns false: call safepoint(). With
+/// CacheOnly it gives up sooner, and needs fewer registers.
+[[gnu::always_inline]] inline bool dismiss(const Frame &Caller, size_t Bytes,
+                                           bool CacheOnly = false) {
   Thread *Self = Current;
   if (!Self || Self->Safepoints.get() + 1 == Self->NextChosen ||
-      !Self->Contexts.visitQuickly(Caller)) [[unlikely]]
+      !Self->Contexts.visitQuickly(Caller, CacheOnly)) [[unlikely]]
     return false;
   Self->count(Bytes);
   return true;

@@ -59,8 +59,8 @@ struct Thread {
 };
 
 /// Null until the thread is attached.
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread *
-    Current __asm__("SeedpointScheduleThread") = nullptr;
+[[gnu::tls_model(
+    "initial-exec")]] inline constinit thread_local Thread *Current = nullptr;
 
 Thread &attachedThread();
 

@@ -24,6 +24,7 @@
 #include "base/Cancellation.h"
 #include "os/MemoryLimits.h"
 #include "threads/Handlers.h"
+#include "threads/RaceDetector.h"
 #include "threads/Transitions.h"
 
 #include <linux/futex.h>
@@ -258,6 +259,7 @@ void stopWorld() {
   World.TurnTaken = true;
   requestStop();
   waitForThreads();
+  races::after(races::WentOutside);
 
   pthread_mutex_lock(&TheHeap.Mutex);
   bool BarrierLost = false;
@@ -309,7 +311,9 @@ uint32_t initialRequests() {
                           MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0
                       ? Barrier::Kernel
                       : Barrier::OwnFence;
-  return BarrierKind == Barrier::OwnFence ? uint32_t(FenceRequest) : 0;
+  return BarrierKind == Barrier::OwnFence || races::areWatched()
+             ? uint32_t(FenceRequest)
+             : 0;
 }
 
 void park(Thread &Self, const Frame &Top) {
@@ -376,6 +380,7 @@ void WorldTurn::stopWorldFor(void (*Work)(void *), void *Argument) {
 
 WorldTurn::~WorldTurn() {
   if (WorldStopped) {
+    races::before(races::WorldResumed);
     pthread_mutex_unlock(&TheHeap.Mutex);
     pthread_mutex_lock(&ThreadLock);
     withdrawStop();

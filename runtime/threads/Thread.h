@@ -27,7 +27,8 @@ enum ThreadRequest : uint32_t {
   StopRequest = 1,
   /// Code with thread-local roots has been added.
   LocalsRequest = 2,
-  /// The system has no membarrier, so the thread needs a fence of its own.
+  /// The thread must order its own crossings: the system has no membarrier, or
+  /// ThreadSanitizer is watching.
   FenceRequest = 4
 };
 

@@ -24,6 +24,7 @@
 #include "threads/Callees.h"
 #include "threads/Cleanups.h"
 #include "threads/Handshake.h"
+#include "threads/RaceDetector.h"
 
 #include <stddef.h>
 
@@ -128,6 +129,8 @@ void refreshLocals(Thread &Self) {
 
 void goOutside(Thread &Self, StateWord Outside) {
   refreshLocals(Self);
+  if (races::areWatched())
+    withVectors([] { races::before(races::WentOutside); });
   setOutside(Outside.state() == State::Foreign ? SP_OUTSIDE_FOREIGN
                                                : SP_OUTSIDE_OTHERWISE);
   Self.LastTop = sp_mutator_v1.top;
@@ -145,6 +148,8 @@ void comeBack(Thread &Self, StateWord Outside) {
   if (Self.requests() &&
       __atomic_fetch_or(&Self.Requests, 0, __ATOMIC_SEQ_CST) & StopRequest)
     withVectors([&] { waitOnReturn(Self, Outside); });
+  if (races::areWatched())
+    withVectors([] { races::after(races::WorldResumed); });
   setOutside(SP_INSIDE);
 }
 

@@ -2,10 +2,10 @@
 // Each gets copies of its own kind, whichever comes first in the link.
 //
 // RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: seedpoint c++ -O0 -I %inputs -c %s -o main.o
 // RUN: g++ -O0 -I %build/include -DNATIVE -c %s -o native.o
-// RUN: for order in 'main.o native.o' 'native.o main.o'; do \
-// RUN:   seedpoint c++ $order -o program && \
+// RUN: for order in '%s native.o' 'native.o %s' '%s native.o -fprofile-generate' \
+// RUN:     '%s native.o -finstrument-functions'; do \
+// RUN:   seedpoint c++ -O0 -I %inputs $order -o program && \
 // RUN:   %stress timeout 60 ./program 2>&1 | FileCheck %inputs/moved.check || exit; done
 #include <sched.h>
 #include <seedpoint/gc.h>

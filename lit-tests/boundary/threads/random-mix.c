@@ -63,12 +63,19 @@ void pause_then_write(char *byte, unsigned microseconds) {
 #elif defined(PLUGIN)
 #include "case.h"
 
-static _Thread_local Ref last;
+// Finding a thread's copy of a new library's variable may call malloc, which
+// ThreadSanitizer forbids in a handler.
+#if __has_feature(thread_sanitizer)
+#define LIFETIME
+#else
+#define LIFETIME static _Thread_local
+#endif
 static Ref loaded;
 
 __attribute__((constructor)) static void load(void) { loaded = cell(1); }
 
 Ref plugin_make(long value) {
+  LIFETIME Ref last;
   last = cell(value);
   usleep(1);
   last->v += loaded->v - 1;
@@ -89,8 +96,9 @@ enum { Forks = 0, Steps = 1000 };
 #else
 enum { Forks = 1, Steps = 3000 };
 #endif
-// It also puts off a signal that is raised inside a handler.
-enum { Raises = !__has_feature(thread_sanitizer) };
+// It also puts off a signal that is raised inside a handler, and stops watching
+// a thread that is cancelled in a wait.
+enum { Sanitized = __has_feature(thread_sanitizer) };
 enum { Workers = 4, MaxDepth = 4 };
 
 static uint64_t seed;
@@ -150,7 +158,7 @@ static void note_cancellation(void *result) { *(Ref *)result = cell(42); }
 
 static void *wait_for_cancellation(void *result) {
   pthread_cleanup_push(note_cancellation, result);
-  for (;; pause())
+  for (;; Sanitized ? pthread_testcancel() : (void)pause())
     busy(5);
   pthread_cleanup_pop(0);
 }
@@ -210,7 +218,7 @@ static void step(int depth) {
   } else if (choice == 8) {
     call_protected(draw(2) ? step : step_then_fail, depth + 1);
   } else if (choice < 11) {
-    if (Raises)
+    if (!Sanitized)
       raise_signal(depth + 1, choice == 9);
   } else if (choice == 11) {
     cancel_thread(depth + 1);

@@ -70,9 +70,4 @@
 #define ARGUMENT_1 %rsi
 #define ARGUMENT_2 %rdx
 
-// QuietEntries.S has the public names, and jumps here with all else.
-#define sp_poll_slow seedpointPollEntry
-#define sp_alloc_slow seedpointAllocateEntry
-.hidden sp_poll_slow, sp_alloc_slow
-
 #include "arch/Safepoints.inc"

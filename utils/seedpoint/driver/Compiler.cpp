@@ -98,6 +98,9 @@ int runCompiler(bool Cxx, const Words &Args) {
   if (Call.TracksDataFlow)
     fail("-fsanitize=dataflow cannot follow what the collector moves and "
          "writes; compile without it");
+  if (Call.EmbedsBitcode)
+    fail("-fembed-bitcode generates code in a second step that loads no "
+         "plugin; compile without it");
   Words Command = {Cxx ? SEEDPOINT_LLVM_BINDIR "/clang++"
                        : SEEDPOINT_LLVM_BINDIR "/clang"};
   append(Command, quietly(compileFlags()));

@@ -158,6 +158,8 @@ private:
     else if (Arg.starts_with("-fno-sanitize=") &&
              (contains(Arg, "dataflow") || Arg.ends_with("=all")))
       Result.TracksDataFlow = false;
+    else if (Arg.starts_with("-fembed-bitcode"))
+      Result.EmbedsBitcode = !Arg.ends_with("=off");
     else if (Arg.starts_with("-O"))
       Result.Unoptimised = Arg == "-O0";
     else if (isIn(TakeValue, Arg))

@@ -20,6 +20,7 @@ struct Invocation {
   bool Unoptimised = false; ///< The last -O is -O0.
   bool FoldsCode = false;   ///< The linker is asked to merge equal functions.
   bool TracksDataFlow = false; ///< -fsanitize=dataflow
+  bool EmbedsBitcode = false;
   bool NamesStaticRuntime = false;
 };
 
