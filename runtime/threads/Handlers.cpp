@@ -2,8 +2,8 @@
 //
 // Foreign code: the handler is a callback like any other.
 //
-// The runtime, which may hold a lock: the signal is blocked and sent again, and
-// so arrives when the runtime is done.
+// The runtime, which may hold a lock: the signal is blocked, and is sent again
+// when the runtime is done.
 //
 // Running code, between two safepoints: nothing collects until the handler
 // ends. That code may be half way through an allocation or a barrier, so the
@@ -15,8 +15,6 @@
 #include "threads/Cleanups.h"
 #include "threads/RuntimeScope.h"
 
-#include <sys/syscall.h>
-#include <unistd.h>
 #include <utility>
 
 namespace seedpoint {
@@ -38,6 +36,7 @@ void defer(Thread &Self, int Signal, siginfo_t *Info, ucontext_t &Context) {
   sigaddset(&Only, Signal);
   pthread_sigmask(SIG_BLOCK, &Only, nullptr);
   sigaddset(&Context.uc_sigmask, Signal);
+  Self.DeferredInfo[Signal - 1] = *Info;
   __atomic_fetch_or(&Self.DeferredSignals, bit(Signal - 1), __ATOMIC_RELAXED);
 
   // The kernel has used up a handler that was to run once.
@@ -48,9 +47,6 @@ void defer(Thread &Self, int Signal, siginfo_t *Info, ucontext_t &Context) {
     Now.sa_flags |= SA_SIGINFO;
     changeAction(Signal, &Now, nullptr);
   }
-  SP_CHECK(syscall(SYS_rt_tgsigqueueinfo, getpid(), Self.SystemId, Signal,
-                   Info) == 0,
-           "cannot put off signal %d: too many signals are queued", Signal);
 }
 
 bool isFault(int Signal, const siginfo_t &Info) {

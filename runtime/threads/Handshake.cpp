@@ -115,7 +115,9 @@ void setPoll(Thread &T, bool Stop) {
 }
 
 void noteArrival(Thread &Self) {
-  if (Self.Asked && !Self.Stopped && World.Awaited && --World.Awaited == 0)
+  if (!Self.Asked || Self.Stopped || !World.Awaited)
+    return;
+  if (--World.Awaited == 0)
     wakeCollector();
 }
 

@@ -1,6 +1,8 @@
 #include "threads/RuntimeScope.h"
 
 #include <initializer_list>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace seedpoint {
 
@@ -44,10 +46,18 @@ void RuntimeScope::beginOutside(const char *Function) {
 }
 
 void RuntimeScope::releaseSignals() {
+  KeepErrno Kept;
   sigset_t Deferred;
   sigemptyset(&Deferred);
-  forEachBit(__atomic_exchange_n(&Self->DeferredSignals, 0, __ATOMIC_RELAXED),
-             [&](size_t Index) { sigaddset(&Deferred, int(Index) + 1); });
+  uint64_t Signals =
+      __atomic_exchange_n(&Self->DeferredSignals, 0, __ATOMIC_RELAXED);
+  forEachBit(Signals, [&](size_t Index) {
+    int Signal = int(Index) + 1;
+    sigaddset(&Deferred, Signal);
+    SP_CHECK(syscall(SYS_rt_tgsigqueueinfo, getpid(), Self->SystemId, Signal,
+                     &Self->DeferredInfo[Index]) == 0,
+             "cannot put off signal %d: too many signals are queued", Signal);
+  });
   pthread_sigmask(SIG_UNBLOCK, &Deferred, nullptr);
 }
 

@@ -92,6 +92,8 @@ struct Thread {
   sp_mutator DetachedCursor = {};
   Thread *Next = nullptr, *NextDetached = nullptr;
   uintptr_t SlotStorage[SlotBuffer::Capacity];
+  /// What came with each of DeferredSignals.
+  siginfo_t DeferredInfo[64];
 
   StateWord word() const {
     StateWord Now = State::Running;

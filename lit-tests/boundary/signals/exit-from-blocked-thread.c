@@ -15,6 +15,7 @@ static void save_state(void) {
   puts(summary->v + summary->next->v == 42 ? "ok" : "wrong");
 }
 
+// NOLINTNEXTLINE(bugprone-signal-handler): this is what is under test.
 static void shut_down(int number) { exit(0); }
 
 int main(void) {

@@ -27,14 +27,20 @@ static atomic_int running;
   NOINLINE static int name(void) {                                             \
     return f() || f() || f() || f() || f() || f() || f() || f();               \
   }
-LEVEL(level1, level0)
-LEVEL(level2, level1)
-LEVEL(level3, level2) LEVEL(level4, level3) LEVEL(level5, level4)
-    LEVEL(level6, level5) LEVEL(level7, level6) LEVEL(level8, level7)
-        LEVEL(level9, level8) LEVEL(level10, level9) LEVEL(level11, level10)
-            LEVEL(level12, level11)
+LEVEL(level1, level0);
+LEVEL(level2, level1);
+LEVEL(level3, level2);
+LEVEL(level4, level3);
+LEVEL(level5, level4);
+LEVEL(level6, level5);
+LEVEL(level7, level6);
+LEVEL(level8, level7);
+LEVEL(level9, level8);
+LEVEL(level10, level9);
+LEVEL(level11, level10);
+LEVEL(level12, level11);
 
-                static void *searcher(void *unused) {
+static void *searcher(void *unused) {
   Ref kept = cell(7);
   running = 1;
   int stopped = level12();
