@@ -1,6 +1,7 @@
 // Types, tagged words, and services for single objects.
 #include "api/Arguments.h"
 #include "base/Random.h"
+#include "collect/Collector.h"
 #include "heap/Heap.h"
 #include "heap/Types.h"
 #include "threads/Thread.h"
@@ -142,11 +143,17 @@ SP_EXPORT void sp_finalize(sp_ref Object, void (*Finalizer)(sp_ref)) {
     return;
   HeapAccess Held(__func__);
   Ref Start = objectArgument(Object, "sp_finalize");
+  bool HadOne = TheHeap.Finalizers.find(Start);
   if (!Finalizer) {
+    if (HadOne)
+      TheCollector.Pace.noteFinalizerRemoved();
     TheHeap.Finalizers.erase(Start);
     return;
   }
   TheHeap.Finalizers[Start] = reinterpret_cast<uintptr_t>(Finalizer);
+  // The thread's next allocation must find that the budget is spent.
+  if (!HadOne && TheCollector.Pace.noteFinalizer() && ThisThread)
+    ThisThread->Buffer.revoke(TheHeap);
   // A hash first made in the finalizer would depend on the order of deaths.
   if (ThisThread)
     hashOf(Start, *ThisThread);

@@ -17,6 +17,9 @@ constexpr uint64_t CostlyMinor = 8 * MiB;
 
 /// More recorded stores than this in one period cost more than a collection.
 constexpr uint64_t MostStores = 1 << 20;
+/// A finalizer often stands for something scarcer than memory. A process may
+/// commonly have 1,024 files open.
+constexpr uint64_t FewFinalizers = 256;
 
 /// With the collector's own tables, these keep the process within 1.6 times the
 /// live data plus 24 MiB.
@@ -35,6 +38,7 @@ void Pacer::start(const HeapSizes &Chosen) {
   SliceWork = Chosen.SliceWork;
   Wanted = FixedNursery ? FixedNursery : SmallestNursery;
   Target = targetFor(0);
+  FinalizersAllowed = FewFinalizers;
   sizeNursery();
 }
 
@@ -50,6 +54,8 @@ uint64_t Pacer::oldBytes() const {
 }
 
 uint64_t Pacer::budget() const {
+  if (areFinalizersDue())
+    return 0;
   uint64_t Spent = H.BytesCharged - ChargedAtPressure + ExternalAdded / 2;
   // Each other thread holds up to a block that it has yet to use.
   uint64_t Held = excess(H.BufferCount, 1) * BlockBytes;
@@ -84,6 +90,15 @@ void Pacer::startPeriod() {
   // not to postpone pressure.
   if (Scheduled && !FixedNursery)
     Wanted = SmallestNursery;
+  // Finalizers that are born old add up, until they end the lease.
+  if (!BornOld || areFinalizersDue())
+    NewFinalizers = 0;
+  // Where many stay alive they are not scarce, and where a minor reads many
+  // roots, more of them must share its cost.
+  FinalizersAllowed = FewFinalizers;
+  if (!Scheduled)
+    FinalizersAllowed =
+        greatest(FewFinalizers, H.Finalizers.size() / 4 + IdleRoots / 256);
   // Threads cannot fill small holes, so many of them call for promotion.
   BornOld = H.BytesCharged < LeaseEnd && H.ReusesHoles &&
             H.YoungBlocks.empty() && H.smallOldHoleBytes() < headroom() / 16;
@@ -109,6 +124,11 @@ bool Pacer::chargeStores(uint64_t Count) {
   // A schedule changes which stores are recorded, and must not move pressure.
   return Stores > (H.isMarking() ? MostStores / 4 : MostStores) &&
          H.ReusesHoles && !FixedNursery;
+}
+
+bool Pacer::noteFinalizer() {
+  ++NewFinalizers;
+  return areFinalizersDue();
 }
 
 void Pacer::addExternal(int64_t Bytes) {
@@ -178,7 +198,7 @@ bool Pacer::isOldSpaceDue(uint64_t Pending) const {
   uint64_t Cost = greatest(Live, MarkingWork * WordBytes);
   if (Old && Allocated > 16 * Cost + 64 * MiB)
     return true;
-  // A finalizer often stands for something scarcer than memory.
+  // Only marking finds the owners that died old.
   return H.Finalizers.old().size() > OldFinalizers / 2 * 3 + 128 &&
          Allocated > Cost / 2;
 }
@@ -256,8 +276,15 @@ void Pacer::afterMinor(const CollectionResult &Done, bool ByPressure) {
     GrownWhileMarking += excess(oldBytes(), OldAtPressure);
   if (ByPressure)
     LastCopied = Done.SurvivorBytes;
-  if (ByPressure && !Disturbed)
+  IdleRoots = excess(Done.RootsRead, Done.YoungRoots);
+  if (ByPressure && areFinalizersDue()) {
+    // A period cut short says little of survival, and the next owners must
+    // stay young to be found dead soon.
+    Rule = Promotion::Aged;
+    Lease = LeaseEnd = HighSurvivals = 0;
+  } else if (ByPressure && !Disturbed) {
     adapt(Done);
+  }
   Disturbed = true;
 }
 

@@ -37,6 +37,10 @@ public:
   /// should end the period. A program that stopped allocating would otherwise
   /// pay for each for ever, as nothing would grow old or finish marking.
   bool chargeStores(uint64_t Count);
+  /// Counts an object that was given a finalizer, and says whether that has
+  /// spent the budget.
+  bool noteFinalizer();
+  void noteFinalizerRemoved() { NewFinalizers -= NewFinalizers > 0; }
   /// Memory outside the heap that objects own has grown or shrunk.
   void addExternal(int64_t Bytes);
 
@@ -84,6 +88,9 @@ private:
   uint64_t oldBytes() const;
   uint64_t expectedSlices() const { return MarkingWork / SliceWork + 1; }
   uint64_t markingLead() const;
+  bool areFinalizersDue() const {
+    return NewFinalizers >= FinalizersAllowed && !FixedNursery;
+  }
   void sizeNursery();
   void adapt(const CollectionResult &Done);
 
@@ -94,6 +101,9 @@ private:
 
   uint64_t Period = 0, SlackUntilPeriod = 0;
   uint64_t ChargedAtPressure = 0, OldAtPressure = 0, Stores = 0;
+  uint64_t NewFinalizers = 0, FinalizersAllowed = 0;
+  /// What the last minor collection read without finding a young object.
+  uint64_t IdleRoots = 0;
   /// Whether this period hides how much of a nursery would have survived.
   bool Disturbed = false;
   /// Whether a schedule has collected in it.
