@@ -2,6 +2,7 @@
 //
 // RUN: seedpoint cc -O2 -I%inputs %s -o %t
 // RUN: %t pins | FileCheck %s
+// RUN: %t passing-pins 100000 | FileCheck %s
 // RUN: %t buffers 11000 | FileCheck %s
 // RUN: %t buffers 16384 | FileCheck %s
 // RUN: %t buffers 32768 | FileCheck %s
@@ -37,6 +38,25 @@ static int pins(void) {
   for (long i = 0; i < Count; i++)
     intact &= pinned[i]->v == i;
   return intact && is_within("VmHWM:", 32);
+}
+
+// Pins come and go in no order, so every block keeps a few for long.
+static int passing_pins(long count) {
+  struct Cell **pinned = calloc(count, sizeof *pinned);
+  uint64_t random = 1;
+  int intact = 1;
+  for (long i = 0; i < 5 * count; i++) {
+    random = random * 6364136223846793005U + 1;
+    long at = i < count ? i : (long)(random >> 33) % count;
+    if (pinned[at]) {
+      intact &= pinned[at]->v == at;
+      sp_unpin((sp_ref)pinned[at]);
+    }
+    pinned[at] = sp_pin(cell(at));
+    make_garbage(512);
+  }
+  free(pinned);
+  return intact && is_within("VmHWM:", 80);
 }
 
 // No two of these fit a block well.
@@ -77,5 +97,7 @@ int main(int argc, char **argv) {
   if (argc != 3)
     return CHECK(pins());
   long size = atol(argv[2]);
+  if (!strcmp(argv[1], "passing-pins"))
+    return CHECK(passing_pins(size));
   return CHECK(strcmp(argv[1], "buffers") ? dropped(size) : buffers(size));
 }

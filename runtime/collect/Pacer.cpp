@@ -101,7 +101,8 @@ void Pacer::startPeriod() {
         greatest(FewFinalizers, H.Finalizers.size() / 4 + IdleRoots / 256);
   // Threads cannot fill small holes, so many of them call for promotion.
   BornOld = H.BytesCharged < LeaseEnd && H.ReusesHoles &&
-            H.YoungBlocks.empty() && H.smallOldHoleBytes() < headroom() / 16;
+            H.YoungBlocks.empty() &&
+            (PinLease || H.smallOldHoleBytes() < headroom() / 16);
   sizeNursery();
   ChargedAtPressure = H.BytesCharged;
   OldAtPressure = oldBytes();
@@ -270,6 +271,24 @@ void Pacer::adapt(const CollectionResult &Done) {
   }
 }
 
+/// A pinned object cannot be promoted into a hole, so where most survivors are
+/// pinned, each nursery grows old whole and nothing fills it. Only objects that
+/// are born old can.
+void Pacer::adaptToPins(const CollectionResult &Done) {
+  bool Stranding = Done.PinnedBlocks >= ChunkBlocks / 8 &&
+                   Done.PinnedBlocks * BlockBytes > Done.YoungBytes / 4;
+  if (!Stranding || !H.ReusesHoles || H.oldHoleBytes() < headroom() / 4) {
+    PinLease = 0;
+    return;
+  }
+  PinLease = least(greatest(2 * PinLease, 32 * MiB), 8 * Target);
+  LeaseEnd = H.BytesCharged + PinLease;
+  Rule = Promotion::All;
+  // The nursery that follows the lease may be stranded too.
+  if (!FixedNursery)
+    Wanted = SmallestNursery;
+}
+
 void Pacer::afterMinor(const CollectionResult &Done, bool ByPressure) {
   PinnedBlocks += Done.PinnedBlocks;
   if (ByPressure && BeganMarking)
@@ -281,9 +300,11 @@ void Pacer::afterMinor(const CollectionResult &Done, bool ByPressure) {
     // A period cut short says little of survival, and the next owners must
     // stay young to be found dead soon.
     Rule = Promotion::Aged;
-    Lease = LeaseEnd = HighSurvivals = 0;
-  } else if (ByPressure && !Disturbed) {
-    adapt(Done);
+    PinLease = Lease = LeaseEnd = HighSurvivals = 0;
+  } else if (ByPressure && !BornOld) {
+    if (!Disturbed)
+      adapt(Done);
+    adaptToPins(Done);
   }
   Disturbed = true;
 }
@@ -318,7 +339,7 @@ void Pacer::afterCompaction(uint64_t LiveBytes, uint64_t Work, bool ByProgram) {
   Fragmented = false;
   Disturbed = true;
   if (ByProgram) {
-    Lease = LeaseEnd = HighSurvivals = 0;
+    PinLease = Lease = LeaseEnd = HighSurvivals = 0;
     BornOld = false;
   }
 }

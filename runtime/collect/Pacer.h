@@ -93,6 +93,7 @@ private:
   }
   void sizeNursery();
   void adapt(const CollectionResult &Done);
+  void adaptToPins(const CollectionResult &Done);
 
   Heap &H;
   uint64_t Limit = 0, FixedNursery = 0, HeadroomPercent = 0, SliceWork = 0;
@@ -131,6 +132,8 @@ private:
   /// Objects are born old for a lease of so many bytes. A nursery then shows
   /// whether they still survive.
   uint64_t Lease = 0, LeaseEnd = 0;
+  /// The length of the lease, if it is to fill the holes between pins.
+  uint64_t PinLease = 0;
   bool BornOld = false;
 };
 
