@@ -6,6 +6,7 @@
 // RUN: %t buffers 11000 | FileCheck %s
 // RUN: %t buffers 16384 | FileCheck %s
 // RUN: %t buffers 32768 | FileCheck %s
+// RUN: %t finalized 20000 | FileCheck %s
 // RUN: %t dropped 0 | FileCheck %s
 // RUN: %t dropped 16 | FileCheck %s
 // CHECK: ok
@@ -75,6 +76,22 @@ static int buffers(long size) {
   return fits;
 }
 
+static void ignore(sp_ref object) { (void)object; }
+
+// Each buffer dies old, and outlasts one marking for its finalizer.
+static int finalized(long size) {
+  long count = 64L * MiB / size;
+  sp_ref SP_GC *table = SP_NEW_ARRAY(sp_ref, count);
+  size_t run = 0;
+  for (long i = 0; i < 7 * count; i++) {
+    char SP_GC *made = SP_NEW_ARRAY(char, size);
+    sp_finalize(made, ignore);
+    table[i % count] = made;
+    run += sp_run_finalizers();
+  }
+  return run > 4 * (size_t)count && is_within("VmHWM:", 160);
+}
+
 // A long list dies, all of it or all but every so many cells, and the program
 // asks for no collection.
 static int dropped(long stride) {
@@ -99,5 +116,7 @@ int main(int argc, char **argv) {
   long size = atol(argv[2]);
   if (!strcmp(argv[1], "passing-pins"))
     return CHECK(passing_pins(size));
+  if (!strcmp(argv[1], "finalized"))
+    return CHECK(finalized(size));
   return CHECK(strcmp(argv[1], "buffers") ? dropped(size) : buffers(size));
 }

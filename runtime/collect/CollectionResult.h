@@ -16,6 +16,8 @@ struct CollectionResult {
 
   /// The bytes that were young, and those of them that were live.
   uint64_t YoungBytes = 0, SurvivorBytes = 0;
+  /// The part of the survivors that is kept only for finalizers.
+  uint64_t RevivedBytes = 0;
   /// The young bytes that had survived before, and the bytes that grew old.
   uint64_t AgedBytes = 0, PromotedBytes = 0;
   /// Roots and words of old objects read, and those with young objects.

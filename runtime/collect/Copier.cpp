@@ -368,7 +368,7 @@ CollectionResult Copier::collect(Promotion Rule) {
   holdPins(Rule);
   scanRemembered();
   scanRoots();
-  Weaks.finish(*this, H, /*OldToo=*/false);
+  Result.RevivedBytes = Weaks.finish(*this, H, /*OldToo=*/false);
   for (Destination &To : Destinations)
     close(To);
   releaseCondemned();

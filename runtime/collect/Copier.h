@@ -34,6 +34,7 @@ public:
   void keep(Slot Place);
   Ref revive(Ref Object);
   bool drain();
+  uint64_t bytesTraced() const { return Result.SurvivorBytes; }
 
 private:
   /// A region that copies go to, and where the first of them went.

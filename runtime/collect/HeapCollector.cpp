@@ -52,7 +52,8 @@ bool HeapCollector::runSlice(uint64_t Work) {
   Statistics.bytes_live = H.reclaimUnmarked();
   // A stale pointer should meet poison as early as it can.
   H.sweepSome(H.ReusesHoles ? UsualSweep : SIZE_MAX);
-  Pace.afterMarking(Marks.bytesTraced(), Marks.workDone());
+  Pace.afterMarking(Marks.bytesTraced(), Marks.bytesRevived(),
+                    Marks.workDone());
   return true;
 }
 
@@ -100,8 +101,8 @@ CollectionResult HeapCollector::runFull(const CollectionPlan &Plan) {
   CollectionResult Done = Compacts.collect(Plan.Rule);
   Done.Freed |= FreedYoung;
   Statistics.bytes_live = Marks.bytesTraced();
-  Pace.afterCompaction(Marks.bytesTraced(), Marks.workDone(),
-                       Plan.Why == Cause::Explicit);
+  Pace.afterCompaction(Marks.bytesTraced(), Marks.bytesRevived(),
+                       Marks.workDone(), Plan.Why == Cause::Explicit);
   return Done;
 }
 

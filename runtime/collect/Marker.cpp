@@ -228,7 +228,7 @@ void Marker::start(bool Compacting) {
 
 void Marker::finish() {
   WorkLimit = Unbounded;
-  Weaks.finish(*this, H, /*OldToo=*/true);
+  BytesRevived = Weaks.finish(*this, H, /*OldToo=*/true);
   H.WeakTableBytes += WeakBytesFound - WeakBytesBefore;
   SP_ASSERT(H.Grey.empty());
 }

@@ -40,6 +40,8 @@ public:
   /// The work done, and the bytes marked by it, since marking last began.
   uint64_t workDone() const { return WorkDone; }
   uint64_t bytesTraced() const { return WordsTraced * WordBytes; }
+  /// The part of those that the last marking kept only for finalizers.
+  uint64_t bytesRevived() const { return BytesRevived; }
 
   // For WeakProcessor.
   bool survives(Ref Object) const {
@@ -76,7 +78,7 @@ private:
   uint8_t Scope = 0;
   /// A slice stops when the first of these reaches the second.
   uint64_t WorkDone = 0, WorkLimit = 0;
-  uint64_t WordsTraced = 0;
+  uint64_t WordsTraced = 0, BytesRevived = 0;
   /// The heap's WeakTableBytes when marking began, and the part of it found.
   size_t WeakBytesBefore = 0, WeakBytesFound = 0;
   Vector<Ref> WithOutsideSlots;

@@ -231,8 +231,9 @@ void Pacer::adapt(const CollectionResult &Done) {
   // In bytes copied, or their equal in time.
   uint64_t Cost = Done.SurvivorBytes + 32 * Done.YoungRoots +
                   4 * Done.RootsRead + 1024 * excess(H.BufferCount, 1);
-  bool High = Done.SurvivorBytes > Done.YoungBytes / 3 * 2 &&
-              Done.YoungBytes > Nursery / 8;
+  bool High =
+      Done.SurvivorBytes - Done.RevivedBytes > Done.YoungBytes / 3 * 2 &&
+      Done.YoungBytes > Nursery / 8;
   HighSurvivals = High ? HighSurvivals + 1 : 0;
   LowSurvivals = Cost < Nursery / (Nursery > CachedNursery ? 128 : 1024)
                      ? LowSurvivals + 1
@@ -309,7 +310,8 @@ void Pacer::afterMinor(const CollectionResult &Done, bool ByPressure) {
   Disturbed = true;
 }
 
-void Pacer::afterMarking(uint64_t TracedBytes, uint64_t Work) {
+void Pacer::afterMarking(uint64_t TracedBytes, uint64_t Revived,
+                         uint64_t Work) {
   MarkingWork = Work;
   ChargedAtMarking = H.BytesCharged;
   OldFinalizers = H.Finalizers.old().size();
@@ -320,22 +322,25 @@ void Pacer::afterMarking(uint64_t TracedBytes, uint64_t Work) {
   // Marking keeps both what died and what grew old meanwhile. Either is a fair
   // part of the live objects, but not both.
   uint64_t Old = oldBytes();
-  Live =
-      least(TracedBytes + H.objectTableBytes(), excess(Old, GrownWhileMarking));
+  Live = least(TracedBytes - Revived + H.objectTableBytes(),
+               excess(Old, GrownWhileMarking));
   GrownWhileMarking = 0;
   // The rest, and room that cannot be used, must not make marking due at once.
   uint64_t Room = targetFor(Live) - Live;
-  Live = greatest(Live, excess(Old, Room / 3));
+  // What awaits finalizers is freed by the next marking, when as much again
+  // will have died, so the two share the room.
+  Live = greatest(Live, excess(Old, Room / 3 + least(Revived, Room / 6)));
   Target = Live + Room;
   uint64_t Marked = greatest(TracedBytes, H.ReusesHoles ? Old : 0);
   Fragmented =
       H.blockBytes() - H.youngBytes() > targetFor(Marked) / 3 * 4 + Stranded;
 }
 
-void Pacer::afterCompaction(uint64_t LiveBytes, uint64_t Work, bool ByProgram) {
+void Pacer::afterCompaction(uint64_t LiveBytes, uint64_t Revived, uint64_t Work,
+                            bool ByProgram) {
   GrownWhileMarking = 0;
   Stranded = excess(H.blockBytes(), LiveBytes);
-  afterMarking(LiveBytes, Work);
+  afterMarking(LiveBytes, Revived, Work);
   Fragmented = false;
   Disturbed = true;
   if (ByProgram) {

@@ -77,9 +77,11 @@ public:
   /// Call for each collection that a schedule chose, pressure or not.
   void noteScheduled() { Scheduled = true; }
   void afterMinor(const CollectionResult &Done, bool ByPressure);
-  /// Traced leaves out what was promoted while marking was under way.
-  void afterMarking(uint64_t TracedBytes, uint64_t Work);
-  void afterCompaction(uint64_t LiveBytes, uint64_t Work, bool ByProgram);
+  /// Traced leaves out what was promoted while marking was under way. Revived
+  /// is the part of it that only awaits finalizers.
+  void afterMarking(uint64_t TracedBytes, uint64_t Revived, uint64_t Work);
+  void afterCompaction(uint64_t LiveBytes, uint64_t Revived, uint64_t Work,
+                       bool ByProgram);
 
 private:
   uint64_t targetFor(uint64_t LiveBytes) const;

@@ -19,6 +19,7 @@ namespace seedpoint {
 ///   void keep(Slot)      traces a slot of a surviving object
 ///   Ref revive(Ref)      traces an object, and gives its new address
 ///   bool drain()         traces what follows; false if it stopped early
+///   uint64_t bytesTraced()
 class WeakProcessor {
 public:
   /// The most that one object of the type takes here, in bytes.
@@ -55,10 +56,12 @@ public:
   }
 
   /// Call when the roots have been traced, with a tracer that will not stop
-  /// early. It also updates the heap's tables of objects.
-  template <class Tracer> void finish(Tracer &T, Heap &H, bool OldToo) {
+  /// early. It also updates the heap's tables of objects. Returns the bytes
+  /// that are kept only for finalizers.
+  template <class Tracer> uint64_t finish(Tracer &T, Heap &H, bool OldToo) {
     trace(T);
     settleWeaks(T);
+    uint64_t Reachable = T.bytesTraced();
 
     H.Finalizers.filter(OldToo, [&](ObjectTable::Entry &E) {
       if (!T.survives(E.Object)) {
@@ -78,6 +81,7 @@ public:
     H.Hashes.filter(OldToo, [&](ObjectTable::Entry &E) {
       return T.survives(E.Object) && (E.Object = T.revive(E.Object));
     });
+    return T.bytesTraced() - Reachable;
   }
 
   /// Forgets what has been found, and changes no object.
