@@ -21,7 +21,6 @@ template <class Result> struct Launch {
 
   static Launch *make(Result (*Body)(void *), void *Argument) {
     KeepErrno Kept;
-    startRuntime();
     auto *Made = static_cast<Launch *>(malloc(sizeof(Launch)));
     if (Made)
       *Made = {Body, Argument, schedule::takeThreadNumber()};
@@ -39,8 +38,19 @@ template <class Result> struct Launch {
   }
 };
 
+/// Starting a thread takes the loader's lock, whose holder may be waiting for a
+/// collection.
+template <class Function> void runOutside(Function Body) {
+  sp_blocking(
+      [](void *Own) -> void * {
+        (*static_cast<Function *>(Own))();
+        return nullptr;
+      },
+      &Body);
+}
+
 /// The numbers of std::threads that have yet to start, by their state objects.
-/// the heap's mutex guards it. A failed start leaves a number that no thread
+/// The heap's mutex guards it. A failed start leaves a number that no thread
 /// has.
 AddressMap<uint32_t> Announced;
 
@@ -48,18 +58,26 @@ AddressMap<uint32_t> Announced;
 
 SP_EXPORT int sp_pthread_create(pthread_t *Id, const pthread_attr_t *Attributes,
                                 void *(*Body)(void *), void *Argument) {
-  auto *Made = Launch<void *>::make(Body, Argument);
-  int Error = Made ? pthread_create(Id, Attributes, Made->run, Made) : EAGAIN;
-  if (Error)
-    free(Made);
+  startRuntime();
+  int Error;
+  runOutside([&] {
+    auto *Made = Launch<void *>::make(Body, Argument);
+    Error = Made ? pthread_create(Id, Attributes, Made->run, Made) : EAGAIN;
+    if (Error)
+      free(Made);
+  });
   return Error;
 }
 
 SP_EXPORT int sp_thrd_create(thrd_t *Id, thrd_start_t Body, void *Argument) {
-  auto *Made = Launch<int>::make(Body, Argument);
-  int Status = Made ? thrd_create(Id, Made->run, Made) : thrd_nomem;
-  if (Status != thrd_success)
-    free(Made);
+  startRuntime();
+  int Status;
+  runOutside([&] {
+    auto *Made = Launch<int>::make(Body, Argument);
+    Status = Made ? thrd_create(Id, Made->run, Made) : thrd_nomem;
+    if (Status != thrd_success)
+      free(Made);
+  });
   return Status;
 }
 

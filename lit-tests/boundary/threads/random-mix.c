@@ -164,13 +164,13 @@ static void *wait_for_cancellation(void *result) {
 }
 
 static void cancel_thread(int depth) {
-  pthread_t thread;
+  pthread_t SP_GC *thread = SP_NEW(pthread_t);
   Ref result = 0;
-  if (pthread_create(&thread, 0, wait_for_cancellation, (void *)&result))
+  if (pthread_create(sp_raw(thread), 0, wait_for_cancellation, (void *)&result))
     return;
   step(depth);
-  pthread_cancel(thread);
-  pthread_join(thread, 0);
+  pthread_cancel(*thread);
+  pthread_join(*thread, 0);
   require(result && result->v == 42, "a cleanup's object was lost");
 }
 
