@@ -22,6 +22,12 @@ template <class Function> static void changeCode(Function Change) {
   forgetCallees();
 }
 
+/// Even a question takes a lock, which a signal handler must not find held.
+template <class Function> static bool askOfCode(Function Question) {
+  RuntimeScope Scope("removing code");
+  return Question();
+}
+
 static void unregister(const void *Key) {
   changeCode([&] {
     removeCode(Key);
@@ -49,7 +55,9 @@ SP_EXPORT void sp_image_add(const sp_image *Image, const sp_mutator *Mutator) {
 
 SP_EXPORT void sp_image_remove(const sp_image *Image) {
   uintptr_t Begin, End;
-  if (!isBeingUnloaded(Image, Begin, End) || !isRegistered(Image))
+  if (!askOfCode([&] {
+        return isBeingUnloaded(Image, Begin, End) && isRegistered(Image);
+      }))
     return;
   retireImageData(Begin, End);
   unregister(Image);
@@ -82,7 +90,7 @@ SP_EXPORT void sp_code_add(const sp_code *Code) {
 }
 
 SP_EXPORT void sp_code_remove(const sp_code *Code) {
-  SP_CHECK(isRegistered(Code),
+  SP_CHECK(askOfCode([&] { return isRegistered(Code); }),
            "sp_code_remove: this code was not added, or was removed already");
   if (uintptr_t Data = addressOf(Code->data); Code->data_size)
     retireImageData(Data, Data + Code->data_size);
@@ -111,7 +119,8 @@ SP_EXPORT void sp_native_add(const char *const *Ranges, size_t Count) {
 }
 
 SP_EXPORT void sp_native_remove(const char *First) {
-  if (uintptr_t Begin, End; First && isBeingUnloaded(First, Begin, End))
+  if (uintptr_t Begin, End;
+      First && askOfCode([&] { return isBeingUnloaded(First, Begin, End); }))
     changeCode([&] {
       Lock Held(TheCode.Mutex);
       removeNativeCode(First);

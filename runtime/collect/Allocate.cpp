@@ -81,6 +81,7 @@ uintptr_t collectAndPlace(Thread &Self, const Placement &Wanted, Kind Scheduled,
 
 uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
                          const Frame &Caller) {
+  KeepErrno Kept;
   if (!ThisThread)
     startRuntime();
   Thread &Self = runningThread("allocation");

@@ -9,6 +9,7 @@
 // its foreign call ends, which can only make a collection wait.
 #include "arch/Offsets.h"
 #include "threads/Callees.h"
+#include "threads/RuntimeScope.h"
 #include "threads/Transitions.h"
 #include "unwind/Unwind.h"
 
@@ -36,6 +37,7 @@ uintptr_t findDetour(uintptr_t ReturnAddress) {
 /// The place of the return address of the oldest hand-managed frame that is
 /// younger than Call. Null if there is none, or if that word is signed.
 uintptr_t *findOldestReturn(const Transition *Call) {
+  RuntimeScope Scope("a callback");
   uintptr_t *Oldest = nullptr;
   Frame F;
   captureFrame(F);

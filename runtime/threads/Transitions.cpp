@@ -63,7 +63,10 @@ void setOutside(uint32_t Value) {
 
 void findStackBase(Thread &Self) {
   if (!Self.Stack.hasBase())
-    withVectors([&] { Self.Stack.attach(); });
+    withVectors([&] {
+      RuntimeScope Scope("a callback");
+      Self.Stack.attach();
+    });
 }
 
 void returnToCaller(Transition &Callback, bool Stay) {
