@@ -11,7 +11,7 @@
 seedpointDetours:
   .cfi_startproc
   .cfi_def_cfa_offset 8
-  .cfi_val_offset sp, -8
+  DETOUR_STACK_RULE 31
   .set index, 0
   .rept DETOURS
   DETOUR_RETURN_RULE 30

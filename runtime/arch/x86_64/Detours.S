@@ -10,7 +10,7 @@
   .p2align 5
 seedpointDetours:
   .cfi_startproc
-  .cfi_val_offset %rsp, -8
+  DETOUR_STACK_RULE 7
   .set index, 0
   .rept DETOURS
   DETOUR_RETURN_RULE 16

@@ -15,6 +15,7 @@
 extern "C" {
 #endif
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarators. */
 #define SP_LABEL_(name, symbol)                                                \
   extern const char name[] __asm__(symbol)                                     \
       __attribute__((__visibility__("hidden")))
@@ -48,6 +49,8 @@ SP_END_OF_(sp_native_file_hot_end_, ".text.hot");
 SP_LABEL_(sp_native_file_text_end_, ".Lsp_text_end");
 #define SP_NATIVE_RANGES_ sp_native_file_text_, sp_native_file_text_end_
 #endif
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 __attribute__((__constructor__(101))) static void sp_native_file_add_(void) {
   const char *ranges[] = {SP_NATIVE_RANGES_};
