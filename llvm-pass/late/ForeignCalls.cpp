@@ -115,8 +115,13 @@ CallBase *callThroughStub(CallBase &Call, EntryPoint Stub, uint64_t Flags,
   Flags |= Words << SP_TARGET_WORDS_SHIFT;
   Value *Target = Call.getCalledOperand();
   Value *Callee = addressOfStub(B, Stub, Words);
-  if (Direct)
+  // The call itself is predicted, so a branch here would only add jumps.
+  if (Direct) {
     Callee = B.CreateSelect(Direct, Target, Callee);
+    cast<Instruction>(Callee)->setMetadata(
+        LLVMContext::MD_unpredictable,
+        MDBuilder(B.getContext()).createUnpredictable());
+  }
   // A constant this large fits in no relocation.
   if (Flags)
     Target = B.CreatePtrAdd(createOpaqueCopy(B, Target), B.getInt64(Flags));

@@ -12,7 +12,7 @@ CROWD_NODES = 80_000 * 511
 
 
 def calls(bench: Bench) -> list[str]:
-    callee, aligned = PROBES / "callee.c", "-falign-functions=64"
+    callee, aligned = PROBES / "callee.c", "-falign-loops=64"
     foreign = bench.build("foreign.o", bench.clang, "-c", "-DFOREIGN", aligned, callee)
     programs = [
         bench.build(name, compiler, aligned, PROBES / "calls.c", callee, foreign)
