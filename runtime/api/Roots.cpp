@@ -3,11 +3,16 @@
 
 using namespace seedpoint;
 
+/// An address in the call to the exported function, for snapshots.
+[[gnu::always_inline]] static inline uintptr_t origin() {
+  return addressOf(__builtin_return_address(0)) - 1;
+}
+
 SP_EXPORT sp_handle sp_handle_new(sp_ref Object) {
   noteHandManaged();
   RuntimeScope Scope(__func__);
   return reinterpret_cast<sp_handle>(
-      TheRoots.Handles.add(Ref(addressOf(Object))));
+      TheRoots.Handles.add(Ref(addressOf(Object)), origin()));
 }
 
 SP_EXPORT sp_ref sp_handle_get(sp_handle Handle) {
@@ -29,13 +34,14 @@ SP_EXPORT void sp_handle_free(sp_handle Handle) {
 SP_EXPORT void sp_root_add(void *Slots, size_t Count) {
   noteHandManaged();
   RuntimeScope Scope(__func__);
-  TheRoots.Registered.addRange(addressOf(Slots), Count, SP_SLOT_REF);
+  TheRoots.Registered.addRange(addressOf(Slots), Count, SP_SLOT_REF, origin());
 }
 
 SP_EXPORT void sp_root_add_values(void *Slots, size_t Count) {
   noteHandManaged();
   RuntimeScope Scope(__func__);
-  TheRoots.Registered.addRange(addressOf(Slots), Count, SP_SLOT_VALUE);
+  TheRoots.Registered.addRange(addressOf(Slots), Count, SP_SLOT_VALUE,
+                               origin());
 }
 
 SP_EXPORT void sp_root_remove(void *Slots) {

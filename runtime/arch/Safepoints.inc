@@ -32,5 +32,6 @@ END sp_barrier_slow
 PLAIN sp_safepoint, seedpointPoll, ARGUMENT_0
 PLAIN sp_alloc, seedpointAllocate, ARGUMENT_2
 PLAIN sp_collect, seedpointCollect, ARGUMENT_1
+PLAIN sp_heap_dump, seedpointDumpHeap, ARGUMENT_1
 PLAIN sp_weak_new, seedpointNewWeak, ARGUMENT_1
 PLAIN sp_ephemeron_new, seedpointNewEphemeron, ARGUMENT_2

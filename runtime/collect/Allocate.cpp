@@ -1,5 +1,6 @@
 #include "collect/Allocate.h"
 
+#include "collect/Dump.h"
 #include "collect/Placement.h"
 #include "collect/Startup.h"
 #include "heap/Types.h"
@@ -94,8 +95,10 @@ uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
   if (Self.Buffer.Counting && Self.mayCollect())
     Scheduled = countSafepoint(Caller, Wanted.bytes());
   uintptr_t Object = collectAndPlace(Self, Wanted, Scheduled, Caller);
-  if (!Object)
+  if (!Object) {
+    dumpExhaustedHeap(Self, Caller);
     outOfMemory(Type, Length, Wanted);
+  }
   finishInitialising();
   if (detect::recording()) {
     RuntimeScope Scope("allocation");

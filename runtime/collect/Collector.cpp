@@ -2,39 +2,64 @@
 
 #include "inspect/Detectors.h"
 
-#include <time.h>
-
 namespace seedpoint {
-namespace {
 
-/// For statistics only. No choice depends on it.
-uint64_t nanoseconds() {
-  timespec Now{};
-  clock_gettime(CLOCK_MONOTONIC, &Now);
-  return Now.tv_sec * 1'000'000'000ULL + Now.tv_nsec;
-}
+using inspect::nanoseconds;
 
-} // namespace
+static_assert(int(Cause::Schedule) == SP_CAUSE_SCHEDULE &&
+              int(Cause::Pressure) == SP_CAUSE_PRESSURE &&
+              int(Cause::Explicit) == SP_CAUSE_EXPLICIT);
 
 CollectionTurn::CollectionTurn(Thread &Self, const Frame &Caller)
     : Turn(&Self, Caller), Caller(Caller) {}
 
+void CollectionTurn::runStopped(CollectionPlan Plan, uint64_t StartedAt) {
+  bool Publishes = inspect::TheTimeline.isWanted();
+  TheCollector.Phases.reset(Publishes, StartedAt);
+  sp_event Event = {};
+  Event.bytes_before = TheHeap.bytesInUse();
+  if (schedule::counting()) {
+    TheCollector.Phases.begin("detectors");
+    detect::beforeCollection(Plan.What, Plan.Why, Caller);
+  }
+  CollectionResult Done = TheCollector.run(Plan);
+  if (schedule::counting()) {
+    TheCollector.Phases.begin("detectors");
+    detect::afterCollection();
+  }
+  schedule::record({Plan.What, Plan.Why, Done.ObjectsMoved, Done.Freed},
+                   Caller);
+
+  uint64_t Pause = nanoseconds() - StartedAt;
+  sp_stats &Totals = TheCollector.Statistics;
+  Totals.pause_total_ns += Pause;
+  Totals.pause_longest_ns = greatest(Totals.pause_longest_ns, Pause);
+  if (!Publishes)
+    return;
+  Event.kind = Plan.What == Kind::Full ? SP_FULL : SP_MINOR;
+  Event.cause = int(Plan.Why);
+  Event.start_ns = StartedAt;
+  Event.end_ns = StartedAt + Pause;
+  Event.bytes_after = TheHeap.bytesInUse();
+  Event.bytes_live = Totals.bytes_live;
+  Event.bytes_committed = TheHeap.committedBytes();
+  Event.objects_moved = Done.ObjectsMoved;
+  TheCollector.Phases.finish(Event);
+  inspect::TheTimeline.publish(Event);
+}
+
 template <class Function> void CollectionTurn::run(Function MakePlan) {
   uint64_t StartedAt = nanoseconds();
-  Turn.stopWorldFor([&] {
-    CollectionPlan Plan = MakePlan();
-    if (schedule::counting())
-      detect::beforeCollection(Plan.What, Plan.Why, Caller);
-    CollectionResult Done = TheCollector.run(Plan);
-    if (schedule::counting())
-      detect::afterCollection();
-    schedule::record({Plan.What, Plan.Why, Done.ObjectsMoved, Done.Freed},
-                     Caller);
+  Turn.stopWorldFor([&] { runStopped(MakePlan(), StartedAt); });
+}
 
-    uint64_t Pause = nanoseconds() - StartedAt;
-    sp_stats &Totals = TheCollector.Statistics;
-    Totals.pause_total_ns += Pause;
-    Totals.pause_longest_ns = greatest(Totals.pause_longest_ns, Pause);
+void CollectionTurn::collectAndInspect(void (*Inspect)(void *),
+                                       void *Argument) {
+  uint64_t StartedAt = nanoseconds();
+  Turn.stopWorldFor([&] {
+    runStopped(TheCollector.planRequested(Kind::Full, Cause::Explicit),
+               StartedAt);
+    Inspect(Argument);
   });
 }
 

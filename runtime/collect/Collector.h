@@ -27,9 +27,12 @@ public:
   void collectForPressure(Kind Scheduled, size_t Bytes);
   /// The last try before the heap is found to be exhausted.
   void collectTightly();
+  /// Leaves only live objects, and then calls Inspect on the collector's stack.
+  void collectAndInspect(void (*Inspect)(void *), void *Argument);
 
 private:
   template <class Function> void run(Function MakePlan);
+  void runStopped(CollectionPlan Plan, uint64_t StartedAt);
 
   KeepErrno Kept;
   WorldTurn Turn;

@@ -40,6 +40,7 @@ CollectionPlan HeapCollector::planForPressure(Kind Scheduled,
 }
 
 CollectionResult HeapCollector::runMinor(Promotion Rule, bool ByPressure) {
+  Phases.begin("copy young objects");
   CollectionResult Done = Copies.collect(Rule);
   Pace.afterMinor(Done, ByPressure);
   return Done;
@@ -47,8 +48,10 @@ CollectionResult HeapCollector::runMinor(Promotion Rule, bool ByPressure) {
 
 /// Returns whether marking has ended.
 bool HeapCollector::runSlice(uint64_t Work) {
+  Phases.begin("mark");
   if (!Marks.advance(Work))
     return false;
+  Phases.begin("sweep");
   Statistics.bytes_live = H.reclaimUnmarked();
   // A stale pointer should meet poison as early as it can.
   H.sweepSome(H.ReusesHoles ? UsualSweep : SIZE_MAX);
@@ -58,6 +61,7 @@ bool HeapCollector::runSlice(uint64_t Work) {
 }
 
 CollectionResult HeapCollector::runForPressure(uint64_t PendingBytes) {
+  Phases.begin("sweep");
   if (H.isMarking() || !Pace.isOldSpaceDue(PendingBytes))
     H.sweepSome(UsualSweep);
   else if (H.sweepSome(UrgentSweep + PendingBytes / BlockBytes))
@@ -98,6 +102,7 @@ CollectionResult HeapCollector::runFull(const CollectionPlan &Plan) {
   // Compaction needs no barriers, so alone it would hide a missing one.
   bool FreedYoung = Plan.Why != Cause::Explicit && Plan.CanCopy &&
                     runMinor(Promotion::All, /*ByPressure=*/false).Freed;
+  Phases.begin("mark and compact");
   CollectionResult Done = Compacts.collect(Plan.Rule);
   Done.Freed |= FreedYoung;
   Statistics.bytes_live = Marks.bytesTraced();
@@ -107,6 +112,7 @@ CollectionResult HeapCollector::runFull(const CollectionPlan &Plan) {
 }
 
 void HeapCollector::releaseMemory(const CollectionPlan &Plan) {
+  Phases.begin("release memory");
   H.Supply.finishReleases();
   size_t Keep = Pace.blocksWanted(), Idle = H.Supply.idleBlocks();
   // A program that asks for a full collection is often about to idle.

@@ -5,6 +5,7 @@
 
 #include "collect/Compactor.h"
 #include "collect/Pacer.h"
+#include "inspect/Timeline.h"
 #include "schedule/Schedule.h"
 
 #include <seedpoint/gc.h>
@@ -52,6 +53,7 @@ public:
   Pacer Pace;
   /// The counts of bytes in use are not kept here.
   sp_stats Statistics = {};
+  inspect::PhaseLog Phases;
   /// Atomic.
   sp_oom_handler OutOfMemoryHandler = nullptr;
 

@@ -32,13 +32,17 @@ uint64_t excess(uint64_t Value, uint64_t Bound) {
 } // namespace
 
 void Pacer::start(const HeapSizes &Chosen) {
+  FinalizersAllowed = FewFinalizers;
+  resize(Chosen);
+}
+
+void Pacer::resize(const HeapSizes &Chosen) {
   Limit = Chosen.Limit;
   FixedNursery = Chosen.Nursery;
   HeadroomPercent = Chosen.Headroom ? Chosen.Headroom : UsualHeadroomPercent;
   SliceWork = Chosen.SliceWork;
   Wanted = FixedNursery ? FixedNursery : SmallestNursery;
-  Target = targetFor(0);
-  FinalizersAllowed = FewFinalizers;
+  Target = targetFor(Live);
   sizeNursery();
 }
 

@@ -23,6 +23,8 @@ class Pacer {
 public:
   constexpr explicit Pacer(Heap &H) : H(H) {}
   void start(const HeapSizes &Chosen);
+  /// Changes the sizes at any time after that.
+  void resize(const HeapSizes &Chosen);
 
   //--- The budget: a period ends when pressure collects ---------------------
 

@@ -1,6 +1,7 @@
 #include "collect/Startup.h"
 
 #include "collect/Collector.h"
+#include "collect/Configuration.h"
 #include "inspect/Detectors.h"
 #include "os/MemoryLimits.h"
 #include "roots/Sites.h"
@@ -62,7 +63,7 @@ void startRuntime() {
   const Settings &Chosen = schedule::settings();
   TheHeap.claim(chooseSpan(Chosen));
   TheHeap.ReusesHoles = Chosen.Schedule == Policy::None && !Chosen.ForkPoint;
-  TheCollector.Pace.start({Chosen.HeapLimit, Chosen.Nursery, Chosen.Headroom});
+  configureFromEnvironment();
   attachThread(0, schedule::counting());
   run::addCollector(ThisCollector);
   applySettings();

@@ -21,7 +21,7 @@ void HandleTable::assign(Entry &E, Ref Object) {
   }
 }
 
-uintptr_t HandleTable::add(Ref Object) {
+uintptr_t HandleTable::add(Ref Object, uintptr_t Origin) {
   Lock Held(H.Mutex);
   if (FreeEntries.empty()) {
     if (Count % PageEntries == 0)
@@ -30,6 +30,7 @@ uintptr_t HandleTable::add(Ref Object) {
     H.RootTableBytes += sizeof(Entry) + sizeof(Entry *);
   }
   Entry &E = *FreeEntries.pop();
+  E.HalfOrigin = Origin / 2;
   assign(E, Object);
   return addressOf(&E) | uintptr_t(E.Generation) << GenerationShift;
 }
@@ -56,6 +57,7 @@ void HandleTable::remove(uintptr_t Handle) {
 
 void HandleTable::scan(bool YoungOnly, RootVisitor &Visitor) {
   auto Visit = [&](Entry &E) {
+    Visitor.Origin = uintptr_t(E.HalfOrigin) * 2;
     return Visitor.visitSlot(addressOf(&E.Object), SP_SLOT_REF);
   };
   if (YoungOnly)

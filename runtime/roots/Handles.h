@@ -16,7 +16,8 @@ class HandleTable {
 public:
   constexpr explicit HandleTable(Heap &H) : H(H) {}
 
-  uintptr_t add(Ref Object);
+  /// Origin is an address in the call that asked for it.
+  uintptr_t add(Ref Object, uintptr_t Origin);
   static Ref get(uintptr_t Handle);
   void set(uintptr_t Handle, Ref Object);
   void remove(uintptr_t Handle);
@@ -28,8 +29,11 @@ private:
   struct Entry {
     uintptr_t Object;
     uint16_t Generation;
-    bool ListedAsYoung;
+    uint64_t ListedAsYoung : 1;
+    /// Without its lowest bit, it is still in the same call.
+    uint64_t HalfOrigin : 47;
   };
+  static_assert(sizeof(Entry) == 16);
   static constexpr size_t PageEntries = 4096;
 
   static Entry &entryOf(uintptr_t Handle, const char *Function);

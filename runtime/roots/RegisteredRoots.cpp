@@ -2,7 +2,8 @@
 
 namespace seedpoint {
 
-void RegisteredRoots::addRange(uintptr_t Slots, size_t Count, unsigned Kind) {
+void RegisteredRoots::addRange(uintptr_t Slots, size_t Count, unsigned Kind,
+                               uintptr_t Origin) {
   SP_CHECK(Slots && Slots % WordBytes == 0,
            "sp_root_add: the slots at %p are null or not aligned to 8 bytes",
            wordAt(Slots));
@@ -13,11 +14,11 @@ void RegisteredRoots::addRange(uintptr_t Slots, size_t Count, unsigned Kind) {
            "sp_root_add: %zu slots do not fit in memory", Count);
   Lock Held(H.Mutex);
   if (size_t *Position = RangePositions.find(Slots)) {
-    Ranges[*Position] = {Slots, Count, Kind};
+    Ranges[*Position] = {Slots, Count, Kind, Origin};
     return;
   }
   RangePositions.insert(Slots) = Ranges.size();
-  Ranges.push({Slots, Count, Kind});
+  Ranges.push({Slots, Count, Kind, Origin});
   H.RootTableBytes += EntryBytes;
 }
 
@@ -87,8 +88,10 @@ void RegisteredRoots::removeScanner(sp_scanner Scan, void *Context) {
 }
 
 void RegisteredRoots::scanRanges(RootVisitor &Visitor) const {
-  for (const Range &R : Ranges)
+  for (const Range &R : Ranges) {
+    Visitor.Origin = R.Origin;
     Visitor.visitRun(R.Slots, {0, R.Count, WordBytes, R.Kind});
+  }
 }
 
 void RegisteredRoots::runScanners(RootVisitor &Visitor) const {
@@ -96,8 +99,10 @@ void RegisteredRoots::runScanners(RootVisitor &Visitor) const {
     Visitor.visitSlot(Root.address(),
                       Root.isTagged() ? SP_SLOT_VALUE : SP_SLOT_REF);
   });
-  for (const Scanner &S : Scanners)
+  for (const Scanner &S : Scanners) {
+    Visitor.Origin = reinterpret_cast<uintptr_t>(S.Scan);
     S.Scan(&Tracer, S.Context);
+  }
 }
 
 void RegisteredRoots::drop(uintptr_t Begin, uintptr_t End) {

@@ -14,7 +14,8 @@ class RegisteredRoots {
 public:
   constexpr explicit RegisteredRoots(Heap &H) : H(H) {}
 
-  void addRange(uintptr_t Slots, size_t Count, unsigned Kind);
+  /// Origin is an address in the call that registers them.
+  void addRange(uintptr_t Slots, size_t Count, unsigned Kind, uintptr_t Origin);
   void removeRange(uintptr_t Slots);
   void addScanner(sp_scanner Scan, void *Context);
   void removeScanner(sp_scanner Scan, void *Context);
@@ -31,6 +32,7 @@ private:
     uintptr_t Slots;
     size_t Count;
     unsigned Kind;
+    uintptr_t Origin;
   };
   struct Scanner {
     sp_scanner Scan;

@@ -6,6 +6,15 @@
 
 namespace seedpoint {
 
+/// The thread or fiber that some roots belong to, for snapshots.
+struct RootGroup {
+  /// Such as "thread", or null for none.
+  const char *Kind = nullptr;
+  uint64_t Number = 0;
+  /// The object whose life keeps these roots, or zero.
+  uintptr_t Owner = 0;
+};
+
 /// Derive from this to carry state.
 struct RootVisitor {
   /// Called for each slot that is not zero, with SP_SLOT_REF or SP_SLOT_VALUE.
@@ -19,6 +28,11 @@ struct RootVisitor {
   /// Who holds the slot, for reports: a frame's return address, or a global.
   uintptr_t ReturnAddress = 0;
   const sp_global *Global = nullptr;
+  /// For a root that has neither: an address in the code that made it.
+  uintptr_t Origin = 0;
+  RootGroup Group = {};
+  /// Whether it is also given a copy of each word that pins what it points at.
+  bool SeesPins = false;
   /// A measure of the scan's cost, which is the same on every machine.
   uint64_t SlotsVisited = 0;
 

@@ -55,8 +55,9 @@ bool parseExplanation(Span Value, Explanation &Out) {
   return true;
 }
 
-/// A setting's part in the seeded schedule.
-enum Role { Independent, Seed, Shapes, Limits };
+/// A setting's part in the seeded schedule. Those OfHeap have none, and a
+/// program may give them.
+enum Role { Independent, OfHeap, Seed, Shapes, Limits };
 
 struct Option {
   const char *Name;
@@ -114,15 +115,22 @@ constexpr Option Options[] = {
     {"TRACE", "0 or 1",
      [](Span V, Settings &S) { return choose(V, S.Trace, "0", "1"); }},
     {"HEAP_LIMIT", "a size such as 2GiB",
-     [](Span V, Settings &S) { return size(V, S.HeapLimit) && S.HeapLimit; }},
+     [](Span V, Settings &S) { return size(V, S.HeapLimit) && S.HeapLimit; },
+     OfHeap},
     {"NURSERY", "a size such as 4M",
-     [](Span V, Settings &S) { return size(V, S.Nursery) && S.Nursery; }},
+     [](Span V, Settings &S) { return size(V, S.Nursery) && S.Nursery; },
+     OfHeap},
     {"HEADROOM", "a whole percentage from 1 to 10000",
      [](Span V, Settings &S) {
        if (!parseNumber(V.trimmed(), S.Headroom) || S.Headroom > 10000)
          S.Headroom = 0;
        return S.Headroom != 0;
-     }},
+     },
+     OfHeap},
+    {"OOM_DUMP", "", [](Span V, Settings &S) { return path(V, S.OomDump); },
+     OfHeap},
+    {"TIMELINE", "", [](Span V, Settings &S) { return path(V, S.Timeline); },
+     OfHeap},
     {"FORK_POINT", "0 or 1",
      [](Span V, Settings &S) { return choose(V, S.ForkPoint, "0", "1"); }},
     {"INPUT", "", [](Span V, Settings &S) { return path(V, S.Input); }},
@@ -231,6 +239,15 @@ Settings readSettings(char *const *Environment) {
   }
   settleSchedule(S, States);
   return S;
+}
+
+int readHeapSetting(const char *Name, const char *Value, Settings &Into) {
+  size_t Index = Name ? findOption(Span::of(Name)) : OptionCount;
+  if (Index == OptionCount || Options[Index].Part != OfHeap)
+    return ENOENT;
+  Span Given = Span::of(Value ? Value : "");
+  return !Given.trimmed().empty() && Options[Index].Parse(Given, Into) ? 0
+                                                                       : EINVAL;
 }
 
 void addReplaySettings(Text &Out, const Settings &From) {

@@ -45,6 +45,8 @@ struct Settings {
   const char *AtCode = nullptr;
   const char *Input = nullptr;
   const char *Symbolizer = nullptr;
+  const char *OomDump = nullptr;
+  const char *Timeline = nullptr;
   schedule::Plan Plan; ///< From At and AtCode.
 
   bool isSeeded() const {
@@ -54,6 +56,10 @@ struct Settings {
 
 /// Reads an environment, and warns about what is invalid or unknown.
 Settings readSettings(char *const *Environment);
+
+/// Reads one of the settings that a program may give, by its name without the
+/// prefix. Returns 0, ENOENT for any other name, or EINVAL.
+int readHeapSetting(const char *Name, const char *Value, Settings &Into);
 
 /// Adds `NAME=value ` for every setting that a replay needs.
 void addReplaySettings(Text &Out, const Settings &From);

@@ -8,11 +8,12 @@ namespace seedpoint {
 void ProcessRoots::scan(StackScan Mode, RootVisitor &Visitor) {
   auto Begin = [&](const char *Source) -> RootVisitor & {
     Visitor.Source = Source;
-    Visitor.ReturnAddress = 0;
+    Visitor.ReturnAddress = Visitor.Origin = 0;
     Visitor.Global = nullptr;
     return Visitor;
   };
   forEachThread([&](Thread &T) {
+    Visitor.Group = {"thread", T.Number};
     if (T.Top.PC)
       T.Stack.scan(T.Top, Mode, Begin("stack slot"));
     T.Locals.scan(Begin("thread-local"));
@@ -20,6 +21,7 @@ void ProcessRoots::scan(StackScan Mode, RootVisitor &Visitor) {
       if (Argument)
         Visitor.Visit(Begin("argument"), &Argument, SP_SLOT_REF);
   });
+  Visitor.Group = {};
   bool YoungOnly = Mode == StackScan::Minor;
   TheCode.scanGlobals(YoungOnly, Begin("global"));
   Handles.scan(YoungOnly, Begin("handle"));

@@ -161,6 +161,46 @@ typedef struct sp_stats {
 } sp_stats;
 void sp_stats_get(sp_stats *stats);
 
+/* Sets HEAP_LIMIT, HEADROOM, NURSERY, OOM_DUMP or TIMELINE, unless the
+ * environment has. Returns 0, or an errno value and changes nothing. */
+int sp_configure(const char *name, const char *value);
+
+/*--- Snapshots and the timeline --------------------------------------------*/
+
+/* Collects, and writes the live heap in V8's .heapsnapshot format. Returns 0,
+ * or an errno value. */
+int sp_heap_dump(const char *path);
+
+/* Says what to call an object in a snapshot, or null for its type's name. The
+ * text must outlast the dump. It runs inside the collector, as does a listener.
+ * Setting one returns the previous one. */
+typedef const char *(*sp_namer)(const void *object, const sp_type *type);
+sp_namer sp_namer_set(sp_namer namer);
+
+enum { SP_CAUSE_SCHEDULE = 0, SP_CAUSE_PRESSURE = 1, SP_CAUSE_EXPLICIT = 2 };
+
+typedef struct sp_phase {
+  const char *name;
+  uint64_t start_ns, end_ns;
+} sp_phase;
+
+/* One collection. Times are CLOCK_MONOTONIC's. Fields may be added at the end.
+ */
+typedef struct sp_event {
+  int kind;  /* SP_MINOR or SP_FULL */
+  int cause; /* SP_CAUSE_* */
+  uint64_t start_ns, end_ns;
+  uint64_t bytes_before, bytes_after; /* as HEAP_LIMIT counts them */
+  uint64_t bytes_live, bytes_committed;
+  uint64_t objects_moved;
+  const sp_phase *phases;
+  size_t phase_count;
+} sp_event;
+
+/* Is called at the end of each collection. Null stops it. */
+typedef void (*sp_listener)(const sp_event *event, void *context);
+void sp_listener_set(sp_listener listener, void *context);
+
 /*--- Code made at run time -------------------------------------------------*/
 
 enum { SP_MAPS_SEEDPOINT = 1, SP_MAPS_LLVM_V3 = 2 };
