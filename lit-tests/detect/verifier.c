@@ -6,7 +6,7 @@
 #include "case.h"
 
 struct Pair {
-  long key;
+  sp_value key;
   Ref value;
 };
 
@@ -34,8 +34,9 @@ SP_NATIVE static struct Pair SP_GC *old_pairs(void) {
 // FIELD: ERROR: stale reference: offset 8 of an old 'struct Pair[]' points at a freed 'struct Cell'
 // FIELD: moved at {{.*}} (minor collection
 //
+// A tagged word must point at a start.
 // RUN: %{run} interior 2>&1 | FileCheck %s --check-prefix=INTERIOR
-// INTERIOR: ERROR: bad reference: offset 8 of an old 'struct Pair[]' points 8 bytes into a 'struct Cell', not at its start
+// INTERIOR: ERROR: bad reference: offset 0 of an old 'struct Pair[]' points 8 bytes into a 'struct Cell', not at its start
 //
 // RUN: %{run} global 2>&1 | FileCheck %s --check-prefix=GLOBAL
 // GLOBAL: ERROR: stale reference: the global 'global' points at a freed 'struct Cell'
@@ -49,13 +50,13 @@ SP_NATIVE static void damage(char how) {
   if (how == 'f')
     pairs->value = stale_cell();
   if (how == 'i') {
-    pairs->value = (Ref)&SP_NEW(struct Cell)->v;
+    pairs->key = sp_value_from_ref(&SP_NEW(struct Cell)->v, 0);
     sp_remember(pairs);
   }
   if (how == 'g')
     global = stale_cell();
   if (how == 'r') {
-    sp_root_add(&registered, 1);
+    sp_root_add_values(&registered, 1);
     registered = (uintptr_t)&SP_NEW(struct Cell)->v;
   }
 }

@@ -2,6 +2,7 @@
 // structs that are passed or returned. The optimiser would carry such an
 // integer across a safepoint, and a store of one would get no barrier.
 #include "early/Early.h"
+#include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
 #include "support/Refusal.h"
@@ -159,10 +160,28 @@ private:
     }
   }
 
+  /// Arithmetic on a reference in place leaves a pointer into its object.
+  void noteArithmetic(AtomicRMWInst *Update) {
+    Type *T = slotAt(Update->getPointerOperand(), Update->getType());
+    auto IsReference = [](User *U) {
+      auto *Store = dyn_cast<StoreInst>(U);
+      auto *Local =
+          Store ? dyn_cast<AllocaInst>(Store->getPointerOperand()) : nullptr;
+      return isInSpace(Local ? Local->getAllocatedType() : U->getType(),
+                       SP_REF_ADDRESS_SPACE);
+    };
+    if (T ? isTagged(T) : none_of(Update->users(), IsReference))
+      return;
+    IRBuilder<> B(Update);
+    B.CreateCall(declareEntryPoint(*F.getParent(), EntryPoint::sp_note_interior,
+                                   FunctionType::get(B.getVoidTy(), false)))
+        ->setDoesNotThrow();
+  }
+
   void retypeAtomic(Instruction *I) {
     auto *Update = dyn_cast<AtomicRMWInst>(I);
     if (Update && Update->getOperation() != AtomicRMWInst::Xchg)
-      return;
+      return noteArithmetic(Update);
     unsigned AddressIndex = isa<StoreInst>(I) ? 1 : 0;
     SmallVector<Use *, 2> Inputs;
     for (Use &U : I->operands())

@@ -167,6 +167,7 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
     FAM.clear(*F, F->getName());
   }
   placePolls(M, FAM);
+  noteInteriorPointers(Pending);
 
   auto Cycles = bottomUp(M);
   for (auto &Cycle : Cycles)

@@ -24,6 +24,10 @@ void placePolls(Module &M, FunctionAnalysisManager &FAM);
 /// Whether a call can lead back into the program's own code.
 bool mayCallBack(const CallBase &Call, const TargetLibraryInfo &Library);
 
+/// Makes each function tell the runtime before a pointer into an object can
+/// reach the heap.
+void noteInteriorPointers(ArrayRef<Function *> Functions);
+
 /// The writes that need a barrier. This must see allocations before they are
 /// expanded, and expansion must see stores before barriers split their blocks.
 SmallVector<Instruction *> findBarriers(Function &F, InjectedFault &Drop);

@@ -33,8 +33,12 @@ SP_EXPORT void sp_barrier_range(void *Start, size_t Bytes) {
       seedpointRememberSlot(At);
 }
 
+SP_EXPORT void sp_note_interior() { TheHeap.allowInteriorSlots(); }
+
 SP_EXPORT void sp_remember(sp_ref Object) {
   noteHandManaged();
+  // The compiler has not seen what was stored.
+  TheHeap.allowInteriorSlots();
   if (uintptr_t Address = alignDown(addressOf(Object), WordBytes);
       TheHeap.isOld(Address))
     seedpointRememberSlot(Address + SlotBuffer::WholeObject);

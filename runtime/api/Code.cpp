@@ -5,6 +5,7 @@
 #include "base/Print.h"
 #include "collect/Startup.h"
 #include "collect/Unload.h"
+#include "heap/Heap.h"
 #include "os/Relocations.h"
 #include "roots/Registry.h"
 #include "schedule/Schedule.h"
@@ -65,6 +66,7 @@ SP_EXPORT void sp_image_remove(const sp_image *Image) {
 
 /// Code with stock maps has no markers, and no test at its entries.
 static void addUnmarkedCode(const sp_code &Code) {
+  TheHeap.allowInteriorSlots();
   Lock Held(TheCode.Mutex);
   UnwindEntry Entry;
   for (ByteReader Reader(Code.eh_frame, Code.eh_frame_size);
@@ -99,6 +101,8 @@ SP_EXPORT void sp_code_remove(const sp_code *Code) {
 
 SP_EXPORT void sp_native_add(const char *const *Ranges, size_t Count) {
   startRuntime();
+  // Such code may hand a pointer into an object to code that stores it.
+  TheHeap.allowInteriorSlots();
   LoadedImage Image;
   if (!Ranges[0] || !findLoadedImage(addressOf(Ranges[0]), Image))
     return;

@@ -82,15 +82,21 @@ extern "C" void seedpointCollect(int Which, const Frame &Caller) {
       .collect(Which == SP_FULL ? Kind::Full : Kind::Minor, Cause::Explicit);
 }
 
+/// A weak slot gives back the very pointer that it was given.
+static uintptr_t weakArgument(sp_ref Pointer, const char *Function) {
+  if (objectArgument(Pointer, Function).address() != addressOf(Pointer))
+    TheHeap.allowInteriorSlots();
+  return addressOf(Pointer);
+}
+
 static uintptr_t newWeakObject(const sp_type &Type, sp_ref Key, sp_ref Value,
                                const Frame &Caller, const char *Function) {
   startRuntime();
   Thread &Self = runningThread(Function);
   {
     HeapAccess Held(Function);
-    Self.Arguments[KeyWord] = objectArgument(Key, Function).address();
-    Self.Arguments[ValueWord] =
-        Key ? objectArgument(Value, Function).address() : 0;
+    Self.Arguments[KeyWord] = weakArgument(Key, Function);
+    Self.Arguments[ValueWord] = Key ? weakArgument(Value, Function) : 0;
     TheHeap.WeakTableBytes += WeakProcessor::tableBytesFor(&Type);
   }
   uintptr_t Object = seedpointAllocate(&Type, 0, Caller);

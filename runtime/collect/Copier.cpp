@@ -117,7 +117,7 @@ void Copier::promoteLarge(Ref Object) {
 
 /// Returns whether the slot now holds a young object.
 [[gnu::always_inline]] inline bool Copier::move(Slot Place) {
-  Ref Object = Place.load(H.Tags);
+  Ref Object(Place.target(H.Tags));
   uint8_t State = H.stateOf(Object);
   if (!(State & Condemned)) {
     // Marking relies on this. See Marker.h.
@@ -126,6 +126,9 @@ void Copier::promoteLarge(Ref Object) {
       H.Grey.push(Object);
     return State & Young;
   }
+  if (H.hasInteriorSlots()) [[unlikely]]
+    if (!(Object = H.findObject(Object.address())))
+      return false;
   Ref Copy = evacuate(Object, State);
   Place.follow(Object, Copy);
   return H.stateByte(Copy.address()) & Young;

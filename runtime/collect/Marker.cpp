@@ -21,7 +21,7 @@ static constexpr uint64_t Unbounded = UINT64_MAX;
 
 template <bool Compacting>
 [[gnu::always_inline]] inline void Marker::follow(Slot Place) {
-  if (reach(Place.load(H.Tags)) && Compacting)
+  if (reach(Ref(Place.target(H.Tags))) && Compacting)
     slotsOf(H, H.blockOf(Place.address())).add(Place.address());
 }
 
@@ -38,7 +38,7 @@ void Marker::traceSlot(sp_tracer &Self, Slot Place) {
   if (M.H.contains(Place.address()))
     M.keep(Place);
   else
-    M.SawOutsideSlot |= M.reach(Place.load(M.H.Tags));
+    M.SawOutsideSlot |= M.reach(Ref(Place.target(M.H.Tags)));
 }
 
 void Marker::traceWeak(sp_tracer &Self, Ref Object) {
@@ -133,7 +133,7 @@ template <bool Compacting>
 
 /// Empties the stack, but not what it has spilled, unless the work runs out. An
 /// object waits its turn in a short queue while its memory is fetched.
-template <bool Compacting> void Marker::drainStack() {
+template <bool Compacting, bool Interior> void Marker::drainStack() {
   constexpr size_t Depth = 32, MostNearRefs = 64;
   constexpr uint8_t InScope = Compacting ? Old | Young : Old;
   const BlockTable Table = H;
@@ -154,6 +154,8 @@ template <bool Compacting> void Marker::drainStack() {
     Ref Object = Queue[Out++ % Depth];
     Block &B = Table.blockOf(Object);
     if (B.Marks && B.Marks->has(Object.address() - WordBytes))
+      continue;
+    if (Interior && !(Object = H.findObject(Object.address())))
       continue;
     uintptr_t Header = headerOf(Object);
     const sp_type &Type = *typeIn(Header);
@@ -185,7 +187,8 @@ template <bool Compacting> void Marker::drainStack() {
 template <bool Compacting> bool Marker::drainAll() {
   while (WorkDone < WorkLimit) {
     if (H.Grey.Top != H.Grey.Bottom || H.Grey.refill())
-      drainStack<Compacting>();
+      H.hasInteriorSlots() ? drainStack<Compacting, true>()
+                           : drainStack<Compacting, false>();
     else if (!H.Grey.LargeObjects.empty())
       continueLargeObject<Compacting>();
     else
@@ -241,11 +244,11 @@ void Marker::begin() {
 bool Marker::advance(uint64_t Work) {
   SP_ASSERT(H.isMarking());
   WorkLimit = WorkDone + Work;
-  if (!Weaks.trace(*this))
+  if (!Weaks.trace(*this, H))
     return false;
   HeldPins Held(Roots, StackScan::Inspect);
   scanRoots();
-  if (!Weaks.trace(*this))
+  if (!Weaks.trace(*this, H))
     return false;
   finish();
   H.setMarking(false);

@@ -67,7 +67,7 @@ private:
   template <bool Compacting> void visitUnusual(Ref Object, Block &B);
   template <bool Compacting> void scanUnusual(Ref Object, size_t Elements);
   template <bool Compacting> void continueLargeObject();
-  template <bool Compacting> void drainStack();
+  template <bool Compacting, bool Interior> void drainStack();
   template <bool Compacting> bool drainAll();
   void visitLarge(Ref Object);
 

@@ -4,8 +4,8 @@
 
 namespace seedpoint {
 
-void WeakProcessor::wait(Ref Ephemeron) {
-  size_t &First = Waiting.insert(keyOf(Ephemeron).address());
+void WeakProcessor::wait(Ref Ephemeron, Ref Key) {
+  size_t &First = Waiting.insert(Key.address());
   Links.push({Ephemeron, First});
   First = Links.size();
 }
@@ -20,7 +20,7 @@ void WeakProcessor::wake(Ref Key) {
 
 /// These weak references were reached only through revived objects, by which
 /// time their targets looked alive.
-void WeakProcessor::clearWeaksToDoomed() {
+void WeakProcessor::clearWeaksToDoomed(Heap &H) {
   auto IsBefore = [](ObjectTable::Entry A, ObjectTable::Entry B) {
     return A.Object.address() < B.Object.address();
   };
@@ -28,7 +28,7 @@ void WeakProcessor::clearWeaksToDoomed() {
     std::sort(Doomed.begin(), Doomed.end(), IsBefore);
   for (Ref Weak : Weaks)
     if (std::binary_search(Doomed.begin(), Doomed.end(),
-                           ObjectTable::Entry{keyOf(Weak), 0}, IsBefore))
+                           ObjectTable::Entry{keyOf(Weak, H), 0}, IsBefore))
       Weak.words()[KeyWord] = 0;
   Doomed.shrink();
 }

@@ -40,16 +40,16 @@ public:
 
   /// Traces all that is reached through slots, or through the ephemerons whose
   /// keys are. False if the tracer stopped early.
-  template <class Tracer> bool trace(Tracer &T) {
+  template <class Tracer> bool trace(Tracer &T, Heap &H) {
     while (T.drain()) {
       if (Ephemerons.empty())
         return true;
       Ref Ephemeron = Ephemerons.pop();
-      if (T.survives(keyOf(Ephemeron))) {
+      if (Ref Key = keyOf(Ephemeron, H); T.survives(Key)) {
         T.keep(Slot(Ephemeron.words() + KeyWord));
         T.keep(Slot(Ephemeron.words() + ValueWord));
       } else {
-        wait(Ephemeron);
+        wait(Ephemeron, Key);
       }
     }
     return false;
@@ -59,8 +59,8 @@ public:
   /// early. It also updates the heap's tables of objects. Returns the bytes
   /// that are kept only for finalizers.
   template <class Tracer> uint64_t finish(Tracer &T, Heap &H, bool OldToo) {
-    trace(T);
-    settleWeaks(T);
+    trace(T, H);
+    settleWeaks(T, H);
     uint64_t Reachable = T.bytesTraced();
 
     H.Finalizers.filter(OldToo, [&](ObjectTable::Entry &E) {
@@ -73,9 +73,9 @@ public:
     });
     for (ObjectTable::Entry E : Doomed)
       H.ReadyFinalizers.push(T.revive(E.Object), E.Data);
-    trace(T);
-    clearWeaksToDoomed();
-    settleWeaks(T);
+    trace(T, H);
+    clearWeaksToDoomed(H);
+    settleWeaks(T, H);
     clearWaiting();
 
     H.Hashes.filter(OldToo, [&](ObjectTable::Entry &E) {
@@ -88,11 +88,13 @@ public:
   void reset();
 
 private:
-  static Ref keyOf(Ref Weak) { return Ref(Weak.words()[KeyWord]); }
+  static Ref keyOf(Ref Weak, Heap &H) {
+    return H.referent(Weak.words()[KeyWord]);
+  }
 
-  template <class Tracer> void settleWeaks(Tracer &T) {
+  template <class Tracer> void settleWeaks(Tracer &T, Heap &H) {
     for (Ref Weak : Weaks) {
-      if (T.survives(keyOf(Weak)))
+      if (T.survives(keyOf(Weak, H)))
         T.keep(Slot(Weak.words() + KeyWord));
       else
         Weak.words()[KeyWord] = 0;
@@ -100,9 +102,9 @@ private:
     Weaks.shrink();
   }
 
-  void wait(Ref Ephemeron);
+  void wait(Ref Ephemeron, Ref Key);
   void wake(Ref Key);
-  void clearWeaksToDoomed();
+  void clearWeaksToDoomed(Heap &H);
   void clearWaiting();
 
   /// A list through Links, which count from 1.

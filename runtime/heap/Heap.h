@@ -39,6 +39,25 @@ public:
   ObjectTable Pins{*this}, Hashes{*this}, Finalizers{*this};
   FinalizerQueue ReadyFinalizers;
 
+  /// Whether a slot of an object may point into an object, or just past one.
+  /// Until the program says so, each is a start, and tracing needs no search.
+  bool hasInteriorSlots() const {
+    return __atomic_load_n(&InteriorSlots, __ATOMIC_RELAXED);
+  }
+  /// It needs no lock, and is async-signal-safe.
+  void allowInteriorSlots() {
+    if (!hasInteriorSlots())
+      __atomic_store_n(&InteriorSlots, true, __ATOMIC_RELAXED);
+  }
+  /// For tests, which know that their heap holds no such slot.
+  void forgetInteriorSlots() { InteriorSlots = false; }
+  /// The object that a slot of an object keeps alive, given where it points. An
+  /// address outside the heap comes back as it is, and a stale one as null.
+  Ref referent(uintptr_t Target) {
+    return hasInteriorSlots() && contains(Target) ? findObject(Target)
+                                                  : Ref(Target);
+  }
+
   /// Call once young objects have grown old.
   void promoteTables();
 
@@ -165,7 +184,7 @@ private:
   /// Each chunk that gives up huge pages may split a mapping, and the system
   /// allows some 65,000 of those.
   size_t SplitsLeft = 8192;
-  bool Marking = false;
+  bool Marking = false, InteriorSlots = false;
 };
 
 /// The heap behind the public interface.

@@ -8,7 +8,8 @@ namespace seedpoint {
 
 /// The objects that marking has reached but has yet to scan. A deep stack
 /// spills into a bitmap for each block, so no shape of graph takes more memory
-/// than a sixty-fourth of the heap. An object may be here twice.
+/// than a sixty-fourth of the heap. An object may be here twice, and an entry
+/// may point into it, as the slot that it came from did.
 class MarkStack {
 public:
   constexpr explicit MarkStack(Space &Memory) : Memory(Memory) {}

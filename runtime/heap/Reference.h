@@ -47,15 +47,13 @@ public:
   uintptr_t address() const { return addressOf(Word); }
   bool isTagged() const { return Kind != SP_SLOT_REF; }
 
-  /// Where the slot points, or zero for an immediate. A root may point into an
-  /// object, or at none.
+  /// Where the slot points, or zero for an immediate. It may point into an
+  /// object, and a root may point at none.
   uintptr_t target(const Tagging &Tags) const {
     if (!isTagged())
       return *Word;
     return (*Word & Tags.Mask) == Tags.Bits ? *Word - Tags.Bits : 0;
   }
-  /// The same for a slot of an object, which always points at a start.
-  Ref load(const Tagging &Tags) const { return Ref(target(Tags)); }
 
   /// Follows an object that has moved, and keeps any tag or offset.
   void follow(Ref From, Ref To) const {

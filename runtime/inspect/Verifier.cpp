@@ -64,7 +64,7 @@ void Verifier::checkRoot(const RootVisitor &Visitor, Slot Root) {
     return;
   Ref Object = containing(Target);
   bool OnStack = Visitor.Source && strcmp(Visitor.Source, "stack slot") == 0;
-  if (Object && (Object.address() == Target || OnStack))
+  if (Object && (Object.address() == Target || OnStack || !Root.isTagged()))
     return reach(Object);
   // Compiled code may hold an address that is in no object, and never use it.
   if (OnStack && H.contains(Target) && !H.Events.retirementOf(Target - 1))
@@ -113,7 +113,8 @@ void Verifier::checkField(Ref Holder, Slot Field) {
     return;
   Ref Object = containing(Target);
   Fault What = Fault::None;
-  if (Object.address() != Target)
+  bool MayBeInterior = H.hasInteriorSlots() && !Field.isTagged();
+  if (!Object || (Object.address() != Target && !MayBeInterior))
     What = Object ? Fault::BadReference : Fault::StaleReference;
   else if (needsBarrier(Holder, Object) && !isRecorded(Holder, Field))
     What = Fault::MissingBarrier;
@@ -127,9 +128,10 @@ const Violation *Verifier::run() {
   Found = {};
   Work = 0;
   Retraced = Ref();
-  H.Grey.forEach([&](Ref Object) {
+  H.Grey.forEach([&](Ref Entry) {
     ++Work;
-    indexOf(Object.address()).Grey.add(Object.address());
+    if (Ref Object = containing(Entry.address()))
+      indexOf(Object.address()).Grey.add(Object.address());
   });
 
   const RootVisitor *Visitor = nullptr;

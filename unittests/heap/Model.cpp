@@ -32,6 +32,11 @@ void require(bool Holds, const char *What) {
 
 uint64_t *words(void *Object) { return static_cast<uint64_t *>(Object); }
 
+/// Null stays null, as it is in a weak slot that has been cleared.
+uint64_t *plus(void *Pointer, uint64_t Bytes) {
+  return reinterpret_cast<uint64_t *>(Pointer ? bits(Pointer) + Bytes : 0);
+}
+
 using seedpoint::TheCollector;
 using seedpoint::TheHeap;
 
@@ -76,24 +81,34 @@ Model::Id Model::newNode(Shape Form, size_t Edges) {
   return Which;
 }
 
+/// Any byte of the object, or just past it.
+uint64_t Model::offsetInto(Place Target) {
+  if (!MakesInteriorPointers || !Target.Which || below(2))
+    return 0;
+  TheHeap.allowInteriorSlots();
+  uint64_t Bytes = seedpoint::payloadBytes(seedpoint::Ref(bits(Target.Object)));
+  return below(4) ? below(Bytes) : Bytes;
+}
+
 Model::Place Model::root(size_t Index) const {
-  return {Roots[Index],
-          Index % 2 ? Slots[Index / 2] : Handles[Index / 2].get()};
+  uint64_t *Held = Index % 2 ? Slots[Index / 2] : Handles[Index / 2].get();
+  return {Roots[Index], plus(Held, -RootOffsets[Index])};
 }
 
 void Model::setRoot(size_t Index, Place To) {
   Roots[Index] = To.Which;
+  RootOffsets[Index] = offsetInto(To);
   if (Index % 2)
-    Slots[Index / 2] = To.Object;
+    Slots[Index / 2] = plus(To.Object, RootOffsets[Index]);
   else
-    Handles[Index / 2].reset(To.Object);
+    Handles[Index / 2].reset(plus(To.Object, RootOffsets[Index]));
 }
 
 Model::Place Model::follow(Place From, size_t Edge) const {
   const Node &N = Nodes[From.Which];
   if (!N.Edges[Edge])
     return {};
-  uint64_t Word = From.Object[1 + Edge] - (N.Form == Values ? RefTag : 0);
+  uint64_t Word = From.Object[1 + Edge] - N.Immediates[Edge];
   return {N.Edges[Edge], reinterpret_cast<uint64_t *>(Word)};
 }
 
@@ -131,9 +146,12 @@ Model::Place Model::allocateWeak() {
   Place Key = pick(), Value = pick();
   Id Which = newNode(below(2) ? Weak : Ephemeron, 2);
   Nodes[Which].Edges = {Key.Which, Key.Which ? Value.Which : 0};
-  return {Which, words(Nodes[Which].Form == Weak
-                           ? sp_weak_new(Key.Object)
-                           : sp_ephemeron_new(Key.Object, Value.Object))};
+  Nodes[Which].Immediates = {offsetInto(Key), offsetInto(Value)};
+  void *InKey = plus(Key.Object, Nodes[Which].Immediates[0]);
+  void *InValue = plus(Value.Object, Nodes[Which].Immediates[1]);
+  return {Which,
+          words(Nodes[Which].Form == Weak ? sp_weak_new(InKey)
+                                          : sp_ephemeron_new(InKey, InValue))};
 }
 
 void Model::store(Place Holder, Place Target) {
@@ -144,9 +162,12 @@ void Model::store(Place Holder, Place Target) {
   uint64_t &Word = Holder.Object[1 + Edge];
   // An immediate has the bits of an object's address, and must keep them.
   bool Immediate = N.Form >= Values && (!Target.Which || !below(4));
-  Word = bits(Target.Object) + (N.Form == Values && !Immediate ? RefTag : 0);
+  uint64_t Offset = Immediate          ? 0
+                    : N.Form == Values ? RefTag
+                                       : offsetInto(Target);
+  Word = bits(Target.Object) + Offset;
   N.Edges[Edge] = Immediate ? 0 : Target.Which;
-  N.Immediates[Edge] = Immediate ? Word : 0;
+  N.Immediates[Edge] = Immediate ? Word : Offset;
   if (N.Form == Traced) {
     uint64_t &Flags = Holder.Object[1 + TracedEdges];
     Flags = (Flags & ~(1 << Edge)) | uint64_t(!Immediate) << Edge;
@@ -155,6 +176,9 @@ void Model::store(Place Holder, Place Target) {
     sp_barrier_range(&Word, sizeof Word);
   else
     sp_remember(Holder.Object);
+  // That call would leave the quicker way of tracing untested.
+  if (!MakesInteriorPointers)
+    TheHeap.forgetInteriorSlots();
 }
 
 void Model::togglePin() {
@@ -250,7 +274,8 @@ void Model::compareWeak(Id Which, bool AfterFull) {
   bool IsWeak = N.Form == Weak;
   void *Key = IsWeak ? sp_weak_get(N.Seen) : sp_ephemeron_key(N.Seen);
   if (uint64_t *Live = Nodes[N.Edges[0]].Seen) {
-    require(Key == Live, "a weak slot lost a live object");
+    require(Key == plus(Live, N.Immediates[0]),
+            "a weak slot lost a live object");
     EphemeronsKept += !IsWeak;
     return;
   }
@@ -273,7 +298,7 @@ void Model::collectAndCompare(int Kind) {
     for (size_t I = 0; I < Done; ++I)
       if (const Node &N = Nodes[Reached[I].Which];
           N.Form == Ephemeron && Nodes[N.Edges[0]].Seen)
-        visit({N.Edges[1], words(sp_ephemeron_value(N.Seen))});
+        visit({N.Edges[1], plus(sp_ephemeron_value(N.Seen), -N.Immediates[1])});
   }
   for (Place P : Reached)
     if (Nodes[P.Which].Form >= Weak)

@@ -21,6 +21,9 @@ public:
   void step();
   void collectAndCompare(int Kind);
 
+  /// Whether references now and then point into their objects.
+  bool MakesInteriorPointers = false;
+
   uint64_t WeaksCleared = 0, EphemeronsCleared = 0, EphemeronsKept = 0;
   /// How often a step found the collector in each state.
   uint64_t StepsMarking = 0, StepsBornOld = 0, StepsWithHoles = 0;
@@ -36,7 +39,8 @@ private:
     uint64_t Stamp = 0, Hash = 0;
     /// Of a weak reference, its target. Of an ephemeron, its key and value.
     std::vector<Id> Edges;
-    /// For words that hold no reference, what they hold.
+    /// What each word holds if it is no reference, and otherwise how far into
+    /// its object it points.
     std::vector<uint64_t> Immediates;
     /// Where the running comparison found it.
     uint64_t *Seen = nullptr;
@@ -50,6 +54,7 @@ private:
 
   uint64_t below(uint64_t Bound);
   Id newNode(Shape Form, size_t Edges);
+  uint64_t offsetInto(Place Target);
   Place root(size_t Index) const;
   void setRoot(size_t Index, Place To);
   Place follow(Place From, size_t Edge) const;
@@ -71,6 +76,7 @@ private:
   uint64_t *Slots[RootCount / 2] = {};
   Handle<uint64_t> Handles[RootCount / 2];
   Id Roots[RootCount] = {};
+  uint64_t RootOffsets[RootCount] = {};
   std::vector<Place> Pinned;
 
   uint64_t State;

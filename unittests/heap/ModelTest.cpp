@@ -14,11 +14,13 @@ static uint64_t setting(const char *Name, uint64_t Default) {
   return Text ? std::strtoull(Text, nullptr, 10) : Default;
 }
 
-TEST(Model, HeapMatchesPlainGraph) {
+static void compareWithPlainGraph(bool Interior) {
   uint64_t Seed = setting("MODEL_SEED", 1);
   std::printf("MODEL_SEED=%lu\n", Seed);
   uint64_t MovedBefore = stats().objects_moved;
   Model Graph(Seed);
+  Graph.MakesInteriorPointers = Interior;
+  seedpoint::TheHeap.forgetInteriorSlots();
   for (uint64_t Left = setting("MODEL_OPERATIONS", 200000); Left; --Left)
     Graph.step();
   Graph.collectAndCompare(SP_FULL);
@@ -34,3 +36,7 @@ TEST(Model, HeapMatchesPlainGraph) {
     EXPECT_GT(Graph.StepsWithHoles, 1000U);
   }
 }
+
+TEST(Model, HeapMatchesPlainGraph) { compareWithPlainGraph(false); }
+
+TEST(Model, InteriorPointersFollowTheirObjects) { compareWithPlainGraph(true); }

@@ -17,7 +17,7 @@ extern "C" {
 
 /* Raised when the inline sequences or the stack maps change. Compiled objects
  * carry it, and those of another version must be rebuilt. */
-#define SP_IMAGE_VERSION 2
+#define SP_IMAGE_VERSION 3
 
 /* LLVM address spaces. A reference is a plain address. A value is a tagged
  * word: a reference or an immediate, by the program's sp_tagging. They are two
@@ -125,6 +125,8 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *   void *sp_alloc_slow(const sp_type *, size_t n)   a safepoint; as sp_alloc
  *   void  sp_barrier_slow(void *slot)                after a store to `slot`
  *   void  sp_barrier_range(void *start, size_t n)    after a copy of n bytes
+ *   void  sp_note_interior(void)                     before a pointer into an
+ *                                                    object may reach the heap
  *   int   sp_pthread_create(...), sp_thrd_create(...) as libc's, and attach
  *   int   sp_sigaction(..., sigaction)               as libc's, which it calls
  *   void *sp_signal(..., signal, sigaction)          the same

@@ -1,0 +1,183 @@
+// Finding the object around an address costs the collector a search, which it
+// skips until the program has said that a heap slot may point into an object.
+// This step makes the program say so in time.
+//
+// An interior pointer is made by arithmetic or by a cast. It cannot reach the
+// heap without being stored, returned, or passed to code that may store it. So
+// the function that made it calls sp_note_interior before the first of those.
+// A value that a function loads or is given was announced by its maker.
+#include "late/Late.h"
+#include "late/Runtime.h"
+#include "support/Callees.h"
+#include "support/Managed.h"
+#include "support/Opaque.h"
+
+namespace seedpoint {
+namespace {
+
+/// A tagged word always points at a start, so it carries nothing.
+bool holdsReference(const Type *T) {
+  return isInSpace(T, SP_REF_ADDRESS_SPACE) ||
+         (T->isAggregateType() && any_of(T->subtypes(), holdsReference));
+}
+
+bool makesInteriorPointer(Instruction &I) {
+  if (!holdsReference(I.getType()))
+    return false;
+  if (auto *Step = dyn_cast<GetElementPtrInst>(&I))
+    return !Step->hasAllZeroIndices();
+  if (auto *Call = dyn_cast<CallBase>(&I))
+    return Call->isInlineAsm() || opaqueKind(Call) == Opaque::Cast ||
+           Call->getIntrinsicID() == Intrinsic::ptrmask;
+  return isa<IntToPtrInst, AddrSpaceCastInst>(I);
+}
+
+/// Whether the result of `I` may be one of the references that it is given.
+bool passesOn(const Instruction &I) {
+  if (!holdsReference(I.getType()))
+    return false;
+  if (auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return Call->getIntrinsicID() != Intrinsic::masked_gather;
+  return !isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst, CallBase>(I);
+}
+
+/// The parameter that receives an argument, if its body is the one that runs.
+Argument *parameterFor(const Use &U) {
+  auto *Call = dyn_cast<CallBase>(U.getUser());
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee && isFinalDefinition(*Callee) && !isAssembly(*Callee) &&
+                 !Callee->hasFnAttribute(LoweredAttribute) &&
+                 U.getOperandNo() < Callee->arg_size()
+             ? Callee->getArg(U.getOperandNo())
+             : nullptr;
+}
+
+/// Whether a use puts its reference where this step cannot follow it.
+bool leavesSight(const Use &U) {
+  User *By = U.getUser();
+  if (isa<StoreInst>(By))
+    return U.getOperandNo() == 0;
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(By))
+    return U.getOperandNo() == By->getNumOperands() - 1;
+  auto *Call = dyn_cast<CallBase>(By);
+  if (!Call)
+    return isa<ReturnInst>(By);
+  if (isa<IntrinsicInst>(Call))
+    return U->getType()->isVectorTy() && Call->mayWriteToMemory() &&
+           U.getOperandNo() == 0;
+  // A weak reference makes its own announcement.
+  if (isRuntimeCall(*Call))
+    return isCallTo(Call, EntryPoint::sp_handle_new) ||
+           isCallTo(Call, EntryPoint::sp_handle_set) ||
+           kindOf(entryPointOf(*Call)) == EntryKind::MayCollect;
+  return opaqueKind(Call) == Opaque::None && !parameterFor(U);
+}
+
+/// The values that may leave sight, in their own function or in a callee.
+class Escapes {
+public:
+  explicit Escapes(ArrayRef<Function *> Functions) {
+    for (Function *F : Functions)
+      for (Instruction &I : instructions(*F))
+        for (const Use &U : I.operands())
+          if (holdsReference(U->getType()) && leavesSight(U))
+            Values.insert(U.get());
+    for (size_t Next = 0; Next < Values.size(); ++Next)
+      addOrigins(Values[Next]);
+  }
+
+  bool happensAt(const Use &U) const {
+    return leavesSight(U) || Values.contains(parameterFor(U));
+  }
+
+private:
+  void addOrigins(Value *V) {
+    if (auto *I = dyn_cast<Instruction>(V); I && passesOn(*I))
+      for (Value *Operand : I->operands())
+        if (holdsReference(Operand->getType()))
+          Values.insert(Operand);
+    if (auto *Parameter = dyn_cast<Argument>(V))
+      for (const Use &Callee : Parameter->getParent()->uses())
+        if (auto *Call = dyn_cast<CallBase>(Callee.getUser());
+            Call && Call->getCalledFunction() == Parameter->getParent())
+          Values.insert(Call->getArgOperand(Parameter->getArgNo()));
+  }
+
+  SetVector<Value *> Values;
+};
+
+/// Each file calls the runtime once, and then only tests a flag of its own.
+GlobalVariable *notedFlag(Module &M) {
+  constexpr StringLiteral Name = "seedpoint.interior-noted";
+  if (GlobalVariable *Known = M.getNamedGlobal(Name))
+    return Known;
+  Type *Byte = Type::getInt8Ty(M.getContext());
+  auto *Flag = new GlobalVariable(M, Byte, false, GlobalValue::InternalLinkage,
+                                  Constant::getNullValue(Byte), Name);
+  Flag->setNoSanitizeMetadata();
+  return Flag;
+}
+
+Function *noteFunction(Module &M) {
+  constexpr StringLiteral Name = "seedpoint.note-interior";
+  if (Function *Known = M.getFunction(Name))
+    return Known;
+  IRBuilder<> B(M.getContext());
+  Function *F = createHelper(M, FunctionType::get(B.getVoidTy(), false), Name);
+  F->setCallingConv(CallingConv::PreserveMost);
+  F->addFnAttr(Attribute::Cold);
+  F->addFnAttr(LeafAttribute);
+  F->setDoesNotThrow();
+  B.SetInsertPoint(&F->getEntryBlock());
+  callLeaf(B, EntryPoint::sp_note_interior);
+  B.CreateAlignedStore(B.getInt8(1), notedFlag(M), Align(1))
+      ->setAtomic(AtomicOrdering::Monotonic);
+  B.CreateRetVoid();
+  return F;
+}
+
+void noteBefore(Instruction *At) {
+  // Nothing may come between a tail call that must be one, and its return.
+  if (CallInst *Tail = At->getParent()->getTerminatingMustTailCall();
+      Tail && Tail->comesBefore(At))
+    At = Tail;
+  Module &M = *At->getModule();
+  IRBuilder<> B(At);
+  LoadInst *Noted = B.CreateAlignedLoad(B.getInt8Ty(), notedFlag(M), Align(1));
+  Noted->setAtomic(AtomicOrdering::Unordered);
+  B.SetInsertPoint(ifRarely(B.CreateIsNull(Noted), At));
+  B.SetCurrentDebugLocation(At->getDebugLoc());
+  B.CreateCall(noteFunction(M))->setCallingConv(CallingConv::PreserveMost);
+}
+
+/// The first instruction of each block at which a pointer made here escapes.
+SmallVector<Instruction *> findEscapes(Function &F, const Escapes &Known) {
+  SetVector<Instruction *> Made;
+  for (Instruction &I : instructions(F))
+    if (makesInteriorPointer(I))
+      Made.insert(&I);
+  MapVector<BasicBlock *, Instruction *> First;
+  for (size_t Next = 0; Next < Made.size(); ++Next)
+    for (const Use &U : Made[Next]->uses()) {
+      auto *By = cast<Instruction>(U.getUser());
+      if (passesOn(*By))
+        Made.insert(By);
+      if (!Known.happensAt(U))
+        continue;
+      Instruction *&Earliest = First[By->getParent()];
+      if (!Earliest || By->comesBefore(Earliest))
+        Earliest = By;
+    }
+  return to_vector_of<Instruction *>(make_second_range(First));
+}
+
+} // namespace
+
+void noteInteriorPointers(ArrayRef<Function *> Functions) {
+  Escapes Known(Functions);
+  for (Function *F : Functions)
+    for (Instruction *At : findEscapes(*F, Known))
+      noteBefore(At);
+}
+
+} // namespace seedpoint
