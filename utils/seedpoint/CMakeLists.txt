@@ -22,6 +22,9 @@ target_compile_options(seedpoint PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 # These run once, and their libraries are slow to optimise.
 set_source_files_properties(Commands.cpp corpus/FrontMatter.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
+# These read gigabytes.
+set_source_files_properties(heap/Graph.cpp heap/Dominators.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
 # yaml-cpp's target gained a namespace in 0.8; its variable is right in both.
 target_link_libraries(seedpoint PRIVATE CLI11::CLI11 fmt::fmt
   nlohmann_json::nlohmann_json pugixml ${YAML_CPP_LIBRARIES} Threads::Threads

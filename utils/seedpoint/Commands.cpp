@@ -2,6 +2,7 @@
 
 #include "Commands.h"
 
+#include "heap/Describe.h"
 #include "report/Json.h"
 #include "report/Render.h"
 #include "results/Protocol.h"
@@ -398,6 +399,29 @@ int reportCommand(int Argc, char **Argv) {
     writeJUnit(R, JUnitPath);
   Out.print();
   return Status;
+}
+
+int heapCommand(int Argc, char **Argv) {
+  Parser P("heap", "FILE.heapsnapshot [OPTIONS]",
+           "Lists a snapshot's types by count, size and retained size.");
+  heap::Request Wanted;
+  P.text("--baseline", "OLD", Wanted.BaselinePath,
+         "List the growth since an earlier snapshot");
+  P.text("--why", "TYPE", Wanted.Why,
+         "Show the shortest paths from roots to objects of this type");
+  P.value(
+      "--top", "N", "Show this many rows or paths (default 20)",
+      [&](const std::string &V) { Wanted.Rows = parseCount(V, UINT32_MAX); });
+  P.flag("--quiet", Wanted.Quiet, "Print no progress");
+  Words Paths;
+  if (!P.parse(Argc, Argv, Paths, false))
+    return ExitClean;
+  if (Paths.size() != 1)
+    fail("expected one snapshot, got {}; sp_heap_dump writes them",
+         Paths.size());
+  Wanted.Path = Paths[0];
+  heap::describe(Wanted);
+  return ExitClean;
 }
 
 } // namespace seedpoint::tool

@@ -1,4 +1,4 @@
-// The commands that run programs under schedules, and report on them. Each
+// The commands that run programs under schedules, or read what they wrote. Each
 // takes the words after its name, and returns an exit status or throws.
 #ifndef SEEDPOINT_COMMANDS_H
 #define SEEDPOINT_COMMANDS_H
@@ -11,6 +11,7 @@ int runCommand(int Argc, char **Argv);
 int replayCommand(int Argc, char **Argv);
 int mergeCommand(int Argc, char **Argv);
 int reportCommand(int Argc, char **Argv);
+int heapCommand(int Argc, char **Argv);
 
 } // namespace seedpoint::tool
 

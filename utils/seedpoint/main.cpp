@@ -41,6 +41,8 @@ constexpr Command Commands[] = {
      replayCommand},
     {"merge", "Join the reports of a sweep's shards", mergeCommand},
     {"report", "Show a report, or compare it with a baseline", reportCommand},
+    {"heap", "Say what fills a heap snapshot, and what keeps it alive",
+     heapCommand},
     {"--version", "Print the version", printVersion},
 };
 

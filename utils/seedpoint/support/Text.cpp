@@ -129,11 +129,15 @@ std::string lowerCase(std::string_view Text) {
   return Result;
 }
 
-std::string counted(uint64_t Count, std::string_view Noun) {
+std::string grouped(uint64_t Count) {
   std::string Digits = std::to_string(Count);
   for (size_t At = Digits.size(); At > 3; At -= 3)
     Digits.insert(At - 3, 1, ',');
-  return fmt::format("{} {}{}", Digits, Noun, Count == 1 ? "" : "s");
+  return Digits;
+}
+
+std::string counted(uint64_t Count, std::string_view Noun) {
+  return fmt::format("{} {}{}", grouped(Count), Noun, Count == 1 ? "" : "s");
 }
 
 std::optional<uint64_t> parseDecimal(std::string_view Text) {

@@ -48,6 +48,8 @@ std::string withoutNumbers(std::string_view Text);
 /// In ASCII, whatever the locale.
 std::string lowerCase(std::string_view Text);
 
+/// "2,048".
+std::string grouped(uint64_t Count);
 /// "1 run", "2,048 runs".
 std::string counted(uint64_t Count, std::string_view Noun);
 
