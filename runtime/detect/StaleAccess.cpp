@@ -62,4 +62,15 @@ void reportStaleFree(const CallStack &Call, const Past &Known, bool IsPoison) {
   finish(Found, Message, Known);
 }
 
+void reportOverrun(const Trap &Crash, const Past &Nearest, size_t Bytes) {
+  protocol::Finding Found = findingFor(Nearest, Crash.Signal);
+  Found.What = protocol::Fault::Signal;
+  run::setStack(Found.Used, Crash);
+  Text(Found.Message)
+      .add("out of bounds: %s at offset %ld of a live block of %zu bytes",
+           Crash.accessName(), long(Crash.address() - Nearest.Object), Bytes);
+  run::report(Found, "SEEDPOINT_PROTECT=poison leaves blocks where malloc puts "
+                     "them, where such an access seldom faults");
+}
+
 } // namespace seedpoint::detect

@@ -13,6 +13,8 @@ void reportStaleAccess(const Trap &Crash, const Past &Known);
 void reportPoisonUsed(const Trap &Crash, const Past &Known);
 /// For a call that frees or resizes the object again, or else poison from it.
 void reportStaleFree(const CallStack &Call, const Past &Known, bool IsPoison);
+/// For a fault beside a live block of Bytes, which Nearest describes.
+void reportOverrun(const Trap &Crash, const Past &Nearest, size_t Bytes);
 
 } // namespace seedpoint::detect
 

@@ -209,6 +209,26 @@ void TrackedObjects::reportFreedTwice(uintptr_t Block, const Frame &Caller) {
   abort();
 }
 
+bool TrackedObjects::diagnoseOverrun(const Trap &Signal) const {
+  uintptr_t Address = Signal.address();
+  Past Nearest = {};
+  size_t Distance = pageSize(), Bytes = 0;
+  Objects.forEach([&](uintptr_t Start, const Object &Each) {
+    size_t Away =
+        Address < Start ? Start - Address : Address - (Start + Each.Bytes);
+    if (!Guarded.contains(Start) || !Each.IsBlock || Away >= Distance)
+      return;
+    Distance = Away;
+    Bytes = Each.Bytes;
+    Nearest.Object = Start;
+    Nearest.TypeName = Each.Type;
+    Nearest.Allocated = Stacks.get(Each.AllocatedAt);
+  });
+  if (Nearest.Object)
+    reportOverrun(Signal, Nearest, Bytes);
+  return Nearest.Object;
+}
+
 run::Diagnosis TrackedObjects::diagnose(const Trap &Signal) {
   if (!Signal.isMemoryFault())
     return run::Diagnosis::Unrelated;
@@ -226,7 +246,9 @@ run::Diagnosis TrackedObjects::diagnose(const Trap &Signal) {
                      : Known && !programMayRecover(Signal.Signal) &&
                            !isReadable(Address & ~(Word - 1));
   if (!IsStale)
-    return run::Diagnosis::Unrelated;
+    return !programMayRecover(Signal.Signal) && diagnoseOverrun(Signal)
+               ? run::Diagnosis::Reported
+               : run::Diagnosis::Unrelated;
   recall(Known, [&](const Past &Story) { reportStaleAccess(Signal, Story); });
   return run::Diagnosis::Reported;
 }

@@ -57,6 +57,9 @@ private:
   void releaseBlock(uintptr_t Block, const Object &Was, uintptr_t Poison);
   [[noreturn]] void reportFreedTwice(uintptr_t Block, const Frame &Caller);
 
+  /// False if no live block lies within a page of the fault.
+  bool diagnoseOverrun(const Trap &Signal) const;
+
   const Death *deathAt(uintptr_t Address) const;
   const Death *deathNamedBy(uintptr_t Poison) const;
   template <class Function>
