@@ -64,7 +64,9 @@ CollectionResult HeapCollector::runForPressure(uint64_t PendingBytes) {
   Phases.begin("sweep");
   if (H.isMarking() || !Pace.isOldSpaceDue(PendingBytes))
     H.sweepSome(UsualSweep);
-  else if (H.sweepSome(UrgentSweep + PendingBytes / BlockBytes))
+  else if (H.sweepSome(Pace.isMarkingUrgent()
+                           ? SIZE_MAX
+                           : UrgentSweep + PendingBytes / BlockBytes))
     Marks.begin();
   CollectionResult Done = runMinor(Pace.promotion(), /*ByPressure=*/true);
   if (H.isMarking() && runSlice(Pace.sliceWork(PendingBytes))) {

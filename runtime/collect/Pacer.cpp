@@ -20,6 +20,8 @@ constexpr uint64_t MostStores = 1 << 20;
 /// A finalizer often stands for something scarcer than memory. A process may
 /// commonly have 1,024 files open.
 constexpr uint64_t FewFinalizers = 256;
+/// It may have 65,000 mappings, and about half as many threads.
+constexpr uint64_t ManyFinalizers = 8192;
 
 /// With the collector's own tables, these keep the process within 1.6 times the
 /// live data plus 24 MiB.
@@ -97,6 +99,7 @@ void Pacer::startPeriod() {
   // Finalizers that are born old add up, until they end the lease.
   if (!BornOld || areFinalizersDue())
     NewFinalizers = 0;
+  Descriptors.afterPressure();
   // Where many stay alive they are not scarce, and where a minor reads many
   // roots, more of them must share its cost.
   FinalizersAllowed = FewFinalizers;
@@ -133,6 +136,8 @@ bool Pacer::chargeStores(uint64_t Count) {
 
 bool Pacer::noteFinalizer() {
   ++NewFinalizers;
+  if (!FixedNursery)
+    Descriptors.noteOwner(H);
   return areFinalizersDue();
 }
 
@@ -187,6 +192,8 @@ uint64_t Pacer::markingLead() const {
 }
 
 bool Pacer::isOldSpaceDue(uint64_t Pending) const {
+  if (isMarkingUrgent())
+    return true;
   uint64_t Old = oldBytes();
   // A nursery that promotes all its survivors gains little from more room.
   uint64_t ForYoung = Rule == Promotion::All
@@ -204,11 +211,17 @@ bool Pacer::isOldSpaceDue(uint64_t Pending) const {
   if (Old && Allocated > 16 * Cost + 64 * MiB)
     return true;
   // Only marking finds the owners that died old.
-  return H.Finalizers.old().size() > OldFinalizers / 2 * 3 + 128 &&
-         Allocated > Cost / 2;
+  uint64_t Owners = H.Finalizers.old().size();
+  return Owners > OldFinalizers / 2 * 3 + 128 &&
+         (Allocated > Cost / 2 || Owners - OldFinalizers > ManyFinalizers);
 }
 
 uint64_t Pacer::sliceWork(uint64_t Pending) const {
+  if (Descriptors.need() == DescriptorGauge::WholeMarking)
+    return uint64_t(1) << 62;
+  // The gauge asks for about ten slices before it asks for the rest.
+  if (isMarkingUrgent())
+    return greatest(MarkingWork / 8, SliceWork);
   // A slice owes nothing for what was allocated before marking began.
   uint64_t Grown = Pending;
   // Its pause has emptied a whole nursery, which is enough if more will follow.
@@ -320,6 +333,7 @@ void Pacer::afterMarking(uint64_t TracedBytes, uint64_t Revived,
   ChargedAtMarking = H.BytesCharged;
   OldFinalizers = H.Finalizers.old().size();
   LeastExternal = External;
+  Descriptors.afterMarking();
   PinnedBlocks = 0;
   BeganMarking = false;
 

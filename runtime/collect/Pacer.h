@@ -5,6 +5,7 @@
 #define SEEDPOINT_COLLECT_PACER_H
 
 #include "collect/Copier.h"
+#include "collect/DescriptorGauge.h"
 
 namespace seedpoint {
 
@@ -67,6 +68,10 @@ public:
 
   /// Whether the old objects should be collected.
   bool isOldSpaceDue(uint64_t Pending) const;
+  /// Whether marking must start in this pause, however much is unswept.
+  bool isMarkingUrgent() const {
+    return Descriptors.need() >= DescriptorGauge::Slice;
+  }
   /// The work for the slice of marking in this pause.
   uint64_t sliceWork(uint64_t Pending) const;
   /// Whether so much lies in holes that a pause for compaction is worth it.
@@ -93,7 +98,8 @@ private:
   uint64_t expectedSlices() const { return MarkingWork / SliceWork + 1; }
   uint64_t markingLead() const;
   bool areFinalizersDue() const {
-    return NewFinalizers >= FinalizersAllowed && !FixedNursery;
+    return (NewFinalizers >= FinalizersAllowed || Descriptors.need()) &&
+           !FixedNursery;
   }
   void sizeNursery();
   void adapt(const CollectionResult &Done);
@@ -107,6 +113,7 @@ private:
   uint64_t Period = 0, SlackUntilPeriod = 0;
   uint64_t ChargedAtPressure = 0, OldAtPressure = 0, Stores = 0;
   uint64_t NewFinalizers = 0, FinalizersAllowed = 0;
+  DescriptorGauge Descriptors;
   /// What the last minor collection read without finding a young object.
   uint64_t IdleRoots = 0;
   /// Whether this period hides how much of a nursery would have survived.
