@@ -1,5 +1,6 @@
 // The collector's tables count towards the limit, so resident memory stays
-// within it plus 7% plus 4 MiB, whatever fills the heap.
+// within it plus 7% plus 4 MiB, whatever fills the heap. Nor is the heap
+// found full while much of the limit is unused.
 //
 // RUN: seedpoint cc -O2 -I%inputs %s -o %t
 // RUN: for kind in plain aligned branches hashes finalizers pins handles weaks ephemerons sizes; do \
@@ -22,7 +23,7 @@ static long length;
 SP_NATIVE static void exhausted(size_t bytes) {
   long peak = status_kib("VmHWM:");
   printf("%ld links, peak %ld KiB\n", length, peak);
-  exit(CHECK(bytes && peak > LimitKiB / 4 &&
+  exit(CHECK(bytes && peak > LimitKiB / 4 * 3 &&
              peak <= LimitKiB * 107 / 100 + 4096));
 }
 

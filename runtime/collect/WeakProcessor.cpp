@@ -4,20 +4,6 @@
 
 namespace seedpoint {
 
-void WeakProcessor::wait(Ref Ephemeron, Ref Key) {
-  size_t &First = Waiting.insert(Key.address());
-  Links.push({Ephemeron, First});
-  First = Links.size();
-}
-
-void WeakProcessor::wake(Ref Key) {
-  size_t *First = Waiting.find(Key.address());
-  for (size_t I = First ? *First : 0; I; I = Links[I - 1].Next) {
-    Ephemerons.push(Links[I - 1].Ephemeron);
-    Links[I - 1].Ephemeron = Ref();
-  }
-}
-
 /// These weak references were reached only through revived objects, by which
 /// time their targets looked alive.
 void WeakProcessor::clearWeaksToDoomed(Heap &H) {
@@ -34,17 +20,15 @@ void WeakProcessor::clearWeaksToDoomed(Heap &H) {
 }
 
 void WeakProcessor::clearWaiting() {
-  for (Link L : Links)
-    if (L.Ephemeron)
-      L.Ephemeron.words()[KeyWord] = L.Ephemeron.words()[ValueWord] = 0;
+  Ephemerons.forEachUnsettled([](Ref Ephemeron) {
+    Ephemeron.words()[KeyWord] = Ephemeron.words()[ValueWord] = 0;
+  });
   reset();
 }
 
 void WeakProcessor::reset() {
   Weaks.shrink();
-  Ephemerons.shrink();
-  Links.shrink();
-  Waiting.release();
+  Ephemerons.clear();
 }
 
 } // namespace seedpoint

@@ -1,14 +1,11 @@
 // Weak references, ephemerons and finalizers, for every kind of collection.
 //
-// An ephemeron whose key has not been reached waits in a table under that key.
-// The tracer looks up each object that it reaches from then on, so each
-// ephemeron is handled at most twice, and a chain takes linear time.
-//
 // Weak references are cleared before dead objects are revived for their
 // finalizers. Ephemerons are cleared after, so a revived key keeps its value.
 #ifndef SEEDPOINT_COLLECT_WEAKPROCESSOR_H
 #define SEEDPOINT_COLLECT_WEAKPROCESSOR_H
 
+#include "collect/EphemeronTable.h"
 #include "heap/Heap.h"
 
 namespace seedpoint {
@@ -24,32 +21,36 @@ class WeakProcessor {
 public:
   /// The most that one object of the type takes here, in bytes.
   static size_t tableBytesFor(const sp_type *Type) {
-    return Type == &WeakType ? sizeof(Ref) : 96;
+    return Type == &WeakType ? sizeof(Ref) : EphemeronTable::EntryBytes;
   }
 
   void found(Ref Object) {
-    (typeOf(Object) == &WeakType ? Weaks : Ephemerons).push(Object);
+    if (typeOf(Object) == &WeakType)
+      Weaks.push(Object);
+    else
+      Ephemerons.add(Object);
   }
 
   /// Call once for each object reached, with its address before the collection.
   void reached(Ref Object) {
     if (awaitsKeys()) [[unlikely]]
-      wake(Object);
+      Ephemerons.wake(Object);
   }
-  bool awaitsKeys() const { return Waiting.size(); }
+  bool awaitsKeys() const { return Ephemerons.hasWaiting(); }
 
   /// Traces all that is reached through slots, or through the ephemerons whose
   /// keys are. False if the tracer stopped early.
   template <class Tracer> bool trace(Tracer &T, Heap &H) {
     while (T.drain()) {
-      if (Ephemerons.empty())
+      Ref Ephemeron = Ephemerons.nextReady();
+      if (!Ephemeron)
         return true;
-      Ref Ephemeron = Ephemerons.pop();
       if (Ref Key = keyOf(Ephemeron, H); T.survives(Key)) {
+        Ephemerons.settleNext();
         T.keep(Slot(Ephemeron.words() + KeyWord));
         T.keep(Slot(Ephemeron.words() + ValueWord));
       } else {
-        wait(Ephemeron, Key);
+        Ephemerons.postponeNext(Key);
       }
     }
     return false;
@@ -102,20 +103,11 @@ private:
     Weaks.shrink();
   }
 
-  void wait(Ref Ephemeron, Ref Key);
-  void wake(Ref Key);
   void clearWeaksToDoomed(Heap &H);
   void clearWaiting();
 
-  /// A list through Links, which count from 1.
-  struct Link {
-    Ref Ephemeron; ///< Null once woken.
-    size_t Next;
-  };
-
-  Vector<Ref> Weaks, Ephemerons;
-  AddressMap<size_t> Waiting;
-  Vector<Link> Links;
+  Vector<Ref> Weaks;
+  EphemeronTable Ephemerons;
   Vector<ObjectTable::Entry> Doomed;
 };
 
