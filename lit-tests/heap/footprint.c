@@ -2,7 +2,9 @@
 //
 // RUN: seedpoint cc -O2 -I%inputs %s -o %t
 // RUN: %t pins | FileCheck %s
-// RUN: %t passing-pins 100000 | FileCheck %s
+// RUN: %t passing-pins 48 128 | FileCheck %s
+// RUN: %t passing-pins 256 4096 | FileCheck %s
+// RUN: %t passing-pins 1000 8192 | FileCheck %s
 // RUN: %t buffers 11000 | FileCheck %s
 // RUN: %t buffers 16384 | FileCheck %s
 // RUN: %t buffers 32768 | FileCheck %s
@@ -41,23 +43,27 @@ static int pins(void) {
   return intact && is_within("VmHWM:", 32);
 }
 
-// Pins come and go in no order, so every block keeps a few for long.
-static int passing_pins(long count) {
-  struct Cell **pinned = calloc(count, sizeof *pinned);
+// Pins come and go in no order, so every block keeps a few for long. With their
+// entries in the table they take 9 MiB.
+static int passing_pins(long size, long garbage) {
+  long count = 9L * MiB / (size + 48);
+  long **pinned = calloc(count, sizeof *pinned);
   uint64_t random = 1;
   int intact = 1;
-  for (long i = 0; i < 5 * count; i++) {
+  for (long i = 0; i < 6 * count; i++) {
     random = random * 6364136223846793005U + 1;
     long at = i < count ? i : (long)(random >> 33) % count;
     if (pinned[at]) {
-      intact &= pinned[at]->v == at;
+      intact &= *pinned[at] == at;
       sp_unpin((sp_ref)pinned[at]);
     }
-    pinned[at] = sp_pin(cell(at));
-    make_garbage(512);
+    pinned[at] = sp_pin(SP_NEW_ARRAY(long, size / 8));
+    *pinned[at] = at;
+    for (long left = garbage; left > 0; left -= 512)
+      scratch = SP_NEW_ARRAY(char, left < 512 ? left : 496);
   }
   free(pinned);
-  return intact && is_within("VmHWM:", 80);
+  return intact && is_within("VmHWM:", 42);
 }
 
 // No two of these fit a block well.
@@ -111,11 +117,11 @@ static int dropped(long stride) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 3)
+  if (argc < 3)
     return CHECK(pins());
   long size = atol(argv[2]);
   if (!strcmp(argv[1], "passing-pins"))
-    return CHECK(passing_pins(size));
+    return CHECK(passing_pins(size, atol(argv[3])));
   if (!strcmp(argv[1], "finalized"))
     return CHECK(finalized(size));
   return CHECK(strcmp(argv[1], "buffers") ? dropped(size) : buffers(size));

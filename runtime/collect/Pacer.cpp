@@ -59,6 +59,10 @@ uint64_t Pacer::oldBytes() const {
          H.objectTableBytes();
 }
 
+bool Pacer::isNearTarget() const {
+  return H.bytesInUse() + 2 * SmallestNursery > ceiling();
+}
+
 uint64_t Pacer::budget() const {
   if (areFinalizersDue())
     return 0;
@@ -74,6 +78,9 @@ void Pacer::sizeNursery() {
     return;
   }
   Nursery = BornOld ? SmallestNursery : Wanted;
+  // The nursery that follows a lease for pins may be stranded too.
+  if (PinLease && !BornOld)
+    Nursery = SmallestNursery / 4;
   // Slices come one to a period, so short periods end marking sooner.
   if (H.isMarking())
     Nursery =
@@ -289,20 +296,22 @@ void Pacer::adapt(const CollectionResult &Done) {
   }
 }
 
-/// A pinned object cannot be promoted into a hole, so where most survivors are
-/// pinned, each nursery grows old whole and nothing fills it. Only objects that
-/// are born old can.
+/// A pinned object cannot be promoted into a hole. So where pins strand blocks
+/// faster than promotion fills them, the heap would grow without bound. Only
+/// objects that are born old can fill it.
 void Pacer::adaptToPins(const CollectionResult &Done) {
-  bool Stranding = Done.PinnedBlocks >= ChunkBlocks / 8 &&
-                   Done.PinnedBlocks * BlockBytes > Done.YoungBytes / 4;
-  if (!Stranding || !H.ReusesHoles || H.oldHoleBytes() < headroom() / 4) {
+  uint64_t Added = Done.PinnedBlocks * BlockBytes;
+  UnfilledByPins = excess(UnfilledByPins + Added, Done.PromotedBytes);
+  bool Fast = Added >= ChunkBytes / 8 && Added > Done.YoungBytes / 4;
+  bool Slow = UnfilledByPins > headroom() / 8 && isNearTarget();
+  if (!(Fast || Slow) || !H.ReusesHoles || H.oldHoleBytes() < headroom() / 4) {
     PinLease = 0;
     return;
   }
+  UnfilledByPins = 0;
   PinLease = least(greatest(2 * PinLease, 32 * MiB), 8 * Target);
   LeaseEnd = H.BytesCharged + PinLease;
   Rule = Promotion::All;
-  // The nursery that follows the lease may be stranded too.
   if (!FixedNursery)
     Wanted = SmallestNursery;
 }

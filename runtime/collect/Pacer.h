@@ -61,6 +61,9 @@ public:
   /// while nothing is young, so that a store into a new object still needs no
   /// barrier.
   bool bornOld() const { return BornOld; }
+  /// Whether threads should fill even the small holes, slow as that is, sooner
+  /// than take another block.
+  bool fillsSmallHoles() const { return BornOld && PinLease && isNearTarget(); }
   /// For when the only room left is in old blocks.
   void allowBornOld() { BornOld = H.ReusesHoles && H.YoungBlocks.empty(); }
 
@@ -95,6 +98,7 @@ private:
   uint64_t ceiling() const { return Limit ? least(Target, Limit) : Target; }
   uint64_t headroom() const { return ceiling() - least(ceiling(), Live); }
   uint64_t oldBytes() const;
+  bool isNearTarget() const;
   uint64_t expectedSlices() const { return MarkingWork / SliceWork + 1; }
   uint64_t markingLead() const;
   bool areFinalizersDue() const {
@@ -138,6 +142,8 @@ private:
 
   uint64_t LastCopied = 0;
   uint64_t PinnedBlocks = 0;
+  /// The room in blocks that pins made old, less what was promoted since.
+  uint64_t UnfilledByPins = 0;
   unsigned HighSurvivals = 0, LowSurvivals = 0, EagerPromotions = 0;
   Promotion Rule = Promotion::Aged;
   /// Objects are born old for a lease of so many bytes. A nursery then shows

@@ -44,7 +44,8 @@ Ref Placement::placeSmall(Heap &H, Pacer &Pace,
     BlockState Generation = Pace.bornOld() ? Old : Young;
     Region Next;
     if (!H.openHole(Generation, greatest(Padded, HoleLists::SmallestForThreads),
-                    Next)) {
+                    Next) &&
+        !(Pace.fillsSmallHoles() && H.openHole(Old, Padded, Next))) {
       Block *B =
           Pace.fitsLimit(BlockBytes) ? H.takeBlocks(1, Generation) : nullptr;
       if (!B)
