@@ -6,7 +6,7 @@
 // CHECK:      start: seed=1
 // CHECK-NEXT: input=a b.js
 // CHECK-NEXT: safepoint=28 moved={{[1-9]}}
-// CHECK-NEXT: exit: seed=1 safepoints=30 polls=0 scheduled=1 pressure=0
+// CHECK-NEXT: exit: seed=1 safepoints=30 polls=1 scheduled=1 pressure=0
 //
 // RUN: %{run} %t 2>&1 | FileCheck %s --check-prefix=WHOLE
 // WHOLE: input=none
@@ -25,6 +25,6 @@ int main(int argc, char **argv) {
     return 0;
   const char *input = sp_fork_point();
   fprintf(stderr, "input=%s\n", input ? input : "none");
-  busy(30);
+  busy(29);
   return warm->v != 3;
 }

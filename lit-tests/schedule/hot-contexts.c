@@ -17,7 +17,7 @@
 // CHECK-NEXT: gc: {{.*}} moved={{[1-9]}}
 // CHECK:      inhibited
 // CHECK-NEXT: done
-// CHECK-NEXT: exit: {{.*}} pressure={{[1-9]}}
+// CHECK:      exit: {{.*}} pressure={{[1-9]}}
 //
 // The history knows objects that were allocated the short way, and their pages
 // are closed even though they have been handed on.
@@ -58,13 +58,13 @@ NOINLINE static void churn(long rounds) {
 
 NOINLINE static void phase(volatile int number) {
   if (number == 1) {
-    fputs("inhibited\n", stderr);
     sp_inhibit_begin();
+    fputs("inhibited\n", stderr);
   }
   churn(300000);
   if (number == 1) {
-    sp_inhibit_end();
     fputs("done\n", stderr);
+    sp_inhibit_end();
     return;
   }
   sp_inhibit_begin();

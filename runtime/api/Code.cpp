@@ -1,6 +1,7 @@
 // Registers images and code made at run time.
 
 #include "roots/Code.h"
+#include "api/Safepoints.h"
 #include "base/Export.h"
 #include "base/Print.h"
 #include "collect/Startup.h"
@@ -94,6 +95,7 @@ SP_EXPORT void sp_code_add(const sp_code *Code) {
 SP_EXPORT void sp_code_remove(const sp_code *Code) {
   SP_CHECK(askOfCode([&] { return isRegistered(Code); }),
            "sp_code_remove: this code was not added, or was removed already");
+  countAsSafepoint();
   if (uintptr_t Data = addressOf(Code->data); Code->data_size)
     retireImageData(Data, Data + Code->data_size);
   unregister(Code);

@@ -1,5 +1,6 @@
 // Types, tagged words, and services for single objects.
 #include "api/Arguments.h"
+#include "api/Safepoints.h"
 #include "base/Random.h"
 #include "collect/Collector.h"
 #include "heap/Heap.h"
@@ -163,6 +164,7 @@ SP_EXPORT void sp_finalize(sp_ref Object, void (*Finalizer)(sp_ref)) {
 /// is the finalizer's own argument.
 SP_EXPORT size_t sp_run_finalizers() {
   Thread &Self = runningThread("sp_run_finalizers");
+  countAsSafepoint();
   bool Nested = Self.Finalizing;
   for (size_t Count = 0;; ++Count) {
     FinalizerQueue::Entry Next{};

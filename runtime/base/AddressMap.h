@@ -59,6 +59,15 @@ public:
     return Found == Count && (Count == 0 || Count < Entries.size());
   }
 
+  /// Keeps the memory, unless little of it was in use.
+  void clear() {
+    if (Entries.size() > 256 + 16 * Count)
+      return release();
+    for (Entry &E : Entries)
+      E = {};
+    Count = 0;
+  }
+
   void release() {
     Entries.release();
     Count = 0;

@@ -121,7 +121,7 @@ void Copier::promoteLarge(Ref Object) {
   uint8_t State = H.stateOf(Object);
   if (!(State & Condemned)) {
     // Marking relies on this. See Marker.h.
-    if ((State & (Old | Watched)) == (Old | Watched) &&
+    if ((State & (Old | Watched)) == (Old | Watched) && H.isMarking() &&
         !H.blockOf(Object).isMarked(Object))
       H.Grey.push(Object);
     return State & Young;

@@ -25,6 +25,9 @@ size_t chooseSpan(const Settings &Chosen) {
 /// At start-up, and again at a fork point, where no other thread exists.
 void applySettings() {
   TheHeap.Supply.Protect = schedule::settings().Protect;
+  // It goes by the schedule, since no detector may change a run.
+  if (schedule::settings().Schedule != Policy::None)
+    TheHeap.watchOldForEver();
   detect::start();
   if (ThisThread && schedule::counting())
     startCounting(*ThisThread);
@@ -60,6 +63,9 @@ void startRuntime() {
   run::start();
   schedule::TheSchedule.CollectorAges = true;
   schedule::TheSchedule.CollectorCountsBytes = true;
+  schedule::TheSchedule.CallbackStubs = addressOf(seedpointCallbacksBegin);
+  schedule::TheSchedule.CallbackStubBytes =
+      addressOf(seedpointCallbacksEnd) - addressOf(seedpointCallbacksBegin);
   const Settings &Chosen = schedule::settings();
   TheHeap.claim(chooseSpan(Chosen));
   TheHeap.ReusesHoles = Chosen.Schedule == Policy::None && !Chosen.ForkPoint;

@@ -18,7 +18,7 @@ Block *Heap::takeBlocks(size_t Count, uint8_t State, size_t ZeroBytes) {
     return nullptr;
   SP_ASSERT(!stateOf(*First) && !First->Count);
   First->Count = Count;
-  setState(*First, State & Young || Marking ? State | Watched : State);
+  setState(*First, State & Young || watchesOld() ? State | Watched : State);
   if ((State & (Old | Large)) == Old)
     First->Marks = Maps.take();
   (State & Old ? OldBlocks : YoungBlocks).push(First);
@@ -34,8 +34,8 @@ void Heap::releaseBlocks(Block &First) {
 }
 
 void Heap::makeOld(Block &First) {
-  setState(First,
-           Old | (First.LargeObject ? Large : 0) | (Marking ? Watched : 0));
+  setState(First, Old | (First.LargeObject ? Large : 0) |
+                      (watchesOld() ? Watched : 0));
   if (!First.LargeObject && !First.Marks)
     First.Marks = Maps.take();
 }
@@ -43,6 +43,12 @@ void Heap::makeOld(Block &First) {
 void Heap::setMarking(bool On) {
   SP_ASSERT(On != Marking && NextToSweep == ToSweep.size());
   Marking = On;
+  for (Block *B : OldBlocks)
+    makeOld(*B);
+}
+
+void Heap::watchOldForEver() {
+  AlwaysWatchesOld = true;
   for (Block *B : OldBlocks)
     makeOld(*B);
 }
@@ -92,7 +98,7 @@ size_t Heap::objectTableBytes() const {
 void Heap::checkRun(const Block &First, BlockState Generation) const {
   uint8_t State = stateOf(First);
   SP_ASSERT((State & (Old | Young | Condemned | Promoted)) == Generation);
-  SP_ASSERT(bool(State & Watched) == (Generation == Young || Marking));
+  SP_ASSERT(bool(State & Watched) == (Generation == Young || watchesOld()));
   SP_ASSERT(bool(State & Large) == bool(First.LargeObject));
   SP_ASSERT(bool(First.Marks) == (Generation == Old && !First.LargeObject));
   SP_ASSERT(First.Used <= BlockCapacity || First.LargeObject);

@@ -126,6 +126,9 @@ public:
   bool isMarking() const { return Marking; }
   /// Turns the barrier on or off for stores of old objects.
   void setMarking(bool On);
+  /// Has the barrier record stores of old objects even while no marking needs
+  /// them, so that the verifier can tell a store that had no barrier.
+  void watchOldForEver();
   MarkStack Grey{*this};
   /// Frees the old runs that have no mark, and leaves the rest to be swept.
   /// Returns the bytes that are marked.
@@ -184,7 +187,8 @@ private:
   /// Each chunk that gives up huge pages may split a mapping, and the system
   /// allows some 65,000 of those.
   size_t SplitsLeft = 8192;
-  bool Marking = false, InteriorSlots = false;
+  bool Marking = false, InteriorSlots = false, AlwaysWatchesOld = false;
+  bool watchesOld() const { return Marking || AlwaysWatchesOld; }
 };
 
 /// The heap behind the public interface.

@@ -35,14 +35,14 @@ struct Detectors {
   /// collections from SEEDPOINT_AT get the same checks.
   bool isNewContext() {
     bool &Seen =
-        ContextsChecked.insert(Running->Where.hash(schedule::ContextFrames));
+        ContextsChecked.insert(Running->Where.hash(schedule::NearFrames));
     bool New = !Seen;
     Seen = true;
     return New;
   }
 
-  void check() {
-    if (const Violation *Bad = Verify.run())
+  void check(bool JustCollected) {
+    if (const Violation *Bad = Verify.run(JustCollected))
       reportViolation(*Bad, H, History, Watch, *Running, LastSound);
     Spent[IsScheduled] += Verify.work();
     LastSound = History.collectionCount();
@@ -106,7 +106,9 @@ void beforeCollection(schedule::Kind What, Cause Why, const Frame &Caller) {
   bool PaysItsWay = Why == Cause::Explicit && What == schedule::Kind::Full;
   if (settings().Verify != Verification::Off &&
       (D.isNewContext() || PaysItsWay || D.canAffordCheck()))
-    D.check();
+    D.check(/*JustCollected=*/false);
+  else
+    D.Verify.skip();
 }
 
 void afterCollection() {
@@ -116,7 +118,7 @@ void afterCollection() {
   Detectors &D = TheDetectors;
   if (settings().Verify != Verification::Off &&
       D.LastSound == D.History.collectionCount() && D.canAffordCheck())
-    D.check();
+    D.check(/*JustCollected=*/true);
   D.watchIfAsked();
 }
 

@@ -106,17 +106,36 @@ bool Verifier::isRecorded(Ref Holder, Slot Field) {
   return Holder == Retraced;
 }
 
-void Verifier::checkField(Ref Holder, Slot Field) {
+/// Whether the slot has been given Target since the last collection, by a store
+/// that the barrier would have recorded.
+bool Verifier::wasWritten(Ref Holder, Slot Field, Ref Target, bool IsTraced) {
+  if (!H.isOld(Holder))
+    return false;
+  if (Noting) {
+    if (IsTraced)
+      Earlier.noteTraced(Holder, Target);
+    else
+      Earlier.note(Field, Target);
+    return false;
+  }
+  return Target && Target != Holder && H.stateOf(Target) & Watched &&
+         (IsTraced ? Earlier.isNewlyTraced(Holder, Target)
+                   : Earlier.hasChanged(Field, Target));
+}
+
+void Verifier::checkField(Ref Holder, Slot Field, bool IsTraced) {
   ++Work;
   uintptr_t Target = Field.target(H.Tags);
+  Ref Object = H.contains(Target) ? containing(Target) : Ref();
+  bool Written = wasWritten(Holder, Field, Object, IsTraced);
   if (failed() || (!H.contains(Target) && !isPoison(Field, Target)))
     return;
-  Ref Object = containing(Target);
   Fault What = Fault::None;
   bool MayBeInterior = H.hasInteriorSlots() && !Field.isTagged();
   if (!Object || (Object.address() != Target && !MayBeInterior))
     What = Object ? Fault::BadReference : Fault::StaleReference;
-  else if (needsBarrier(Holder, Object) && !isRecorded(Holder, Field))
+  else if ((Written || needsBarrier(Holder, Object)) &&
+           !isRecorded(Holder, Field))
     What = Fault::MissingBarrier;
   if (What == Fault::None)
     reach(Object);
@@ -124,7 +143,8 @@ void Verifier::checkField(Ref Holder, Slot Field) {
     Found = {What, Holder, {}, Field.address(), Target, Object};
 }
 
-const Violation *Verifier::run() {
+const Violation *Verifier::run(bool JustCollected) {
+  Noting = JustCollected;
   Found = {};
   Work = 0;
   Retraced = Ref();
@@ -146,8 +166,10 @@ const Violation *Verifier::run() {
 
   while (!Pending.empty() && !failed()) {
     Ref Holder = Pending.pop();
-    auto Check = [&](Slot Field) { checkField(Holder, Field); };
-    forEachSlot(Holder, Check);
+    forEachSlot(Holder, [&](Slot Field) { checkField(Holder, Field, false); });
+    if (Noting && typeOf(Holder)->trace && H.isOld(Holder))
+      Earlier.noteTracer(Holder);
+    auto Check = [&](Slot Field) { checkField(Holder, Field, true); };
     TracerLambda Tracer(Check);
     runTraceCallback(Holder, Tracer);
   }
@@ -156,6 +178,8 @@ const Violation *Verifier::run() {
     Positions.erase(Index.Start);
   Indexes.clear();
   Pending.clear();
+  if (!Noting)
+    Earlier.forget();
   return failed() ? &Found : nullptr;
 }
 

@@ -5,6 +5,7 @@
 #define SEEDPOINT_INSPECT_VERIFIER_H
 
 #include "heap/Heap.h"
+#include "inspect/EarlierSlots.h"
 #include "results/Protocol.h"
 #include "roots/RootSet.h"
 
@@ -26,7 +27,11 @@ public:
 
   /// Checks every root and every reachable object, with the world stopped and
   /// every buffer sealed and flushed. Gives the first fault, or null.
-  const Violation *run();
+  /// A run JustCollected notes the old objects' slots, for the next run alone.
+  /// That one must come before the next collection.
+  const Violation *run(bool JustCollected = false);
+  /// Call instead of a run, before a collection that is not checked.
+  void skip() { Earlier.forget(); }
   /// What the last run did, in objects and slots.
   uint64_t work() const { return Work; }
 
@@ -44,7 +49,8 @@ private:
   Ref containing(uintptr_t Address);
   void reach(Ref Object);
   void checkRoot(const RootVisitor &Visitor, Slot Root);
-  void checkField(Ref Holder, Slot Field);
+  void checkField(Ref Holder, Slot Field, bool IsTraced);
+  bool wasWritten(Ref Holder, Slot Field, Ref Target, bool IsTraced);
   bool needsBarrier(Ref Holder, Ref Target);
   bool isRecorded(Ref Holder, Slot Field);
 
@@ -55,6 +61,8 @@ private:
   size_t Latest = 0;
   Vector<Ref> Pending;
   Ref Retraced;
+  EarlierSlots Earlier;
+  bool Noting = false;
   uint64_t Work = 0;
   Violation Found;
 };

@@ -66,7 +66,7 @@
 namespace seedpoint::protocol {
 
 /// Raised when anything here changes. Magic and Version never move.
-inline constexpr uint32_t Version = 4;
+inline constexpr uint32_t Version = 5;
 inline constexpr uint32_t Magic = 0x53504e54;
 
 inline constexpr char ServerVariable[] = "SEEDPOINT_SERVER_FD";
@@ -158,13 +158,25 @@ struct Entry {
   Kind What;
 };
 
+/// A safepoint's site, or a frame of calling contexts. The frames make a tree
+/// whose roots are sites, and one that is Reached stands for the context that
+/// ends with it.
 struct Site {
   Place Where;
   uint32_t Flags;
-  uint32_t Unused;
+  /// The frame that this one called: an earlier position in the list, from 1.
+  uint32_t Callee;
 };
 /// A native call to sp_alloc is a site that is reached but was not compiled.
-enum SiteFlag : uint32_t { Compiled = 1, Reached = 2, Collected = 4 };
+enum SiteFlag : uint32_t {
+  Compiled = 1,
+  Reached = 2,
+  Collected = 4,
+  ContextFrame = 8,
+  CutShort = 16 ///< The context has more frames than were looked at.
+};
+/// The Image of a frame that only says that the stack ended there.
+inline constexpr uint32_t NoFrame = ~2U;
 
 enum class Fault : uint32_t {
   None,
@@ -256,11 +268,25 @@ inline constexpr unsigned MaxStacks = 4096, MaxCollectionFrames = 256;
 inline constexpr unsigned MaxImages = 64;
 inline constexpr unsigned MaxPath = 1024;
 
+/// The safepoints of an exhaustive run, over all its threads and processes.
+/// Each is added atomically as it is met, so no death or exec loses one.
+struct Census {
+  uint64_t Safepoints;
+  /// A sum of hashes of each one's thread, number and site. Two runs that agree
+  /// in it mean the same thing by each number.
+  uint64_t Path;
+  /// Those of the run's share whose full collection came to its end.
+  uint64_t Covered;
+  uint32_t Threaded;     ///< Whether any was off a main thread.
+  uint32_t OwnCollector; ///< Whether any was not of Seedpoint's collector.
+};
+
 /// What all of a run's guests did. They update it atomically.
 struct Guests {
   uint64_t Safepoints, Scheduled, Moved, Effective; ///< As in Counters.
   /// Signals and runtime errors. A test may expect these of its children.
   uint64_t Crashes;
+  Census Met;       ///< The first process adds to this too.
   uint32_t Claimed; ///< By the guest that writes the rest.
   uint32_t ImageCount;
   Finding Found; ///< A detector's, with places in the images below.

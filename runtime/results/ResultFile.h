@@ -16,6 +16,8 @@ public:
   /// Whether another process of the same run has claimed the file.
   bool isGuest() const { return Host; }
 
+  protocol::Census &census() { return (Host ? *Host : contents().Others).Met; }
+
   /// Writes results to this file from now on, and closes the descriptor. If
   /// another process has claimed the file, this one becomes a guest.
   void claim(int Descriptor);

@@ -29,6 +29,9 @@ void printSummary(const protocol::Counters &Totals, const SiteCounts &Sites,
     Out.add(" sites_compiled=%lu", Sites.Known);
   Out.add(" sites_reached=%lu sites_collected=%lu", Sites.Reached,
           Sites.Collected);
+  if (TheRun.Wanted.Schedule == Policy::Guided)
+    Out.add(" contexts_reached=%lu contexts_collected=%lu", Sites.Contexts,
+            Sites.ContextsCollected);
 }
 
 const char *whyVacuous(const protocol::Counters &Totals) {
@@ -107,11 +110,10 @@ void announce() {
   if (Wanted.isSeeded()) {
     Out.add(" rate=");
     addProbability(Out, Wanted.Rate);
-    Out.add(" policy=%s",
-            Wanted.Schedule == Policy::Guided ? "guided" : "uniform");
-  } else {
-    Out.add(" policy=explicit");
   }
+  Out.add(" policy=%s", PolicyNames[unsigned(Wanted.Schedule)]);
+  if (Wanted.Schedule == Policy::Exhaustive)
+    Out.add(" share=%lu/%lu", Wanted.ShareIndex, Wanted.ShareCount);
   if (Wanted.Pace)
     Out.add(" pace=%lu", Wanted.Pace);
 }

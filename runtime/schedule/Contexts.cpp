@@ -1,22 +1,187 @@
 #include "schedule/Contexts.h"
 
+#include "base/Bits.h"
 #include "base/Print.h"
 #include "base/Random.h"
 #include "os/Memory.h"
+#include "schedule/Thread.h"
+#include "unwind/UnwindTables.h"
+
+/// C++ may not take this function's address by its own name.
+extern "C" __attribute__((weak, visibility("default")))
+const char ProgramMain[] __asm__("main");
 
 namespace seedpoint::schedule {
 namespace {
 
-/// 1,024 slots.
-constexpr unsigned FirstShift = 54;
+/// 256 slots.
+constexpr unsigned FirstShift = 56;
 
 /// A sparse table keeps the quick path's probes, and its branches, regular.
-constexpr size_t SlotsPerContext = 8;
+constexpr size_t SlotsPerContext = 4;
+
+/// A context has up to MostFrames. That halves each time that the table doubles
+/// beyond RoomyCount, down to NearFrames.
+constexpr unsigned MostFrames = 64;
+constexpr size_t RoomyCount = 1 << 13;
+
+/// One walk passes over at most MostFolded frames. It is charged for them, and
+/// for VisitCost more, to the allowance of its Repeat.
+constexpr int32_t MostFolded = 256, VisitCost = 4, FirstAllowance = 1 << 21;
+
+/// The distance from one return address to the next, or 0 if that varies.
+uint64_t fixedSize(const UnwindRule &Rule) {
+  bool Fixed = Rule.Kind == UnwindRule::Simple && Rule.CFARegister == 0 &&
+               !Rule.Realigned && Rule.PCOffset == -int(sizeof(uintptr_t));
+  return Fixed ? Rule.CFAOffset : 0;
+}
 
 } // namespace
 
-void ContextTable::reset(unsigned NewDepth) {
-  SP_ASSERT(NewDepth == 1 || NewDepth == ContextFrames);
+/// Follows one stack through the trie.
+class ContextTable::Walk {
+public:
+  Walk(ContextTable &Table, Thread &Owner, Frame Top)
+      : Table(Table), Owner(Owner), Top(Top) {}
+
+  Context &run() {
+    for (;;) {
+      Context &Here = descend();
+      if (Here.isComplete())
+        return charge(Here);
+      if (Here.Is == Context::Repeat)
+        RepeatKey = Key;
+      // The nearest callers count even within a recursion.
+      bool Folds = RepeatKey && Depth >= NearFrames;
+      if (!(Folds ? leaveRecursion() : step(/*MayCache=*/!RepeatKey)))
+        Top.PC = 0;
+      LeftRecursion = Folds;
+    }
+  }
+
+private:
+  /// A PC of zero stands for the end of the stack.
+  Context &descend() {
+    Key = extend(Key, Top.PC);
+    uintptr_t Function = Table.Sees == Sight::WholeStack && Top.PC
+                             ? Table.functionOf(Top.PC)
+                             : 0;
+    Context *Here = Table.Expired ? nullptr : Table.find(Key);
+    if (!Here)
+      Here = &Table.add(Owner, Key, {Top.PC, false}, Parent, shapeOf(Function));
+    SP_ASSERT(Depth < MostFrames);
+    Functions[Depth++] = Function;
+    Parent = Here->Listed;
+    return *Here;
+  }
+
+  Context::Shape shapeOf(uintptr_t Function) const {
+    if (!Top.PC)
+      return Folded < MostFolded ? Context::Whole : Context::CutShort;
+    // What lies beyond a callback is seen at the call during which it came.
+    if (LeftRecursion ||
+        (Table.Sees == Sight::WholeStack &&
+         (Function == uintptr_t(ProgramMain) ||
+          Top.PC - TheSchedule.CallbackStubs < TheSchedule.CallbackStubBytes)))
+      return Context::Whole;
+    if (Depth + 1 >= Table.mostFrames())
+      return Context::CutShort;
+    return !RepeatKey && Table.Sees == Sight::WholeStack && hasSeen(Function)
+               ? Context::Repeat
+               : Context::Prefix;
+  }
+
+  bool hasSeen(uintptr_t Function) const {
+    for (unsigned Index = Depth; Index--;)
+      if (Functions[Index] == Function)
+        return true;
+    return false;
+  }
+
+  bool step(bool MayCache) {
+    // The unwinder caches only what stays true until forgetCode.
+    UnwindRule Rule;
+    if (!TheUnwindCache.find(Top.PC, Rule))
+      Rule = findUnwindRule(Top.PC);
+    else if (uint64_t Size = MayCache ? fixedSize(Rule) : 0;
+             Size && !(Size >> SizeBits))
+      Table.shortcut(Key) = Key << SizeBits | Size;
+    uintptr_t CalleeSP = Top.SP;
+    return stepFrame(Top, Rule) == Step::Caller && Top.SP > CalleeSP;
+  }
+
+  bool leaveRecursion() {
+    while (step(/*MayCache=*/false) && ++Folded < MostFolded)
+      if (!hasSeen(Table.functionOf(Top.PC)))
+        return true;
+    return false;
+  }
+
+  Context &charge(Context &Found) {
+    Context *Repeat = RepeatKey ? Table.find(RepeatKey) : nullptr;
+    if (Repeat && (Repeat->Allowance -= VisitCost + Depth + Folded) <= 0)
+      Repeat->Is = Context::CutShort;
+    return Found;
+  }
+
+  ContextTable &Table;
+  Thread &Owner;
+  Frame Top;
+  uint64_t Key = 0, RepeatKey = 0;
+  uint32_t Parent = 0;
+  int32_t Folded = 0;
+  bool LeftRecursion = false;
+  unsigned Depth = 0;
+  uintptr_t Functions[MostFrames];
+};
+
+Context &ContextTable::enter(Thread &Owner, Frame Top) {
+  return Walk(*this, Owner, Top).run();
+}
+
+Context &ContextTable::enterNamed(Thread &Owner, uint64_t Site) {
+  uint64_t Key = greatest(splitmix64(Site), 1);
+  Context *Known = Expired ? nullptr : find(Key);
+  return Known ? *Known : add(Owner, Key, {Site, true}, 0, Context::Whole);
+}
+
+/// Code with no unwind data is a function for each call.
+uintptr_t ContextTable::functionOf(uintptr_t PC) {
+  Call &Known = Cached->Calls[PC % (sizeof Cached->Calls / sizeof(Call))];
+  if (Known.PC != PC) {
+    UnwindEntry Entry;
+    bool Found = findUnwindEntry(PC - 1, Entry) != Lifetime::NotFound;
+    Known = {PC, Found ? Entry.Begin : PC};
+  }
+  return Known.Function;
+}
+
+unsigned ContextTable::mostFrames() const {
+  if (Sees != Sight::WholeStack)
+    return Sees == Sight::Site ? 1 : NearFrames;
+  unsigned Frames = MostFrames;
+  for (size_t Room = RoomyCount; Count > Room && Frames > NearFrames; Room *= 2)
+    Frames /= 2;
+  return Frames;
+}
+
+Context &ContextTable::add(Thread &Owner, uint64_t Key, SafepointSite At,
+                           uint32_t Parent, Context::Shape Is) {
+  HoldSchedule Hold(Owner);
+  if (Expired)
+    reset(Sees);
+  // A signal handler may have added it since the caller looked.
+  if (Context *Known = find(Key))
+    return *Known;
+  Context &New = insert(Key);
+  New.Is = Is;
+  New.Allowance = FirstAllowance;
+  if (Sees == Sight::WholeStack)
+    New.Listed = TheSchedule.Sites.listFrame(Parent, At);
+  return New;
+}
+
+void ContextTable::reset(Sight NewSight) {
   if (Slots) {
     discardPages(uintptr_t(Slots), capacity() * sizeof(Context));
     discardPages(uintptr_t(Cached), sizeof *Cached);
@@ -24,9 +189,15 @@ void ContextTable::reset(unsigned NewDepth) {
     resize(FirstShift);
     Cached = static_cast<Caches *>(mapTable(sizeof *Cached));
   }
-  Depth = NewDepth;
+  Sees = NewSight;
   Count = 0;
+  Period = 1;
   Expired = false;
+}
+
+void ContextTable::startPeriod() {
+  ++Period;
+  discardPages(uintptr_t(Cached), sizeof Cached->Shortcuts);
 }
 
 void ContextTable::resize(unsigned NewShift) {
@@ -61,43 +232,6 @@ Context &ContextTable::insert(uint64_t Key) {
   ++Count;
   Slots[Index].Key = Key;
   return Slots[Index];
-}
-
-void ContextTable::noteShape(uintptr_t PC, const UnwindRule &Rule) {
-  if (Rule.Kind == UnwindRule::Simple && Rule.CFARegister == 0 &&
-      !Rule.Realigned && Rule.PCOffset == -int(sizeof PC) &&
-      Rule.CFAOffset == uint16_t(Rule.CFAOffset))
-    Cached->Shapes[PC % ShapeCount] = PC << 16 | Rule.CFAOffset;
-}
-
-ContextTable::Name ContextTable::nameOf(Frame Top) {
-  Name Result = {extend(0, Top.PC), {Top.PC}};
-  for (unsigned Level = 1; Level < Depth; ++Level) {
-    // The unwinder caches only what stays true until forgetCode.
-    UnwindRule Rule;
-    if (TheUnwindCache.find(Top.PC, Rule))
-      noteShape(Top.PC, Rule);
-    else
-      Rule = findUnwindRule(Top.PC);
-    if (stepFrame(Top, Rule) != Step::Caller)
-      break;
-    Result.Returns[Level] = Top.PC;
-    Result.Key = extend(Result.Key, Top.PC);
-  }
-  return Result;
-}
-
-ContextTable::Name ContextTable::nameOfSite(uint64_t Site) {
-  uint64_t Key = splitmix64(Site);
-  return {Key ? Key : 1, {}};
-}
-
-Context &ContextTable::add(const Name &New) {
-  if (Expired)
-    reset(Depth);
-  // A signal handler may have added it since the caller looked.
-  Context *Known = find(New.Key);
-  return Known ? *Known : insert(New.Key);
 }
 
 void ContextTable::expire() {

@@ -1,5 +1,13 @@
-// One thread's calling contexts: the return addresses of a safepoint's
-// innermost frames.
+// One thread's calling contexts.
+//
+// A context is a safepoint's return addresses, innermost first, up to main or
+// to a callback's entry. Recursion is folded: once a function repeats, frames
+// of the functions already seen are passed over, and the call that entered the
+// recursion ends the context. The table is a trie of such prefixes.
+//
+// Two limits keep the cost in proportion, and a context that meets one is
+// marked as cut short. Newer contexts get fewer frames as the table fills, and
+// a recursion that has been walked very often ends at its first repeat.
 //
 // The table is keyed by raw addresses, which is fast, and still replays under
 // address randomisation: an address only tells contexts apart, and two
@@ -8,90 +16,96 @@
 #ifndef SEEDPOINT_SCHEDULE_CONTEXTS_H
 #define SEEDPOINT_SCHEDULE_CONTEXTS_H
 
+#include "results/Coverage.h"
 #include "unwind/Unwind.h"
 
 namespace seedpoint::schedule {
 
-inline constexpr unsigned ContextFrames = 4;
+struct Thread;
 
-struct alignas(32) Context {
+/// How many frames SEEDPOINT_AT_CODE looks at unless it is told.
+inline constexpr unsigned NearFrames = 4;
+
+/// What tells one safepoint's context from another's.
+enum class Sight : uint8_t { Site, NearCallers, WholeStack };
+
+/// A prefix of contexts, or a whole one.
+struct alignas(64) Context {
   uint64_t Key;
+
   /// Visits left until the policy looks again.
   uint64_t Countdown;
-  /// The number of the visit that ends the countdown.
+  /// The number of the visit that ends the countdown, or 0 before the first.
   uint64_t Visit;
+  /// Stands for the safepoint's site, whatever its address.
+  uint64_t SiteHash;
+  /// The table's period in which the policy last saw it.
+  uint32_t Period;
   /// Whether the policy has stopped counting each visit. A visit then writes
   /// nothing here: a store to an address that takes so many loads to find holds
   /// up the next safepoint's loads.
   bool Quiet;
+
+  /// What comes after this frame. A Repeat is the first whose function has been
+  /// seen already.
+  enum Shape : uint8_t { Whole, CutShort, Prefix, Repeat } Is;
+  /// How many frames may yet be walked beyond a Repeat.
+  int32_t Allowance;
+  /// Its number in the coverage, or 0 if the table sees too little to list it.
+  uint32_t Listed;
+
+  bool isComplete() const { return Is <= CutShort; }
 };
 
 class ContextTable {
 public:
-  /// Empties the table. Depth is 1 or ContextFrames.
-  void reset(unsigned NewDepth);
+  /// Empties the table. It needs the schedule's lock.
+  void reset(Sight NewSight);
+  /// Has the table emptied before its next use. Any thread may call it.
+  void expire();
 
   /// Counts a visit, if the context is known, its countdown is far from over,
   /// and its frames have fixed sizes. Otherwise it does nothing, and says so.
   [[gnu::always_inline]] bool visitQuickly(const Frame &Top, bool CacheOnly) {
-    uint64_t Key;
-    if (!findKey(Top, Key)) [[unlikely]]
-      return false;
-    if (quietSlot(Key) == Key)
-      return true;
-    Context *Here = Expired || CacheOnly ? nullptr : find(Key);
-    if (!Here || (!Here->Quiet && Here->Countdown <= 1)) [[unlikely]]
-      return false;
-    if (Here->Quiet)
-      quietSlot(Key) = Key;
-    else
-      --Here->Countdown;
+    uintptr_t Return = Top.SP - sizeof Top.PC;
+    uint64_t Key = extend(0, Top.PC);
+    for (uint64_t Size; (Size = shortcut(Key) ^ Key << SizeBits);) {
+      if (Size >> SizeBits) [[unlikely]]
+        return !CacheOnly && countDown(Key);
+      Return += Size;
+      Key = extend(Key, loadStackWord(Return));
+    }
     return true;
   }
 
-  /// A context by its return addresses, or by the site that an interpreter
-  /// named. Addresses beyond the table's depth, or the stack's, are zero.
-  struct Name {
-    uint64_t Key;
-    uintptr_t Returns[ContextFrames];
-  };
-  Name nameOf(Frame Top);
-  static Name nameOfSite(uint64_t Site);
+  /// These find a safepoint's context, and add it if it is new. The answer is
+  /// good until the next call.
+  Context &enter(Thread &Owner, Frame Top);
+  Context &enterNamed(Thread &Owner, uint64_t Site);
 
-  /// Null if it is new.
-  Context *lookUp(const Name &Wanted) const {
-    return Expired ? nullptr : find(Wanted.Key);
-  }
-
-  /// These two, and reset, need the schedule's lock.
-  Context &add(const Name &New);
-  /// Has the table emptied before its next use. Any thread may call it.
-  void expire();
+  /// Makes each context's next visit a slow one.
+  void startPeriod();
+  uint32_t period() const { return Period; }
 
 private:
   static constexpr uint64_t extend(uint64_t Key, uintptr_t PC) {
     return (Key + PC) * 0x9e3779b97f4a7c15;
   }
 
-  [[gnu::always_inline]] bool findKey(const Frame &Top, uint64_t &Key) const {
-    uintptr_t PC = Top.PC, Return = Top.SP - sizeof PC;
-    Key = extend(0, PC);
-    if (Depth == 1)
-      return true;
-#pragma GCC unroll 4
-    for (unsigned Level = 1; Level < ContextFrames; ++Level) {
-      uint64_t Size = Cached->Shapes[PC % ShapeCount] ^ PC << 16;
-      if (Size > UINT16_MAX) [[unlikely]]
-        return false;
-      Return += Size;
-      PC = loadStackWord(Return);
-      Key = extend(Key, PC);
-    }
-    return true;
+  uint64_t &shortcut(uint64_t Key) const {
+    return Cached->Shortcuts[Key >> (64 - ShortcutBits)];
   }
 
-  uint64_t &quietSlot(uint64_t Key) const {
-    return Cached->Quiet[Key >> (64 - QuietBits)];
+  [[gnu::always_inline]] bool countDown(uint64_t Key) {
+    Context *Here = Expired ? nullptr : find(Key);
+    if (!Here || !Here->isComplete() || Here->Period != Period ||
+        (!Here->Quiet && Here->Countdown <= 1)) [[unlikely]]
+      return false;
+    if (Here->Quiet)
+      shortcut(Key) = Key << SizeBits;
+    else
+      --Here->Countdown;
+    return true;
   }
 
   Context *find(uint64_t Key) const {
@@ -104,28 +118,38 @@ private:
     }
   }
 
+  class Walk;
+
+  /// What a walk needs to know of a return address.
+  struct Call {
+    uintptr_t PC, Function;
+  };
+  uintptr_t functionOf(uintptr_t PC);
+  unsigned mostFrames() const;
+  Context &add(Thread &Owner, uint64_t Key, SafepointSite At, uint32_t Parent,
+               Context::Shape Is);
+
   /// Every context can be found, and the table is as sparse as it should be.
   bool isValid() const;
   Context &insert(uint64_t Key);
-  void noteShape(uintptr_t PC, const UnwindRule &Rule);
   void resize(unsigned NewShift);
   size_t capacity() const { return size_t(1) << (64 - Shift); }
 
-  static constexpr size_t ShapeCount = 4096;
-  static constexpr unsigned QuietBits = 14;
+  static constexpr unsigned SizeBits = 14, ShortcutBits = 14;
   /// Both only save time: after a miss, the slow path decides the same.
   struct Caches {
-    /// Frame sizes: a return address, above 16 bits of size.
-    uint64_t Shapes[ShapeCount];
-    /// The keys of quiet contexts.
-    uint64_t Quiet[size_t(1) << QuietBits];
+    /// The bits of a key that its index leaves out, above the size of the frame
+    /// to step over. A quiet context has a size of zero.
+    uint64_t Shortcuts[size_t(1) << ShortcutBits];
+    Call Calls[4096];
   };
 
   Caches *Cached = nullptr;
-  unsigned Depth = 1;
-  unsigned Shift = 0;
   Context *Slots = nullptr;
+  unsigned Shift = 0;
+  uint32_t Period = 0;
   size_t Count = 0;
+  Sight Sees = Sight::Site;
   bool Expired = false;
 };
 

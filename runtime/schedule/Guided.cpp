@@ -1,5 +1,6 @@
 #include "schedule/Guided.h"
 
+#include "base/Bits.h"
 #include "base/Random.h"
 
 namespace seedpoint::schedule {
@@ -61,6 +62,12 @@ uint64_t nextGuidedVisit(uint64_t Visit, uint64_t Draw) {
   Wide Twice = (Wide(2 * Visit - 3) << 32) / FourthRoot + 3;
   Wide Next = Twice / 2 + 1;
   return Next >> 62 ? uint64_t(1) << 62 : uint64_t(Next);
+}
+
+uint64_t endOfPeriod(uint64_t Seed, uint64_t Safepoint) {
+  // Periods grow with the run, so a long one has few more of them.
+  constexpr uint64_t Shortest = 4096;
+  return Safepoint + greatest(Shortest, Safepoint >> (2 + Seed / 2 % 4));
 }
 
 Kind guidedKind(const GuidedMoment &Now) {

@@ -13,7 +13,7 @@ inline constexpr uint64_t CertainVisits = 4;
 /// The first visit after this one that collects.
 uint64_t nextGuidedVisit(uint64_t Visit, uint64_t Draw);
 
-/// TheSchedule.Counting every visit would cost a hot context more than its
+/// Counting every visit would cost a hot context more than its
 /// collections do. So once a context's countdown ends past ExactVisits, only
 /// sampled safepoints count for it, each as SampleWeight visits.
 inline constexpr uint64_t ExactVisits = 4096, SampleWeight = 512;
@@ -23,6 +23,11 @@ inline constexpr uint64_t ExactVisits = 4096, SampleWeight = 512;
 inline uint64_t nextSampleGap(uint64_t Draw) {
   return 1 + Draw % (2 * SampleWeight - 1);
 }
+
+/// A run is divided into periods, and a context that sits one out starts its
+/// count again. So the later tests of a suite in one process get first visits
+/// of their own. This gives the end of the period that starts at a safepoint.
+uint64_t endOfPeriod(uint64_t Seed, uint64_t Safepoint);
 
 struct GuidedMoment {
   uint64_t Seed;

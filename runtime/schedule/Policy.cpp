@@ -6,6 +6,7 @@
 #include "base/Random.h"
 #include "os/Process.h"
 #include "results/ResultFile.h"
+#include "schedule/Exhaustive.h"
 #include "schedule/Guided.h"
 #include "schedule/Schedule.h"
 
@@ -20,7 +21,6 @@ constexpr uint64_t Never = UINT64_MAX;
 constexpr uint64_t LookAhead = 1024;
 
 struct Safepoint {
-  ContextTable::Name Where;
   SafepointSite At;
   size_t Bytes;
   const Frame &Caller;
@@ -33,7 +33,7 @@ bool looksBeyondContext(const Safepoint &Now) {
 }
 
 Kind kindForCode(Frame Top) {
-  uint64_t Depth = settings().AtDepth ? settings().AtDepth : ContextFrames;
+  uint64_t Depth = settings().AtDepth ? settings().AtDepth : NearFrames;
   do {
     protocol::Place Call = TheResults.placeOf(Top.PC - 1);
     if (Call.Image == protocol::NoImage)
@@ -46,25 +46,50 @@ Kind kindForCode(Frame Top) {
   return Kind::None;
 }
 
-Context &enter(Thread &Self, const Safepoint &Now) {
-  if (Context *Known = Self.Contexts.lookUp(Now.Where))
-    return *Known;
-  HoldSchedule Hold(Self);
-  TheSchedule.Sites.mark(Now.At, protocol::Reached);
-  Context &New = Self.Contexts.add(Now.Where);
+void startCounting(const Safepoint &Now, Context &Here) {
   bool Wanted =
       settings().Schedule == Policy::Guided
           ? !settings().Rate.never()
           : looksBeyondContext(Now) ||
                 (settings().AtCode && kindForCode(Now.Caller) != Kind::None);
-  New.Visit = 1;
-  New.Countdown = Wanted ? 1 : Never;
-  New.Quiet = !Wanted;
-  return New;
+  Here.Visit = 1;
+  Here.Countdown = Wanted ? 1 : Never;
+  Here.Quiet = !Wanted;
 }
 
-Kind byContext(Thread &Self, const Safepoint &Now, bool Sampled) {
-  Context &Here = enter(Self, Now);
+Context &enter(Thread &Self, const Safepoint &Now) {
+  ContextTable &Table = Self.Contexts;
+  Context &Here = Now.At.Named ? Table.enterNamed(Self, Now.At.Value)
+                               : Table.enter(Self, Now.Caller);
+  if (!Here.Visit) {
+    HoldSchedule Hold(Self);
+    Here.SiteHash = TheSchedule.Sites.mark(Now.At, protocol::Reached);
+    TheSchedule.Sites.markContext(Here.Listed,
+                                  Here.Is == Context::CutShort
+                                      ? protocol::Reached | protocol::CutShort
+                                      : protocol::Reached);
+  }
+  if (!Here.Visit || Here.Period + 1 < Table.period())
+    startCounting(Now, Here);
+  Here.Period = Table.period();
+  return Here;
+}
+
+/// Whether this safepoint is one of the guided policy's samples.
+bool takeSample(Thread &Self, bool Due) {
+  if (!Due || settings().Schedule != Policy::Guided)
+    return false;
+  uint64_t Number = Self.Safepoints.get();
+  Self.NextChosen = Number + nextSampleGap(drawFor(~settings().Seed, Number));
+  if (Number >= Self.PeriodEnd) {
+    Self.PeriodEnd = endOfPeriod(settings().Seed, Number);
+    Self.Contexts.startPeriod();
+  }
+  return true;
+}
+
+Kind byContext(Thread &Self, const Safepoint &Now, Context &Here,
+               bool Sampled) {
   uint64_t Weight = !Here.Quiet ? 1 : Sampled ? SampleWeight : 0;
   if (Here.Countdown > Weight) {
     Here.Countdown -= Weight;
@@ -136,17 +161,20 @@ void noticeStack(const protocol::Entry &Collection, Frame Top) {
 Kind choose(Thread &Self, const Safepoint &Now) {
   uint64_t Number = Self.Safepoints.get();
   bool Due = Self.NextChosen && Number >= Self.NextChosen;
+  bool Exhaustive = settings().Schedule == Policy::Exhaustive;
   if (Self.Busy) {
     // A signal handler interrupted the schedule. Look again next time.
     if (Due)
       Self.NextChosen = Number + 1;
+    if (Exhaustive)
+      noteInCensus(Self, 0);
     return Kind::None;
   }
   KeepErrno Errno;
-  bool Sampled = Due && settings().Schedule == Policy::Guided;
-  if (Sampled)
-    Self.NextChosen = Number + nextSampleGap(drawFor(~settings().Seed, Number));
-  Kind What = byContext(Self, Now, Sampled);
+  bool Sampled = takeSample(Self, Due);
+  Context &Here = enter(Self, Now);
+  const uint32_t Listed = Here.Listed;
+  Kind What = byContext(Self, Now, Here, Sampled);
   if (Due && settings().Schedule == Policy::Uniform)
     What = byRate(Self);
   // The allocation at this safepoint comes after its collection.
@@ -156,6 +184,11 @@ Kind choose(Thread &Self, const Safepoint &Now) {
   if (Due && settings().Schedule == Policy::Explicit)
     if (Kind Planned = byPlan(Self); Planned != Kind::None)
       What = Planned;
+  if (Exhaustive) {
+    Self.NextChosen = Number + 1;
+    noteInCensus(Self, Here.SiteHash);
+    What = byShare(Self);
+  }
   if (What == Kind::None)
     return What;
 
@@ -166,31 +199,40 @@ Kind choose(Thread &Self, const Safepoint &Now) {
   if (TheResults.wants(protocol::WantStacks) && TheResults.isSupervised())
     noticeStack({Number, Self.Number, What}, Now.Caller);
   TheSchedule.Sites.mark(Now.At, protocol::Collected);
+  TheSchedule.Sites.markContext(Listed, protocol::Collected);
   return What;
+}
+
+/// A sweep reports the coverage of contexts, whatever a run's policy.
+Sight chooseSight() {
+  if (settings().AtCode)
+    return Sight::NearCallers;
+  return settings().Schedule == Policy::Guided || TheResults.isSupervised()
+             ? Sight::WholeStack
+             : Sight::Site;
 }
 
 } // namespace
 
 void startPolicy(Thread &Self) {
-  bool Deep = settings().Schedule == Policy::Guided || settings().AtCode;
-  Self.Contexts.reset(Deep ? ContextFrames : 1);
+  Self.Contexts.reset(chooseSight());
   Self.NextChosen =
-      settings().isSeeded() ? !settings().Rate.never() : !!settings().At;
-  Self.Bytes = Self.Spent = 0;
+      settings().Schedule == Policy::Exhaustive ||
+      (settings().isSeeded() ? !settings().Rate.never() : !!settings().At);
+  Self.Bytes = Self.Spent = Self.Owed = 0;
+  Self.PeriodEnd = endOfPeriod(settings().Seed, 0);
 }
 
 Kind safepoint(const Frame &Caller, size_t Bytes) {
   Thread &Self = attachedThread();
   Self.count(Bytes);
-  return choose(
-      Self, {Self.Contexts.nameOf(Caller), {Caller.PC, false}, Bytes, Caller});
+  return choose(Self, {{Caller.PC, false}, Bytes, Caller});
 }
 
 Kind safepointAt(uint64_t Named, const Frame &Caller) {
   Thread &Self = attachedThread();
   Self.count(0);
-  return choose(Self,
-                {ContextTable::nameOfSite(Named), {Named, true}, 0, Caller});
+  return choose(Self, {{Named, true}, 0, Caller});
 }
 
 } // namespace seedpoint::schedule

@@ -1,6 +1,7 @@
 // Counts each collection, for the trace, the summary and the fingerprint.
 #include "base/Random.h"
 #include "results/ResultFile.h"
+#include "schedule/Exhaustive.h"
 #include "schedule/Guided.h"
 #include "schedule/Schedule.h"
 
@@ -56,6 +57,7 @@ void countWork(const Collection &Done) {
   Totals.Effective += Effective;
   if (Scheduled)
     Self.Spent += guidedCost(Done.What, Done.Moved);
+  settleShare(Self, Done);
   TheResults.shareWork(Scheduled, Done.Moved, Effective);
 }
 

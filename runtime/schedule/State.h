@@ -23,6 +23,8 @@ struct State {
   /// Whether it says how much is allocated. If not, SEEDPOINT_PACE is ignored,
   /// since it would never let it collect.
   bool CollectorCountsBytes = false;
+  /// Where the code lies by which foreign code calls the program back.
+  uintptr_t CallbackStubs = 0, CallbackStubBytes = 0;
 
   uint32_t NextThreadNumber = 1;
   pthread_key_t ThreadExitKey = 0;

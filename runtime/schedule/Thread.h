@@ -34,6 +34,10 @@ struct Thread {
   uint64_t Fingerprint = 0;
   /// What this thread's guided collections have cost so far, in objects.
   uint64_t Spent = 0;
+  /// The safepoint at which the guided policy's period ends.
+  uint64_t PeriodEnd = 0;
+  /// The safepoint of an exhaustive run's share that awaits its collection.
+  uint64_t Owed = 0;
   /// What sp_schedule_poll asked for, until sp_schedule_collected.
   protocol::Kind Pending = protocol::Kind::None;
   /// Whether it holds the schedule's lock, or is waiting to.

@@ -76,11 +76,17 @@ constexpr Option Options[] = {
        return parseProbability(V.trimmed(), S.Rate);
      },
      Shapes},
-    {"POLICY", "uniform or guided",
+    {"POLICY", "uniform, guided or exhaustive",
      [](Span V, Settings &S) {
-       bool Guided, Valid = choose(V, Guided, "uniform", "guided");
-       S.Schedule = Guided ? Policy::Guided : Policy::Uniform;
-       return Valid;
+       // No value is empty, so none is Policy::None.
+       return choose(V, S.Schedule, "", "uniform", "guided", "exhaustive");
+     },
+     Shapes},
+    {"SHARE", "K/N, with K from 1 to N, and N at most 2^32",
+     [](Span V, Settings &S) {
+       return parseNumber(V.takeUntil("/").trimmed(), S.ShareIndex) &&
+              V.dropPrefix("/") && parseNumber(V.trimmed(), S.ShareCount) &&
+              S.ShareIndex - 1 < S.ShareCount && S.ShareCount <= 1ULL << 32;
      },
      Shapes},
     {"PACE", "a size such as 64k",
@@ -188,6 +194,9 @@ void settleSchedule(Settings &S, const State (&States)[OptionCount]) {
       print("warning: %s%s does nothing without %sSEED", Prefix,
             Options[Index].Name, Prefix);
   }
+  if (Seeded && S.ShareCount > 1 && S.Schedule != Policy::Exhaustive)
+    print("warning: %sSHARE does nothing without %sPOLICY=exhaustive", Prefix,
+          Prefix);
   if (S.At || S.AtCode)
     S.Schedule = Policy::Explicit;
   else if (!Seeded)
@@ -256,9 +265,10 @@ void addReplaySettings(Text &Out, const Settings &From) {
   if (From.isSeeded()) {
     Out.add("%sSEED=%lu ", Prefix, From.Seed);
     addWord(Out, "RATE", From.RateText);
-    addWord(Out, "POLICY",
-            From.Schedule == Policy::Guided ? "guided" : "uniform");
+    addWord(Out, "POLICY", PolicyNames[unsigned(From.Schedule)]);
   }
+  if (From.Schedule == Policy::Exhaustive)
+    Out.add("%sSHARE=%lu/%lu ", Prefix, From.ShareIndex, From.ShareCount);
   if (From.isSeeded() || From.AtCode)
     addSize(Out, "PACE", From.Pace);
   addWord(Out, "AT", From.At);

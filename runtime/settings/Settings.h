@@ -10,7 +10,9 @@
 
 namespace seedpoint {
 
-enum class Policy : uint8_t { None, Uniform, Guided, Explicit };
+enum class Policy : uint8_t { None, Uniform, Guided, Exhaustive, Explicit };
+inline constexpr const char *PolicyNames[] = {"none", "uniform", "guided",
+                                              "exhaustive", "explicit"};
 enum class Protection : uint8_t { Off, Poison, Fault };
 enum class Verification : uint8_t { Off, Budgeted, Always };
 
@@ -33,6 +35,8 @@ struct Settings {
   bool ForkPoint = false;
   uint64_t Seed = 0;
   Probability Rate;
+  /// Which of how many runs an exhaustive one is, counting from 1.
+  uint64_t ShareIndex = 1, ShareCount = 1;
   uint64_t Pace = 0;
   uint64_t HeapLimit = 0; ///< 0 when unset.
   uint64_t Nursery = 0;   ///< 0 when unset.
@@ -50,7 +54,7 @@ struct Settings {
   schedule::Plan Plan; ///< From At and AtCode.
 
   bool isSeeded() const {
-    return Schedule == Policy::Uniform || Schedule == Policy::Guided;
+    return Schedule != Policy::None && Schedule != Policy::Explicit;
   }
 };
 

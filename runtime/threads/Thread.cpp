@@ -101,7 +101,8 @@ void attachThread(uint32_t Number, bool Counting) {
   Lock Held(ThreadLock);
   waitWhileStopped();
   Thread &Self = takeRecord();
-  Self.Requests = initialRequests() | LocalsRequest;
+  Self.Requests =
+      initialRequests() | LocalsRequest | (Counting ? CountRequest : 0U);
   Self.CleanupList = &cleanupList();
   Self.Attachments = 1;
   Self.Number = Number;
@@ -182,6 +183,7 @@ void detachThread() {
 void startCounting(Thread &Self) {
   Self.Buffer.Counting = true;
   Self.Buffer.publish();
+  __atomic_fetch_or(&Self.Requests, CountRequest, __ATOMIC_RELAXED);
   __atomic_fetch_or(&sp_mutator_v1.poll, PollToCount, __ATOMIC_RELAXED);
 }
 

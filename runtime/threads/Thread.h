@@ -29,7 +29,9 @@ enum ThreadRequest : uint32_t {
   LocalsRequest = 2,
   /// The thread must order its own crossings: the system has no membarrier, or
   /// ThreadSanitizer is watching.
-  FenceRequest = 4
+  FenceRequest = 4,
+  /// Safepoints are being counted, and each call that goes outside is one.
+  CountRequest = 8
 };
 
 /// An allocation buffer that no running code is using.

@@ -49,12 +49,6 @@ static_assert(int(State::Running) == 0 && int(State::Foreign) == 1 &&
 
 namespace {
 
-template <class Function> void withVectors(Function Body) {
-  probeStack();
-  seedpointKeepVectors([](void *Own) { (*static_cast<Function *>(Own))(); },
-                       &Body);
-}
-
 void setOutside(uint32_t Value) {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   sp_mutator_v1.outside = Value;
@@ -110,14 +104,6 @@ void unlinkSuspended(const Transition &Call) {
       Callback->Origin = Transition::Lost;
 }
 
-bool beginCall(Thread *Self, Transition &Call, State Outside) {
-  if (!Self || !Self->mayCollect())
-    return false;
-  pushCleanup(Call.Cleanup, seedpointAbandonCall, nullptr);
-  goOutside(*Self, {Outside, &Call});
-  return true;
-}
-
 } // namespace
 
 void refreshLocals(Thread &Self) {
@@ -148,7 +134,7 @@ void comeBack(Thread &Self, StateWord Outside) {
   if (Self.state() != State::Running)
     Self.become(State::Running);
   // Unlike a load, this orders itself after the store above.
-  if (Self.requests() &&
+  if (Self.requests() & ~CountRequest &&
       __atomic_fetch_or(&Self.Requests, 0, __ATOMIC_SEQ_CST) & StopRequest)
     withVectors([&] { waitOnReturn(Self, Outside); });
   if (races::areWatched())
@@ -199,21 +185,28 @@ void beginCallback(Thread &Self, Transition &Callback) {
   pushCleanup(Callback.Cleanup, abandonCallback, &Callback);
 }
 
-// The stubs call the rest.
+void endCallback(Transition &Callback, bool Stay) {
+  popCleanup(Callback.Cleanup);
+  returnToCaller(Callback, Stay);
+}
 
-extern "C" bool seedpointBeginCall(Transition &Call) {
-  uintptr_t Target = Call.Target & SP_TARGET_ADDRESS;
+bool isForeign(uintptr_t Target) {
   CalleeKind Kind = cachedCalleeKind(Target);
   if (Kind == CalleeKind::Unknown)
     withVectors([&] { Kind = findCalleeKind(Target); });
-  return Kind == CalleeKind::Foreign &&
-         beginCall(ThisThread, Call, State::Foreign);
+  return Kind == CalleeKind::Foreign;
 }
 
-extern "C" bool seedpointBeginBlocking(Transition &Call) {
-  noteHandManaged();
-  return beginCall(ThisThread, Call, State::Blocking);
+bool beginCall(Transition &Call, State Outside) {
+  Thread *Self = ThisThread;
+  if (!Self || !Self->mayCollect())
+    return false;
+  pushCleanup(Call.Cleanup, seedpointAbandonCall, nullptr);
+  goOutside(*Self, {Outside, &Call});
+  return true;
 }
+
+// The stubs call the rest.
 
 extern "C" void seedpointEndCall(Transition &Call) {
   if (cleanupList() != &Call.Cleanup)
@@ -231,12 +224,6 @@ extern "C" void seedpointAbandonCall(void *) {
 extern "C" void seedpointEndDetour() {
   if (Thread *Self = ThisThread)
     leaveIfEntered(*Self);
-}
-
-extern "C" void seedpointEndCallback(Transition &Callback) {
-  popCleanup(Callback.Cleanup);
-  returnToCaller(Callback, Callback.Target & SP_TARGET_RETURNS_REFERENCE &&
-                               Callback.Origin == Transition::Foreign);
 }
 
 } // namespace seedpoint

@@ -2,9 +2,16 @@
 #ifndef SEEDPOINT_THREADS_TRANSITIONS_H
 #define SEEDPOINT_THREADS_TRANSITIONS_H
 
-#include "threads/Thread.h"
+#include "threads/RuntimeScope.h"
 
 namespace seedpoint {
+
+/// For code that a stub calls, which must keep the vector registers.
+template <class Function> void withVectors(Function Body) {
+  probeStack();
+  seedpointKeepVectors([](void *Own) { (*static_cast<Function *>(Own))(); },
+                       &Body);
+}
 
 /// Makes a Running thread Foreign or Blocking. The call that Outside names must
 /// not return until the thread has come back.
@@ -40,6 +47,13 @@ void refreshLocals(Thread &Self);
 
 /// The first half of sp_callback, on an attached thread.
 void beginCallback(Thread &Self, Transition &Callback);
+/// The second half. With Stay, the thread does not go outside again.
+void endCallback(Transition &Callback, bool Stay);
+
+/// Whether a call to this address leaves the code that knows of the heap.
+bool isForeign(uintptr_t Target);
+/// Takes the thread outside for a call, unless it cannot be stopped there.
+bool beginCall(Transition &Call, State Outside);
 
 } // namespace seedpoint
 

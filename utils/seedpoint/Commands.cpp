@@ -197,8 +197,9 @@ void addScheduleOptions(Parser &P, Options &O) {
             O.Seeds.append(1, parseCount(V, MaxRuns));
           })
       ->excludes(Seeds);
-  P.choice("--policy", "mixed|guided|uniform", O.Policy,
-           "mixed (the default) makes odd seeds guided, and even ones uniform");
+  P.choice("--policy", "mixed|guided|uniform|exhaustive", O.Policy,
+           "mixed (the default) makes odd seeds guided, and even ones uniform; "
+           "exhaustive shares out every safepoint among the runs");
   P.value("--rate", "R", "One rate for every seed, such as 0.05 or 5%",
           [&](const std::string &V) { O.Rate = parseRate(V); });
   addDetectors(P, O);
@@ -276,6 +277,9 @@ bool parseSweep(Parser &P, Options &O, int Argc, char **Argv) {
     return false;
   if (!O.Seeds.size())
     O.Seeds = SeedSet::parse(DefaultSeeds);
+  if (O.isExhaustive() && (O.Rate || O.hasOwnSeeds()))
+    fail("--policy exhaustive chooses every safepoint itself, so it takes no "
+         "--rate, --seed-env or {{seed}}");
   if (O.Command.empty() && !O.Build.empty())
     O.Command = {"{exe}"};
   checkProgram(O.Command);
@@ -318,6 +322,8 @@ int shrinkCommand(int Argc, char **Argv) {
           [&](const std::string &V) { MaxTrials = parseCount(V, MaxRuns); });
   if (!parseSweep(P, O, Argc, Argv))
     return ExitClean;
+  if (O.isExhaustive() && !O.Seeds.find(Seed))
+    fail("seed {} has no share: give the sweep's --count or --seeds", Seed);
   return shrink(O, Seed, MaxTrials);
 }
 

@@ -8,13 +8,9 @@ static constexpr size_t MaxGroups = 200;
 static constexpr size_t MaxMembers = 20;
 static constexpr size_t MaxRanges = 40;
 
-static std::string labelOf(const Run &R) {
-  return R.Variant.empty() ? R.File : R.File + " (" + R.Variant + ")";
-}
-
 void Group::add(const Run &R) {
   ++Size;
-  const std::string Label = labelOf(R);
+  const std::string Label = R.label();
   const bool New = Members.empty() || Members.back().Label != Label;
   if (New ? Members.size() == MaxMembers
           : Members.back().Seeds.rangeCount() == MaxRanges) {
@@ -48,7 +44,7 @@ Digest::Digest(const Report &Whole) {
     if (R.Result != Verdict::Timeout)
       Totals += R.Counts;
     if (R.Result == Verdict::Pass && R.Seed) {
-      Passes &Input = PassesByInput[labelOf(R)];
+      Passes &Input = PassesByInput[R.label()];
       if (Input.Count++ == 0)
         Input.Fingerprint = R.Fingerprint;
       OneSchedule &=

@@ -1,5 +1,6 @@
 #include "report/Json.h"
 
+#include "report/Proof.h"
 #include "support/Error.h"
 #include "support/Files.h"
 
@@ -41,6 +42,14 @@ Json toJson(const Run &R) {
       To[Key] = R.*Member;
   if (R.Independent)
     To["schedule_independent"] = true;
+  if (R.Part)
+    To["share"] = {{"runs", R.Part->Runs},
+                   {"safepoints", R.Part->Safepoints},
+                   {"covered", R.Part->Covered},
+                   {"path", R.Part->Path},
+                   {"followed", R.Part->Followed},
+                   {"threaded", R.Part->Threaded},
+                   {"barriers_checked", R.Part->BarriersChecked}};
   putCounters(To, R.Counts);
   To["seconds"] = std::round(R.Seconds * 1e6) / 1e6;
   return To;
@@ -86,6 +95,14 @@ Run toRun(const Json &From) {
   R.Independent = From.value("schedule_independent", false);
   R.Counts = {number(From, "safepoints"), number(From, "scheduled"),
               number(From, "pressure"), number(From, "moved")};
+  if (const Json &Part = member(From, "share"); Part.is_object())
+    R.Part = {number(Part, "runs"),
+              number(Part, "safepoints"),
+              number(Part, "covered"),
+              text(Part, "path"),
+              Part.value("followed", false),
+              Part.value("threaded", false),
+              Part.value("barriers_checked", false)};
   R.Seconds = From.value("seconds", 0.0);
   return R;
 }
@@ -101,6 +118,17 @@ Json toJson(const Coverage &C) {
     if (!S.Collected && !S.Place.empty())
       Each["place"] = S.Place;
   }
+  To["unlisted_contexts"] = C.UnlistedContexts;
+  To["unlisted_cut_short"] = C.UnlistedCutShort;
+  Json &Contexts = To["contexts"] = Json::object();
+  for (const auto &[Name, Found] : C.Contexts) {
+    Json &Each = Contexts[Name];
+    Each["collected"] = Found.Collected;
+    if (Found.CutShort)
+      Each["cut_short"] = true;
+    if (!Found.Collected && !Found.Stack.empty())
+      Each["stack"] = Found.Stack;
+  }
   return To;
 }
 
@@ -111,6 +139,12 @@ Coverage toCoverage(const Json &From) {
     C.Listed[printable(Item.key())] = {text(Item.value(), "place"),
                                        Item.value().value("reached", false),
                                        Item.value().value("collected", false)};
+  C.UnlistedContexts = number(From, "unlisted_contexts");
+  C.UnlistedCutShort = number(From, "unlisted_cut_short");
+  for (const auto &Item : member(From, "contexts").items())
+    C.Contexts[printable(Item.key())] = {
+        text(Item.value(), "stack"), Item.value().value("collected", false),
+        Item.value().value("cut_short", false)};
   return C;
 }
 
@@ -181,6 +215,10 @@ void writeJson(const Report &R, const std::string &Path) {
   Out.write("\n]");
   putCounters(Totals, Sum);
   Put("totals", Totals);
+  if (const auto Shown = Proof::of(R))
+    Put("exhaustive", {{"complete", Shown->Complete},
+                       {"safepoints", Shown->Safepoints},
+                       {"covered", Shown->Covered}});
   Put("coverage", toJson(R.Sites));
   Out.write("\n}\n");
   Out.commit();

@@ -2,6 +2,7 @@
 
 #include "report/Digest.h"
 #include "report/Json.h"
+#include "report/Proof.h"
 #include "support/Error.h"
 
 #include <fmt/core.h>
@@ -70,6 +71,30 @@ static void renderProfile(const Report &R, const Digest &D, Page &Out) {
   if (!Missed.empty())
     Out.heading("Sites never collected at");
   Out.list(Missed.size(), 30, [&](size_t I) { return Missed[I]; });
+
+  std::set<std::string> Stacks;
+  for (const auto &[Name, Each] : R.Sites.Contexts)
+    if (!Each.Collected && !Each.Stack.empty())
+      Stacks.insert(Each.Stack);
+  if (!Stacks.empty())
+    Out.heading("Some calling contexts never collected at");
+  Missed.assign(Stacks.begin(), Stacks.end());
+  Out.list(Missed.size(), 10, [&](size_t I) { return Out.code(Missed[I]); });
+}
+
+static void renderContexts(const Coverage &C, Page &Out) {
+  uint64_t Collected = C.UnlistedContexts, CutShort = C.UnlistedCutShort;
+  for (const auto &[Name, Each] : C.Contexts) {
+    Collected += Each.Collected;
+    CutShort += Each.CutShort;
+  }
+  if (const uint64_t Reached = C.Contexts.size() + C.UnlistedContexts)
+    Out.item(fmt::format(
+        "context coverage: {} reached, {} collected at{}",
+        counted(Reached, "calling context"), Collected,
+        CutShort ? fmt::format("; the outer callers of {} were not told apart",
+                               CutShort)
+                 : ""));
 }
 
 static void renderEvidence(const Report &R, const Digest &D, Page &Out) {
@@ -87,10 +112,13 @@ static void renderEvidence(const Report &R, const Digest &D, Page &Out) {
   if (const uint64_t Known = R.Sites.Listed.size() + R.Sites.Unlisted)
     Out.item(fmt::format("site coverage: {} known, {} reached, {} collected at",
                          counted(Known, "site"), Reached, Collected));
+  renderContexts(R.Sites, Out);
   if (const uint64_t CutOff = R.Summary[Verdict::Timeout])
     Out.item(counted(CutOff, "run") +
              " cut off: unknown, and not counted here");
+}
 
+static void renderBound(const Report &R, const Digest &D, Page &Out) {
   // The rule of three: after N clean trials, a chance above 3/N is rejected.
   const uint64_t N = D.LeastPasses;
   if (!N || R.Summary[Verdict::Fail] || R.Summary[Verdict::Infra])
@@ -131,6 +159,9 @@ void renderReport(const Report &R, Page &Out, bool Profile) {
              R.Summary.total() == R.Summary[Verdict::Skip])
       Out.item("nothing shown: there were no runs to make");
     renderEvidence(R, D, Out);
+    const std::optional<Proof> Shown = Proof::of(R);
+    if (!Shown)
+      renderBound(R, D, Out);
     if (std::any_of(D.Groups.begin(), D.Groups.end(), [](const Group &G) {
           const Run &First = G.first();
           return First.Result == Verdict::Fail && !First.Policy.empty() &&
@@ -141,6 +172,8 @@ void renderReport(const Report &R, Page &Out, bool Profile) {
           Out.code("seedpoint shrink --seed S")));
     for (const std::string &Note : R.Notes)
       Out.item("note: " + Out.code(Note));
+    if (Shown && Shown->Inputs && Status != ExitFailure)
+      Shown->render(R, Out);
   };
 
   // A page is read from its top, and a terminal from its bottom.

@@ -42,6 +42,15 @@ Coverage &Coverage::operator+=(const Coverage &Other) {
       Ours.Place = Theirs.Place;
   }
   Unlisted += Other.Unlisted;
+  for (const auto &[Name, Theirs] : Other.Contexts) {
+    Context &Ours = Contexts[Name];
+    Ours.Collected |= Theirs.Collected;
+    Ours.CutShort |= Theirs.CutShort;
+    if (Ours.Stack.empty())
+      Ours.Stack = Theirs.Stack;
+  }
+  UnlistedContexts += Other.UnlistedContexts;
+  UnlistedCutShort += Other.UnlistedCutShort;
   return *this;
 }
 

@@ -62,6 +62,20 @@ struct Judgement {
   bool Independent = false;
 };
 
+/// A run's part in an exhaustive sweep.
+struct Share {
+  /// How many runs share how many safepoints of the input.
+  uint64_t Runs = 0, Safepoints = 0;
+  /// Those of this run's share that had their collection.
+  uint64_t Covered = 0;
+  /// Stands for the safepoints that the input meets with no collection.
+  std::string Path{};
+  /// This run met the same ones.
+  bool Followed = false;
+  bool Threaded = false;
+  bool BarriersChecked = false;
+};
+
 /// Every string here is printable().
 struct Run : Judgement {
   std::string Id;
@@ -78,7 +92,12 @@ struct Run : Judgement {
   std::string Fingerprint;
   Counters Counts;
   double Seconds = 0;
+  std::optional<Share> Part;
 
+  /// The file and its variant, for a person.
+  std::string label() const {
+    return Variant.empty() ? File : File + " (" + Variant + ")";
+  }
   /// The id that File, Seed and Variant give.
   std::string makeId() const;
   const std::string &shardKey() const { return File.empty() ? Id : File; }
@@ -91,11 +110,24 @@ struct Site {
   bool Collected = false;
 };
 
+/// A calling context that was reached.
+struct Context {
+  /// Known only for some that were not collected at.
+  std::string Stack;
+  bool Collected = false;
+  /// It stands for several, whose outer frames were not looked at.
+  bool CutShort = false;
+};
+
 struct Coverage {
   /// By "IMAGE+0xOFFSET", which is the same on every machine.
   std::map<std::string, Site> Listed;
   /// Unreached sites in programs from --build, which are only counted.
   uint64_t Unlisted = 0;
+  /// By a hash of their frames, which is the same on every machine.
+  std::map<std::string, Context> Contexts;
+  /// Those that were collected at in programs from --build are only counted.
+  uint64_t UnlistedContexts = 0, UnlistedCutShort = 0;
 
   Coverage &operator+=(const Coverage &Other);
 };

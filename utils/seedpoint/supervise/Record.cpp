@@ -55,6 +55,7 @@ void addGuests(const Descriptor &File, Record &R) {
   if (readAt(File, Bytes, Start)
           .copy(reinterpret_cast<char *>(&Others), Bytes) < Bytes)
     return;
+  R.Met = Others.Met;
   R.OtherSafepoints = Others.Safepoints;
   R.Totals.Scheduled += Others.Scheduled;
   R.Totals.Moved += Others.Moved;
@@ -148,7 +149,7 @@ bool isScheduleVariable(std::string_view Name) {
       "SEED",     "RATE",      "POLICY",    "AT",          "AT_CODE",
       "AT_DEPTH", "PROTECT",   "VERIFY",    "EXPLAIN",     "FORK_POINT",
       "INPUT",    "SERVER_FD", "RESULT_FD", "RESULT_PATH", "RUN_PATH",
-      "PADDING",  "PADDING_2"};
+      "PADDING",  "PADDING_2", "SHARE"};
   return Name.starts_with(Prefix) &&
          std::ranges::count(Suffixes, Name.substr(Prefix.size()));
 }

@@ -37,6 +37,7 @@ struct Record {
   bool Exited = false;
   bool ManagedHeap = false;
   protocol::Counters Totals{};
+  protocol::Census Met{};
   /// The first process's, or a detector's in another process of the run.
   protocol::Finding Found{};
   /// Of other processes, by a signal or a runtime error.

@@ -42,6 +42,8 @@ class Symbolizer {
 public:
   /// Looks up all of a finding's stacks at once, which is faster.
   void prefetch(const Record &R);
+  void fetch(const Record &R,
+             const std::vector<std::span<const protocol::Place>> &Stacks);
 
   /// From the innermost frame outside the system's libraries, up to main.
   SourceFrames resolve(const Record &R, std::span<const protocol::Place> Stack);
@@ -50,9 +52,6 @@ public:
   }
 
 private:
-  void fetch(const Record &R,
-             const std::vector<std::span<const protocol::Place>> &Stacks);
-
   std::mutex Mutex;
   std::map<std::pair<std::string, uint64_t>, SourceFrames> Known;
 };

@@ -43,6 +43,7 @@ struct Options {
   Layout layout() const {
     return !RandomLayout && canFixLayout() ? Layout::Fixed : Layout::Random;
   }
+  bool isExhaustive() const { return Policy == "exhaustive" && !ControlOnly; }
   bool hasCorpus() const { return !Files.Folder.empty(); }
   /// Whether the command or --stdin holds a placeholder.
   bool mentions(std::string_view Placeholder) const;

@@ -45,6 +45,11 @@ void Progress::printLine(const std::string &Line) {
     draw("seedpoint: " + Line, "\n");
 }
 
+void Progress::say(const std::string &Line) {
+  const std::lock_guard Lock(Mutex);
+  printLine(printable(Line));
+}
+
 void Progress::add(const Run &R) {
   const std::lock_guard Lock(Mutex);
   ++Counts[R.Result];

@@ -16,6 +16,8 @@ public:
 
   /// Counts a run, and announces the first with each cause. Any thread may.
   void add(const Run &R);
+  /// Prints a line of its own. Any thread may.
+  void say(const std::string &Line);
   /// Call several times a second.
   void tick();
   /// Leaves the final counts, and returns them.

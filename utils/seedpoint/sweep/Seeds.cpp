@@ -52,6 +52,15 @@ uint64_t SeedSet::operator[](uint64_t Index) const {
   return After[-1].First + (Index - After[-1].Index);
 }
 
+std::optional<uint64_t> SeedSet::find(uint64_t Seed) const {
+  const auto Holder =
+      std::partition_point(Ranges.begin(), Ranges.end(),
+                           [&](const Range &R) { return R.Last < Seed; });
+  if (Holder == Ranges.end() || Seed < Holder->First)
+    return std::nullopt;
+  return Holder->Index + (Seed - Holder->First);
+}
+
 std::string SeedSet::str() const {
   Words Parts;
   for (const Range &R : Ranges)

@@ -3,6 +3,7 @@
 #define SEEDPOINT_SWEEP_SEEDS_H
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,8 @@ public:
   uint64_t size() const { return Size; }
   size_t rangeCount() const { return Ranges.size(); }
   uint64_t operator[](uint64_t Index) const;
+  /// The index of a seed, if it is here.
+  std::optional<uint64_t> find(uint64_t Seed) const;
   std::string str() const;
 
 private:

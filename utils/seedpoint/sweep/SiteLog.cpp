@@ -21,6 +21,8 @@ void SiteLog::add(const Record &R, const std::string &Owner,
   const std::lock_guard Lock(Mutex);
   std::unordered_map<uint32_t, Flags *> ByIndex;
   for (const protocol::Site &S : R.Sites) {
+    if (S.Flags & protocol::ContextFrame)
+      continue;
     Flags *&Sites = ByIndex[S.Where.Image];
     if (!Sites) {
       const std::string &Path = R.imageOf(S.Where);

@@ -73,6 +73,8 @@ Subject::Subject(Session &Shared, const Case &Input)
       prepare();
     if (!Settled)
       runControl();
+    if (!Settled && Opts.isExhaustive())
+      takeCensus();
   } catch (const std::runtime_error &E) {
     Settled = blameTool(E.what());
   }
@@ -140,6 +142,11 @@ bool Subject::comparesOutput() const {
 
 std::string Subject::label() const {
   return Input.Name + (Input.Variant.empty() ? "" : "#") + Input.Variant;
+}
+
+void Subject::noteCoverage(const Record &Of) {
+  Shared.Sites.add(Of, label(), Scratch ? Scratch->path() : "");
+  Shared.Contexts.add(Of, Opts.Build.empty() ? "" : label());
 }
 
 Launch Subject::describeLaunch(const Schedule &S) const {
@@ -210,7 +217,7 @@ void Subject::runControl() {
         !contains(Line, "does nothing without"))
       Shared.note(printable(Line.substr(Line.find("SEEDPOINT_"))));
   if (!Opts.ControlOnly)
-    Shared.Sites.add(Control.Recorded, label(), Scratch ? Scratch->path() : "");
+    noteCoverage(Control.Recorded);
 
   if (const auto Ruled = judgeControl())
     Settled = blameControl(*Ruled);
@@ -263,13 +270,19 @@ std::optional<Ruling> Subject::judgeControl() {
 Schedule Subject::scheduleWith(Settings Variables) const {
   Variables.emplace_back("SEEDPOINT_PROTECT", Opts.Protect);
   if (!Opts.NoVerify)
-    Variables.emplace_back("SEEDPOINT_VERIFY", "1");
+    Variables.emplace_back("SEEDPOINT_VERIFY",
+                           Opts.isExhaustive() ? "all" : "1");
   return {std::nullopt, std::move(Variables)};
 }
 
 Schedule Subject::scheduleFor(uint64_t Seed, Run &Described) const {
   if (!Control.Recorded.HasRuntime)
     return {Seed, {}};
+  if (Opts.isExhaustive()) {
+    Described.Policy = Opts.Policy;
+    return scheduleForShare(1 + Opts.Seeds.find(Seed).value(),
+                            Opts.Seeds.size());
+  }
   // Every program of a run gets the same rate, so the longest must afford it.
   protocol::Counters Longest = Control.Recorded.Totals;
   for (const Program &Each : Control.Recorded.Programs)
@@ -341,8 +354,9 @@ Run Subject::run(std::optional<uint64_t> Seed, uint32_t Wishes, Trial *Made) {
       T = attempt(S, {Wishes});
       takeCounts(T.Result, R);
       if (T.Result.CutOff == Cut::None)
-        Shared.Sites.add(T.Result.Recorded, label(),
-                         Scratch ? Scratch->path() : "");
+        noteCoverage(T.Result.Recorded);
+      if (Opts.isExhaustive())
+        R.Part = shareOf(T.Result);
       traceToChild(S, Wishes, T);
       Judged = T.Ruled.Compared && !T.Alone
                    ? doubtDifference().value_or(T.Ruled)
@@ -367,6 +381,7 @@ Run Subject::run(std::optional<uint64_t> Seed, uint32_t Wishes, Trial *Made) {
 void Subject::close() {
   Starter.reset();
   Shared.Sites.close(label());
+  Shared.Contexts.close(label(), Shared.Symbols);
 }
 
 } // namespace seedpoint::tool

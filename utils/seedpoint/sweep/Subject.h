@@ -3,6 +3,7 @@
 #ifndef SEEDPOINT_SWEEP_SUBJECT_H
 #define SEEDPOINT_SWEEP_SUBJECT_H
 
+#include "sweep/ContextLog.h"
 #include "sweep/Judge.h"
 #include "sweep/Options.h"
 #include "sweep/SiteLog.h"
@@ -23,6 +24,7 @@ public:
   Corpus Inputs;
   Symbolizer Symbols;
   SiteLog Sites;
+  ContextLog Contexts;
 
 private:
   std::mutex Mutex;
@@ -84,6 +86,10 @@ public:
   /// place of the one that fixes its addresses.
   std::string replay(const Schedule &S, const std::string &Wrapper = "") const;
 
+  /// What an exhaustive sweep of a case that is not settled will take, if this
+  /// shard makes so many of its runs. It makes a short run to find out.
+  std::string describeCost(uint64_t RunsHere);
+
   /// Call after the last run.
   void close();
 
@@ -96,6 +102,7 @@ private:
   Launch describeLaunch(const Schedule &S) const;
   bool comparesOutput() const;
   std::string label() const;
+  void noteCoverage(const Record &Of);
 
   // In Confirm.cpp.
   const Outcome &freshControl();
@@ -104,6 +111,11 @@ private:
   std::optional<Judgement> doubtDifference();
   std::string describeVariation(Subject &Failing, const Schedule &S,
                                 const Trial &Seen);
+
+  // In Exhaustive.cpp.
+  Schedule scheduleForShare(uint64_t Index, uint64_t Count) const;
+  void takeCensus();
+  Share shareOf(const Outcome &O) const;
 
   // In Runner.cpp.
   std::optional<Trial> failAlone(const Program &P, const Schedule &S,
@@ -122,6 +134,7 @@ private:
   Words Preparation;
   std::shared_ptr<Launcher> Starter;
   Outcome Control;
+  Outcome Census;
   /// What a replay of the control needs, to fail as the report says.
   Schedule ControlSchedule;
   std::vector<Diagnostic> UsualDiagnostics;

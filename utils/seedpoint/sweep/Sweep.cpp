@@ -116,6 +116,9 @@ private:
     const size_t Case = NextCase++;
     Lock.unlock();
     auto New = std::make_shared<Open>(Shared, Case, FirstIndex);
+    if (Shared.Opts.isExhaustive() && !Shared.Opts.Quiet &&
+        !New->Prepared.settled())
+      Meter.say(New->Prepared.describeCost(List.count()));
     Lock.lock();
     Ready.push_back(std::move(New));
     Changed.notify_all();
@@ -208,6 +211,7 @@ int sweep(const Options &Opts) {
   if (R.Complete)
     R.Planned = R.Summary.total();
   R.Sites = Shared.Sites.finish();
+  R.Sites += Shared.Contexts.finish(Shared.Symbols);
   R.Notes = Shared.takeNotes();
   R.ForEachRun = [&](const RunVisitor &Visit) { Runs.forEach(Visit); };
   publish(R, Opts.JsonPath, Opts.JUnitPath);
