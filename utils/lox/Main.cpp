@@ -23,6 +23,14 @@ static cl::opt<std::string>
 static cl::opt<bool>
     EmitIR("emit-llvm", cl::desc("Print the IR that Seedpoint would be given"),
            cl::cat(Options));
+static cl::opt<std::string>
+    HeapLimit("heap-limit",
+              cl::desc("The most that the heap may hold, such as 64M"),
+              cl::value_desc("SIZE"), cl::cat(Options));
+static cl::opt<std::string>
+    HeapDump("heap-dump",
+             cl::desc("Write a snapshot of the heap if it runs out"),
+             cl::value_desc("FILE"), cl::cat(Options));
 
 static const ExitOnError OrExit("lox: ", EX_OSERR);
 
@@ -44,6 +52,20 @@ static std::string readSource(const std::string &Path) {
   return Source;
 }
 
+/// Has the program apply an option as it starts, so a compiled one keeps it.
+static void configure(Module &M, const char *Setting,
+                      const cl::opt<std::string> &Option) {
+  if (!Option.getNumOccurrences())
+    return;
+  if (sp_configure(Setting, Option.c_str()) != 0)
+    stop(EX_USAGE, "--" + Option.ArgStr + ": '" + Option + "' is not a valid " +
+                       Option.ValueStr);
+  IRBuilder<> B(&*M.getFunction("main")->front().getFirstNonPHIOrDbgOrAlloca());
+  B.CreateCall(M.getOrInsertFunction("sp_configure", B.getInt32Ty(),
+                                     B.getPtrTy(), B.getPtrTy()),
+               {B.CreateGlobalString(Setting), B.CreateGlobalString(Option)});
+}
+
 static std::unique_ptr<Module> translate(const std::string &Path,
                                          LLVMContext &Context) {
   lox::Program P;
@@ -55,6 +77,8 @@ static std::unique_ptr<Module> translate(const std::string &Path,
     std::exit(EX_DATAERR);
   auto M = std::make_unique<Module>(Path, Context);
   lox::Codegen(*M).program(P);
+  configure(*M, "HEAP_LIMIT", HeapLimit);
+  configure(*M, "OOM_DUMP", HeapDump);
   return M;
 }
 

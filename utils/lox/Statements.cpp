@@ -56,6 +56,8 @@ void Codegen::start() {
   B.call(B.getVoidTy(), "lox_start", {Table, B.getInt64(Literals.size())});
   B.CreateStore(B.call(B.ValueTy, "lox_clock_new", {}),
                 address(nullptr, "clock"));
+  B.CreateStore(B.call(B.ValueTy, "lox_dump_heap_new", {}),
+                address(nullptr, "dumpHeap"));
 }
 
 Function *Codegen::scriptPart(ArrayRef<Node *> Statements) {

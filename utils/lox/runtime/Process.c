@@ -1,4 +1,5 @@
-/* Starting, stopping, and the world outside: output, errors and the clock. */
+/* Starting, stopping, and the world outside: output, errors, the clock and
+ * snapshots of the heap. */
 #include "Runtime.h"
 
 #include <math.h>
@@ -30,12 +31,21 @@ SP_NATIVE void lox_fail(const char *Where, const char *Message) {
 
 SP_NATIVE static void outOfMemory(size_t Bytes) {
   (void)Bytes;
-  lox_fail("See SEEDPOINT_HEAP_LIMIT.", "Out of memory.");
+  lox_fail("See --heap-limit and SEEDPOINT_HEAP_LIMIT.", "Out of memory.");
+}
+
+/* A snapshot lists instances by their class. */
+SP_NATIVE static const char *nameObject(const void *Object,
+                                        const sp_type *Type) {
+  const struct LoxInstance *Instance = Object;
+  return Type == SP_TYPE(struct LoxInstance) ? Instance->Shape->Class->Name
+                                             : NULL;
 }
 
 void lox_start(const struct LoxLiteral *Literals, uint64_t Count) {
   sp_tagging(LOX_REF_MASK, LOX_REF_TAG);
   sp_oom_handler_set(outOfMemory);
+  sp_namer_set(nameObject);
 
   /* The other half is for the environment, libc and the collector. */
   struct rlimit Stack = {.rlim_cur = 8 << 20};
@@ -100,4 +110,23 @@ static LoxValue readClock(ClosureRef Self, LoxValue Receiver, uint64_t Depth) {
 
 LoxValue lox_clock_new(void) {
   return BOX(lox_closure_new(readClock, NULL, 0, 0));
+}
+
+/* Gives whether the file was written. */
+static LoxValue dumpHeap(ClosureRef Self, LoxValue Receiver, uint64_t Depth,
+                         LoxValue Name) {
+  (void)Self, (void)Receiver, (void)Depth;
+  if (kindOf(Name) != LOX_STRING)
+    lox_fail("in dumpHeap()", "The file name must be a string.");
+  StringRef String = UNBOX(StringRef, Name);
+  char *Path = strndup(sp_raw(String->Text), sp_length(String));
+  int Error = sp_heap_dump(Path);
+  if (Error)
+    fprintf(stderr, "lox: cannot write '%s': %s\n", Path, strerror(Error));
+  free(Path);
+  return sp_value_from_bits(Error ? LOX_FALSE : LOX_TRUE);
+}
+
+LoxValue lox_dump_heap_new(void) {
+  return BOX(lox_closure_new((LoxCode *)(void (*)(void))dumpHeap, NULL, 1, 0));
 }

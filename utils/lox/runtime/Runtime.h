@@ -74,6 +74,7 @@ int lox_finish(void);
 _Noreturn void lox_fail(const char *Where, const char *Message);
 void lox_print(LoxValue Value);
 LoxValue lox_clock_new(void);
+LoxValue lox_dump_heap_new(void);
 
 LoxValue lox_string_new(const char *Text, size_t Length);
 LoxValue lox_string_add(LoxValue Left, LoxValue Right, const char *Where);
