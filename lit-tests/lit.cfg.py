@@ -44,7 +44,7 @@ config.substitutions += [
 config.available_features.add(platform.machine())
 config.available_features.add(f"llvm-{config.llvm_major}")
 config.available_features.add(os.uname().machine)
-for program in ("gdb", "dpkg-shlibdeps", "duk", "rustc", "qemu-aarch64"):
+for program in ("chromium", "gdb", "dpkg-shlibdeps", "duk", "rustc", "qemu-aarch64"):
     if shutil.which(program):
         config.available_features.add(program)
 

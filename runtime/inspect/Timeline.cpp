@@ -40,22 +40,24 @@ void addCollection(Text &Out, const sp_event &Event, pid_t Process) {
     addEvent(Out, 'X', Name, Start, Thread, Process);
     addMicroseconds(Out, "dur", End - Start);
   };
-  auto AddSize = [&](uint64_t At, uint64_t Used) {
-    addEvent(Out, 'C', "heap", At, Thread, Process);
-    Out.add(",\"args\":{\"used\":%lu,\"live\":%lu,\"committed\":%lu}}", Used,
-            Event.bytes_live, Event.bytes_committed);
+  auto AddSize = [&](const char *Name, uint64_t At, uint64_t Bytes) {
+    addEvent(Out, 'C', Name, At, Thread, Process);
+    Out.add(",\"args\":{\"bytes\":%lu}}", Bytes);
   };
   AddSlice(Event.kind == SP_FULL ? "full collection" : "minor collection",
            Event.start_ns, Event.end_ns);
   Out.add(",\"args\":{\"cause\":\"%s\",\"moved\":%lu}}", Causes[Event.cause],
           Event.objects_moved);
-  AddSize(Event.start_ns, Event.bytes_before);
+  AddSize("heap in use", Event.start_ns, Event.bytes_before);
   for (size_t I = 0; I < Event.phase_count; ++I) {
     const sp_phase &Phase = Event.phases[I];
     AddSlice(Phase.name, Phase.start_ns, Phase.end_ns);
     Out.put('}');
   }
-  AddSize(Event.end_ns, Event.bytes_after);
+  AddSize("heap in use", Event.end_ns, Event.bytes_after);
+  AddSize("heap committed", Event.end_ns, Event.bytes_committed);
+  if (Event.kind == SP_FULL)
+    AddSize("heap live", Event.end_ns, Event.bytes_live);
 }
 
 } // namespace

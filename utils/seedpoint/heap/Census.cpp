@@ -24,10 +24,13 @@ Census takeCensus(const Graph &G) {
   std::vector<uint64_t> Retained(Nodes.size());
   std::vector<uint32_t> FirstChildren(Nodes.size()), Siblings(Nodes.size());
   Result.Unreached = Result.All.Count;
+  uint64_t &Shared = Result.Holders["(more than one root)"].Retained;
   for (uint32_t At = Nodes.size() - 1; At; --At) {
     Retained[Parents[At]] += Retained[At] += G.Sizes[Nodes[At]];
     Siblings[At] = std::exchange(FirstChildren[Parents[At]], At);
     Result.Unreached -= G.IsObject[Nodes[At]];
+    if (!Parents[At] && G.IsObject[Nodes[At]])
+      Shared += Retained[At];
   }
 
   // A node adds to its class only if none of that class dominates it.

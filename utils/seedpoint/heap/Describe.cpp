@@ -15,7 +15,7 @@ constexpr size_t StepsAtAnEnd = 10;
 
 /// A name is the program's text, and must stay on its line.
 std::string shown(std::string_view Name) {
-  return replaceAll(printable(Name), "\n", "\\x0a");
+  return replaceAll(printable(Name), "\n", "\\x0A");
 }
 
 std::string change(uint64_t Old, uint64_t New) {
