@@ -1,9 +1,7 @@
-// How warnings are silenced, and made errors.
-// RUN: seedpoint cc -fsyntax-only -I %inputs %s 2>&1 | FileCheck %s
-// RUN: seedpoint cc -fsyntax-only -I %inputs -w %s 2>&1 | count 0
+// Only the plugin's own option lets unregistered memory pass.
+// RUN: not seedpoint cc -fsyntax-only -I %inputs -w %s 2>&1 | FileCheck %s
 // RUN: seedpoint cc -fsyntax-only -I %inputs -Werror \
 // RUN:   -fplugin-arg-seedpoint-quiet %s 2>&1 | count 0
-// RUN: not seedpoint cc -fsyntax-only -I %inputs -Werror %s 2>&1 | FileCheck %s
 // RUN: not seedpoint cc -fsyntax-only -I %inputs -fplugin-arg-seedpoint-loud \
 // RUN:   %s 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // UNKNOWN: unknown Seedpoint option 'loud'
@@ -14,6 +12,6 @@ Ref *hide(Ref P) {
   *Slot = P;
   // CHECK: options.c:[[@LINE-1]]:3: {{.*}} reference is kept in unregistered memory
   // CHECK: options.c:[[@LINE-3]]:15: note: allocated here
-  // CHECK: note: keep a handle
+  // CHECK: note: {{.*}} keep a handle
   return Slot;
 }

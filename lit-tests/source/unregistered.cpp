@@ -1,9 +1,8 @@
-// References in memory that the collector does not scan draw a warning.
+// References in memory that the collector does not scan are refused.
 // RUN: seedpoint c++ -std=c++20 -Wno-deprecated-declarations %verify %s
 #include "case.h"
 #include <algorithm>
 #include <array>
-#include <coroutine>
 #include <functional>
 #include <map>
 #include <thread>
@@ -17,33 +16,22 @@ void make() { Shared = static_cast<Box *>(malloc(sizeof(Box))); }
 
 void hidden(Ref P) {
   Ref *Slots = static_cast<Ref *>(calloc(2, sizeof(Ref)));
-  Slots[1] = P;     // expected-warning {{does not scan memory from malloc}}
-  Shared->Held = P; // expected-warning {{memory from malloc}}
-  *Shared = Box{P}; // expected-warning {{memory from malloc}}
+  Slots[1] = P;     // expected-error {{does not scan memory from malloc}}
+  Shared->Held = P; // expected-error {{memory from malloc}}
+  *Shared = Box{P}; // expected-error {{memory from malloc}}
   Slots[0] = nullptr;
-  delete new Box{P};        // expected-warning {{memory from 'new'}}
-  std::vector<Ref> List;    // expected-warning {{this container's storage}}
-  std::map<int, Box> Table; // expected-warning {{this container's storage}}
-  std::function<long()> F = [P] { return P->v; }; // expected-warning {{copy}}
-  std::thread([](Ref) {}, P).join(); // expected-warning {{the copy that}}
+  delete new Box{P};        // expected-error {{memory from 'new'}}
+  std::vector<Ref> List;    // expected-error {{this container's storage}}
+  std::map<int, Box> Table; // expected-error {{this container's storage}}
+  std::function<long()> F = [P] { return P->v; }; // expected-error {{copy}}
+  std::thread([](Ref) {}, P).join(); // expected-error {{the copy that}}
 }
 
 void copied(Ref P) {
   Ref Pair[2] = {P, P};
-  std::stable_sort(Pair, Pair + 2); // expected-warning {{temporary buffer}}
+  std::stable_sort(Pair, Pair + 2); // expected-error {{temporary buffer}}
   std::sort(Pair, Pair + 2);
-  throw Box{P}; // expected-warning {{an exception object}}
-}
-
-struct Task {
-  struct promise_type {
-    Task get_return_object();
-    std::suspend_always initial_suspend(), final_suspend() noexcept;
-    void return_void(), unhandled_exception();
-  };
-};
-Task suspended(Ref P) { // expected-warning {{a suspended coroutine's frame}}
-  co_return;
+  throw Box{P}; // expected-error {{an exception object}}
 }
 
 void legal(Ref P, Box *Local) {

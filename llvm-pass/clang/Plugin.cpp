@@ -5,7 +5,6 @@
 #include "Qualifiers.h"
 #include "Unions.h"
 #include "Unregistered.h"
-#include "Variadics.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/DeclFriend.h"
@@ -23,13 +22,12 @@ namespace {
 class Walker {
 public:
   Walker(ASTContext &Context, const QualifierWatcher &Tokens)
-      : Unit(Context), Qualifiers(Unit, Tokens), Unions(Unit), Variadics(Unit),
+      : Unit(Context), Qualifiers(Unit, Tokens), Unions(Unit),
         Unregistered(Unit) {}
 
-  void run(bool Warns) {
+  void run(bool ChecksMemory) {
     walkMembers(Unit.Context.getTranslationUnitDecl());
-    Variadics.finish();
-    if (Warns)
+    if (ChecksMemory)
       Unregistered.finish();
   }
 
@@ -119,7 +117,7 @@ private:
     Unregistered.noteRegistration(Call, Function);
     if (nameOf(Call->getDirectCallee()) != symbolOf(EntryPoint::sp_type_derive))
       return;
-    if (QualType Probe = Call->getArg(0)->IgnoreImpCasts()->getType();
+    if (QualType Probe = Call->getArg(0)->IgnoreParenCasts()->getType();
         Probe->isPointerType())
       Unions.checkUse(Probe->getPointeeType(), Call->getExprLoc());
   }
@@ -134,32 +132,14 @@ private:
         Unions.checkUse(Object, E->getExprLoc());
     } else if (const auto *Cast = dyn_cast<ImplicitCastExpr>(E)) {
       Qualifiers.checkConversion(Cast);
-    } else if (const auto *Read = dyn_cast<VAArgExpr>(E)) {
-      Variadics.noteRead(Read, Function);
-    } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(E)) {
-      const CXXConstructorDecl *Callee = Construct->getConstructor();
-      Variadics.checkCall(Construct, prototypeOf(Callee->getType()), Callee);
     } else if (const auto *Call = dyn_cast<CallExpr>(E)) {
       checkBuiltinCall(Unit, Call);
-      const FunctionDecl *Callee = Call->getDirectCallee();
-      QualType Type = Callee ? Callee->getType() : Call->getCallee()->getType();
-      if (Type == Unit.Context.BoundMemberTy)
-        Type = Expr::findBoundMemberType(Call->getCallee());
-      Variadics.checkCall(Call, prototypeOf(Type), Callee,
-                          isa<CXXOperatorCallExpr>(Call));
     }
-  }
-
-  static const FunctionProtoType *prototypeOf(QualType T) {
-    if (!T.isNull() && T->isPointerType())
-      T = T->getPointeeType();
-    return T.isNull() ? nullptr : T->getAs<FunctionProtoType>();
   }
 
   Source Unit;
   QualifierCheck Qualifiers;
   UnionCheck Unions;
-  VariadicCheck Variadics;
   UnregisteredCheck Unregistered;
   llvm::DenseSet<const Decl *> Seen;
   const FunctionDecl *Function = nullptr;
@@ -168,34 +148,35 @@ private:
 
 class Consumer : public ASTConsumer {
 public:
-  Consumer(Preprocessor &Lexer, bool Warns) : Warns(Warns) {
+  Consumer(Preprocessor &Lexer, bool ChecksMemory)
+      : ChecksMemory(ChecksMemory) {
     Lexer.setTokenWatcher(
         [Tokens = Tokens](const Token &Next) { Tokens->see(Next); });
   }
 
   void HandleTranslationUnit(ASTContext &Context) override {
     if (!Context.getDiagnostics().hasUncompilableErrorOccurred())
-      Walker(Context, *Tokens).run(Warns);
+      Walker(Context, *Tokens).run(ChecksMemory);
   }
 
 private:
   /// The preprocessor may outlive this.
   std::shared_ptr<QualifierWatcher> Tokens =
       std::make_shared<QualifierWatcher>();
-  bool Warns;
+  bool ChecksMemory;
 };
 
 class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
-    return std::make_unique<Consumer>(Compiler.getPreprocessor(), Warns);
+    return std::make_unique<Consumer>(Compiler.getPreprocessor(), ChecksMemory);
   }
 
   bool ParseArgs(const CompilerInstance &Compiler,
                  const std::vector<std::string> &Args) override {
     for (const std::string &Arg : Args) {
       if (Arg == "quiet") {
-        Warns = false;
+        ChecksMemory = false;
         continue;
       }
       DiagnosticsEngine &Engine = Compiler.getDiagnostics();
@@ -210,7 +191,7 @@ class Action : public PluginASTAction {
 
   ActionType getActionType() override { return AddBeforeMainAction; }
 
-  bool Warns = true;
+  bool ChecksMemory = true;
 };
 
 /// Runs first as the plugin is loaded. Another release lays its classes out

@@ -135,14 +135,6 @@ public:
     return report(DiagnosticsEngine::Error, Where, Format);
   }
   template <unsigned N>
-  DiagnosticBuilder warning(SourceLocation Where, const char (&Format)[N]) {
-    // clang 19 does not apply -Werror to a plugin's warnings by itself.
-    return report(Context.getDiagnostics().getWarningsAsErrors()
-                      ? DiagnosticsEngine::Error
-                      : DiagnosticsEngine::Warning,
-                  Where, Format);
-  }
-  template <unsigned N>
   DiagnosticBuilder note(SourceLocation Where, const char (&Format)[N]) {
     return report(DiagnosticsEngine::Note, Where, Format);
   }

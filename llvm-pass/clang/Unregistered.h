@@ -1,18 +1,19 @@
-// Warns where a reference is visibly kept in memory that the collector does not
-// scan. It follows no data flow, and keeps quiet at any sign of registration.
+// Refuses a reference that is visibly kept in memory that the collector does
+// not scan. It follows no data flow, and keeps quiet at any sign of
+// registration.
 #ifndef SEEDPOINT_CLANG_UNREGISTERED_H
 #define SEEDPOINT_CLANG_UNREGISTERED_H
 
+#include "Containers.h"
 #include "Source.h"
 
 #include "clang/AST/DeclTemplate.h"
-#include "clang/AST/StmtCXX.h"
 
 namespace seedpoint::source {
 
 class UnregisteredCheck {
 public:
-  explicit UnregisteredCheck(Source &Unit) : Unit(Unit) {}
+  explicit UnregisteredCheck(Source &Unit) : Unit(Unit), Containers(Unit) {}
 
   /// Sees every call, also in native functions, which may do the registering.
   void noteRegistration(const CallExpr *Call, const FunctionDecl *Caller) {
@@ -38,18 +39,24 @@ public:
     if (const auto *Variable = dyn_cast<VarDecl>(D);
         Variable && !isa<ParmVarDecl>(D) && Variable->getInit())
       noteAssignment(D, Variable->getInit(), Function);
-    if (Function && isa_and_nonnull<CoroutineBodyStmt>(Function->getBody()) &&
-        isa<VarDecl>(D) && cast<VarDecl>(D)->hasLocalStorage() &&
-        Unit.holdsSlots(D->getType()))
-      suspect({D->getLocation(), "a suspended coroutine's frame", D, Function});
     if (isa<ParmVarDecl>(D))
-      return; // Whoever made the argument was warned.
-    if (QualType Element = containedSlots(D->getType()); !Element.isNull())
-      suspect({D->getLocation(), "this container's storage", D, Function,
-               recordOf(Element)});
+      return; // Whoever made the argument is checked.
+    if (const auto *Variable = dyn_cast<VarDecl>(D);
+        Variable && Variable->getInit())
+      forEachStmt(Variable->getInit(), [&](const Stmt *S) {
+        if (const auto *E = dyn_cast<Expr>(S);
+            E &&
+            Unit.Context.hasSameUnqualifiedType(E->getType(), D->getType()))
+          Declared.insert(E);
+      });
+    checkContainer(D->getType(), D->getLocation(), D, Function);
+    Containers.checkDecl(D);
   }
 
   void checkStmt(const Stmt *S, const FunctionDecl *Function) {
+    if (const auto *Made = dyn_cast<CXXBindTemporaryExpr>(S);
+        Made && !Declared.contains(Made))
+      checkContainer(Made->getType(), Made->getExprLoc(), nullptr, Function);
     if (const auto *Assign = dyn_cast<BinaryOperator>(S);
         Assign && Assign->getOpcode() == BO_Assign) {
       noteAssignment(declOf(Assign->getLHS()->IgnoreParens()), Assign->getRHS(),
@@ -60,6 +67,8 @@ public:
       checkStore(Operator->getArg(0), Operator->getArg(1), Function);
       checkCopies(Operator, classOf(Operator->getArg(0)->getType()), Function);
     } else if (const auto *New = dyn_cast<CXXNewExpr>(S)) {
+      checkContainer(New->getAllocatedType(), New->getBeginLoc(),
+                     Receivers.lookup(New), Function);
       if (New->getOperatorNew() &&
           New->getOperatorNew()->isReplaceableGlobalAllocationFunction() &&
           Unit.holdsSlots(New->getAllocatedType()))
@@ -68,6 +77,7 @@ public:
     } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(S)) {
       checkCopies(Construct, classOf(Construct->getType()), Function);
     } else if (const auto *Call = dyn_cast<CallExpr>(S)) {
+      Containers.noteCall(Call);
       checkCopies(Call, Call->getDirectCallee(), Function);
       checkAlgorithm(Call, Function);
     } else if (const auto *Throw = dyn_cast<CXXThrowExpr>(S);
@@ -80,7 +90,8 @@ public:
   }
 
   void finish() {
-    if (HasScanner || Unit.Context.getDiagnostics().getIgnoreAllWarnings())
+    Containers.finish();
+    if (HasScanner)
       return;
     for (Suspect &S : Suspects) {
       if (S.NeedsAllocation) {
@@ -91,7 +102,7 @@ public:
       }
       if (!isRegistered(S.Holder) && !isRegistered(S.Function) &&
           !isRegistered(S.Record) && Unit.isFirstReport(S.Where))
-        warn(S);
+        refuse(S);
     }
   }
 
@@ -186,48 +197,6 @@ private:
                nullptr, !Direct, Direct});
   }
 
-  /// The element type, if T is a standard container that has slots on the heap.
-  QualType containedSlots(QualType T) {
-    const auto *Container = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
-        classOf(innermost(T)));
-    if (!Container || !Container->isInStdNamespace() ||
-        !isOneOf(nameOf(Container), {"vector",
-                                     "deque",
-                                     "list",
-                                     "forward_list",
-                                     "set",
-                                     "multiset",
-                                     "map",
-                                     "multimap",
-                                     "unordered_set",
-                                     "unordered_multiset",
-                                     "unordered_map",
-                                     "unordered_multimap",
-                                     "stack",
-                                     "queue",
-                                     "priority_queue",
-                                     "unique_ptr",
-                                     "shared_ptr",
-                                     "promise",
-                                     "future",
-                                     "shared_future"}))
-      return {};
-    // Later arguments are comparators and allocators, which hold no elements.
-    ArrayRef<TemplateArgument> Arguments =
-        Container->getTemplateArgs().asArray();
-    for (const TemplateArgument &Argument :
-         Arguments.take_front(nameOf(Container).ends_with("map") ? 2 : 1)) {
-      if (Argument.getKind() != TemplateArgument::Type)
-        continue;
-      QualType Element = Argument.getAsType();
-      if (!Unit.holdsSlots(Element))
-        Element = containedSlots(Element);
-      if (!Element.isNull())
-        return Element;
-    }
-    return {};
-  }
-
   /// These copy a callable and its arguments to the heap.
   template <class CallType>
   void checkCopies(const CallType *Call, const NamedDecl *Keeper,
@@ -251,24 +220,46 @@ private:
         !isOneOf(nameOf(Callee),
                  {"stable_sort", "stable_partition", "inplace_merge"}))
       return;
-    if (QualType Iterator = Call->getArg(0)->getType();
-        Iterator->isPointerType() &&
-        Unit.holdsSlots(Iterator->getPointeeType()))
+    // A library's iterator names its element's pointer type as an argument.
+    SmallVector<QualType> Types = typeArgumentsOf(Call->getArg(0)->getType());
+    Types.push_back(Call->getArg(0)->getType());
+    if (llvm::any_of(Types, [&](QualType T) {
+          return T->isPointerType() && Unit.holdsSlots(T->getPointeeType());
+        }))
       suspect({Call->getBeginLoc(), "this algorithm's temporary buffer",
                nullptr, Function});
   }
 
-  void warn(const Suspect &S) {
-    Unit.warning(S.Where, "reference is kept in unregistered memory: the "
-                          "collector does not scan %0")
+  void checkContainer(QualType T, SourceLocation Where, const Decl *Holder,
+                      const FunctionDecl *Function) {
+    if (QualType Element = Containers.unscannedElement(T); !Element.isNull())
+      suspect({Where, "this container's storage", Holder, Function,
+               recordOf(Element)});
+  }
+
+  void refuse(const Suspect &S) {
+    Unit.error(S.Where, "reference is kept in unregistered memory: the "
+                        "collector does not scan %0")
         << S.Memory;
     if (S.Allocation)
       Unit.note(S.Allocation->getBeginLoc(), "allocated here");
-    Unit.note({}, "keep a handle (sp_handle_new), use a managed object or "
-                  "array (SP_NEW_ARRAY), or register the slots (sp_root_add)");
+    if (Unit.Context.getLangOpts().CPlusPlus)
+      Unit.note({}, "<seedpoint/gc.hpp> has seedpoint::vector, map and the "
+                    "like, and seedpoint::make in place of 'new'; a "
+                    "seedpoint::Handle may be kept anywhere");
+    else
+      Unit.note({},
+                "use a managed object or array (SP_NEW, SP_NEW_ARRAY), keep "
+                "a handle (sp_handle_new), or register the slots "
+                "(sp_root_add)");
+    Unit.note({}, "if another file registers this memory, pass "
+                  "-fplugin-arg-seedpoint-quiet");
   }
 
   Source &Unit;
+  ContainerCheck Containers;
+  /// Values that a declaration is checked for.
+  llvm::DenseSet<const Expr *> Declared;
   std::vector<Suspect> Suspects;
   llvm::DenseMap<const Decl *, Allocation> Allocations;
   llvm::DenseMap<const CXXNewExpr *, const Decl *> Receivers;

@@ -117,11 +117,6 @@ void checkSupported(Function &F) {
       refuse(&I, "a landing pad has the type 'token'",
              "use the ordinary 'landingpad { ptr, i32 }'; references stay "
              "valid in it");
-    else if (isa<VAArgInst>(I) && containsManaged(I.getType()))
-      refuse(&I,
-             "a reference is read from a variable argument list, which the "
-             "collector cannot see",
-             "pass an array of references, or name the parameter");
     if (isRefused(F))
       return;
   }

@@ -22,6 +22,9 @@ struct Part {
 };
 
 Type *probedType(Value *Probe) {
+  // The type may be a typedef that has SP_GC in it.
+  if (auto *Cast = dyn_cast<AddrSpaceCastOperator>(Probe))
+    Probe = Cast->getPointerOperand();
   if (auto *Offset = dyn_cast<GEPOperator>(Probe)) {
     // A step over a variable-length array is many steps over its element.
     auto *Steps = Offset->hasIndices()

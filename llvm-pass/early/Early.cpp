@@ -83,6 +83,7 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
   dropNativeFileMarks(M);
   setNonIntegral(M, true);
   describeRuntime(M);
+  countPlainPointers(M);
   deriveTypes(M);
   listGlobalRoots(M);
   // A tracing hook may collect like any other callee.

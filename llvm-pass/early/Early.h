@@ -62,6 +62,9 @@ void checkSupported(Function &F);
 /// Turns each sp_type_derive into a constant descriptor.
 void deriveTypes(Module &M);
 
+/// Answers each call to sp_type_plain_pointers, while its probe has a type.
+void countPlainPointers(Module &M);
+
 /// Lists the globals that hold references, for the runtime.
 void listGlobalRoots(Module &M);
 

@@ -1,6 +1,7 @@
 #include "late/Late.h"
 
 #include "late/Boundary.h"
+#include "late/Pins.h"
 #include "late/Runtime.h"
 #include "late/Thunks.h"
 #include "support/AddressFlow.h"
@@ -10,6 +11,7 @@
 #include "support/Managed.h"
 #include "support/ModuleOptions.h"
 #include "support/Opaque.h"
+#include "support/RawArguments.h"
 #include "support/Refusal.h"
 
 #include "llvm/Transforms/Utils/EntryExitInstrumenter.h"
@@ -39,7 +41,8 @@ static void inferLeaves(ArrayRef<Function *> Cycle) {
 static void checkFinalCode(Function &F) {
   SmallVector<Instruction *> Sources;
   for (Instruction &I : instructions(F)) {
-    if (opaqueKind(&I) == Opaque::Cast && addressTakenFrom(&I))
+    if (opaqueKind(&I) == Opaque::Cast && addressTakenFrom(&I) &&
+        !givesBorrowedAddress(&I))
       Sources.push_back(&I);
     if (I.getType()->isScalableTy() && containsManaged(I.getType()))
       return refuse(&I, "references are held in a scalable vector",
@@ -163,11 +166,15 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
     removeUnreachableBlocks(*F);
     gatherAllocas(*F);
     addSanitizerCleanups(*F);
+    lowerBorrows(*F);
     accessThroughReferences(*F);
     FAM.clear(*F, F->getName());
   }
   placePolls(M, FAM);
   noteInteriorPointers(Pending);
+  for (Function *F : Pending)
+    if (!isInstrumented(*F))
+      forwardVariadicCalls(*F, FAM.getResult<TargetLibraryAnalysis>(*F));
 
   auto Cycles = bottomUp(M);
   for (auto &Cycle : Cycles)

@@ -1,6 +1,8 @@
 // A raw address keeps its object alive and in place for the call that it is
 // passed to. So the call's record lists it. If that call was inlined, each
 // safepoint that is left of it lists the address instead.
+#include "late/Pins.h"
+
 #include "late/Boundary.h"
 #include "late/Runtime.h"
 #include "support/AddressFlow.h"
@@ -14,26 +16,8 @@
 namespace seedpoint {
 namespace {
 
-struct CallPins {
-  SmallSetVector<Value *, 2> Words;
-  SmallSetVector<AllocaInst *, 1> Locals;
-};
-using PinsByCall = MapVector<CallBase *, CallPins>;
-
 bool beginsHold(const Value *V) {
   return opaqueKind(V) == Opaque::Hold && !V->getType()->isVoidTy();
-}
-
-/// A function of another file may return an address that it has just taken.
-bool mayGiveAddress(Instruction &I, const TargetLibraryInfo &Library) {
-  auto *Call = dyn_cast<CallBase>(&I);
-  if (!Call || !mayCollect(I) || isRuntimeCall(*Call) ||
-      isLibraryCall(*Call, Library) || Call->returnDoesNotAlias())
-    return false;
-  auto IsPointer = [](Type *T) { return isInSpace(T, 0); };
-  Function *Callee = calleeOf(*Call);
-  return (!Callee || Callee->isDeclaration()) &&
-         (IsPointer(I.getType()) || any_of(I.getType()->subtypes(), IsPointer));
 }
 
 void pinArguments(Function &F, const RawArguments &Raw, bool Certain,
@@ -112,6 +96,17 @@ void addLocal(IRBuilder<> &B, AllocaInst *Local, RootList &Roots) {
 
 } // namespace
 
+bool mayGiveAddress(Instruction &I, const TargetLibraryInfo &Library) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !mayCollect(I) || isRuntimeCall(*Call) ||
+      isLibraryCall(*Call, Library) || Call->returnDoesNotAlias())
+    return false;
+  auto IsPointer = [](Type *T) { return isInSpace(T, 0); };
+  Function *Callee = calleeOf(*Call);
+  return (!Callee || Callee->isDeclaration()) &&
+         (IsPointer(I.getType()) || any_of(I.getType()->subtypes(), IsPointer));
+}
+
 SmallVector<Instruction *> unheldAddresses(Function &F,
                                            ArrayRef<Instruction *> Sources) {
   SmallSetVector<Value *, 8> Held;
@@ -139,6 +134,8 @@ void pinAddresses(Function &F, const TargetLibraryInfo &Library,
             F, [&](Instruction &I) { return mayGiveAddress(I, Library); }),
         /*Certain=*/false, Pins);
   pinAcrossInlinedCalls(F, Pins);
+  pinBorrowedAddresses(F, Library, Pins);
+  pinVariadicArguments(F, Library, ModuleUsesHeap, Pins);
 
   // One call's result may be another's pin, so all lists are made before any
   // call is replaced.
@@ -151,6 +148,10 @@ void pinAddresses(Function &F, const TargetLibraryInfo &Library,
     for (AllocaInst *Local : Pinned.Locals)
       if (Local->getParent() != Call->getParent() || Local->comesBefore(Call))
         addLocal(B, Local, Roots);
+    for (auto [Begin, End] : Pinned.Ranges) {
+      Roots.add(Tag::PinsBegin, Begin);
+      Roots.add(Tag::PinsEnd, End);
+    }
     Lists.emplace_back(Roots.begin(), Roots.end());
   }
   for (auto [Entry, List] : zip(Pins, Lists)) {

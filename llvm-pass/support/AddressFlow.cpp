@@ -3,6 +3,7 @@
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
+#include "support/RawArguments.h"
 
 namespace seedpoint {
 
@@ -190,6 +191,10 @@ void accessThroughReferences(Function &F) {
       bool CastsBack =
           referenceMadeFrom(I) == U.get() && !isTagged(I->getType());
       if (!isInSpace(U->getType(), 0) || !(CastsBack || isAccessThrough(U)))
+        continue;
+      // The step that pins must see which object owns what this points at.
+      if (isa<LoadInst>(I) && isInSpace(I->getType(), 0) &&
+          givesBorrowedAddress(getUnderlyingObject(U, 0)))
         continue;
       Value *Twin = managedTwin(U, Twins);
       if (!Twin)

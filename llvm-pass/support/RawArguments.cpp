@@ -29,7 +29,8 @@ bool givesAddress(Instruction &I) {
     return addressTakenFrom(&I);
   auto *Call = dyn_cast<CallBase>(&I);
   Function *Callee = Call ? calleeOf(*Call) : nullptr;
-  return Callee && Callee->hasFnAttribute(ReturnsAddressAttribute);
+  return Callee && (Callee->hasFnAttribute(ReturnsAddressAttribute) ||
+                    isCallTo(Call, EntryPoint::sp_borrow));
 }
 
 RawArguments::RawArguments(Function &F,
@@ -61,7 +62,7 @@ void RawArguments::indexLocals(Function &F) {
 
 void RawArguments::addHolder(Value *Pointer) {
   AllocaInst *Local = localAt(Pointer);
-  if (!Local || !Holders.insert(Local).second)
+  if (!Local || !Holders.insert(Local))
     return;
   for (Instruction *Reader : Readers.lookup(Local))
     if (!isa<LoadInst>(Reader))

@@ -11,6 +11,15 @@ namespace seedpoint {
 inline constexpr StringLiteral ReturnsAddressAttribute =
     "seedpoint-returns-address";
 
+/// On a cast that sp_borrow has become, and on a function that may return what
+/// it gives. Such an address stays valid for as long as it is used.
+inline constexpr StringLiteral BorrowsAttribute = "seedpoint-borrows";
+
+inline bool givesBorrowedAddress(const Value *V) {
+  auto *Call = dyn_cast<CallBase>(V);
+  return Call && Call->hasFnAttr(BorrowsAttribute);
+}
+
 /// Whether `I` takes an address, or calls a function that is known to give one.
 bool givesAddress(Instruction &I);
 
@@ -23,6 +32,10 @@ public:
   bool empty() const { return Addresses.empty(); }
   bool mayBeAddress(Value *V) const { return Addresses.contains(V); }
 
+  ArrayRef<Value *> addresses() const { return Addresses.getArrayRef(); }
+  /// The locals that may hold an address.
+  ArrayRef<AllocaInst *> holders() const { return Holders.getArrayRef(); }
+
   /// The locals that may hold an address, and that a callee can reach from
   /// `Argument`.
   SmallVector<AllocaInst *, 2> localsReachedFrom(Value *Argument) const;
@@ -33,7 +46,7 @@ private:
   void addHolder(Value *Pointer);
 
   SmallSetVector<Value *, 8> Addresses;
-  SmallPtrSet<AllocaInst *, 4> Holders;
+  SmallSetVector<AllocaInst *, 4> Holders;
   /// The loads and copies from each local.
   DenseMap<AllocaInst *, SmallVector<Instruction *, 2>> Readers;
   /// The locals whose addresses each one holds.

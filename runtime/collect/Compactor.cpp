@@ -1,5 +1,7 @@
 #include "collect/Compactor.h"
 
+#include "collect/HeldAnchors.h"
+
 #include <initializer_list>
 
 namespace seedpoint {
@@ -186,6 +188,7 @@ CollectionResult Compactor::collect(Compaction Rule) {
   H.Remembered.clear();
 
   const Vector<Ref> &WithOutsideSlots = Marks.markForCompaction();
+  HeldAnchors Anchored(H, /*OldToo=*/true);
   releaseDeadBlocks();
   plan(Rule);
   if (Result.ObjectsMoved) {

@@ -1,5 +1,7 @@
 #include "collect/Copier.h"
 
+#include "collect/HeldAnchors.h"
+
 #include <algorithm>
 #include <string.h>
 
@@ -366,6 +368,7 @@ bool Copier::prepare() const {
 CollectionResult Copier::collect(Promotion Rule) {
   Result = {};
   HeldPins Held(Roots, StackScan::Minor);
+  HeldAnchors Anchored(H, /*OldToo=*/false);
   H.Supply.expectYoungToDie(H.YoungBlocks.size());
   condemn(Rule);
   holdPins(Rule);

@@ -79,6 +79,8 @@ public:
     settleWeaks(T, H);
     clearWaiting();
 
+    H.Anchors.filter(
+        OldToo, [&](ObjectTable::Entry &E) { return T.survives(E.Object); });
     H.Hashes.filter(OldToo, [&](ObjectTable::Entry &E) {
       return T.survives(E.Object) && (E.Object = T.revive(E.Object));
     });

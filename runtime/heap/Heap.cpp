@@ -6,6 +6,7 @@ namespace seedpoint {
 
 void Heap::promoteTables() {
   Pins.promote();
+  Anchors.promote();
   Hashes.promote();
   Finalizers.promote();
 }
@@ -90,7 +91,8 @@ size_t Heap::youngBytes() const {
 
 /// An entry whose object dies is copied to a list, and from there to the queue.
 size_t Heap::objectTableBytes() const {
-  return (Pins.size() + Hashes.size() + 2 * Finalizers.size()) *
+  return (Pins.size() + 2 * Anchors.size() + Hashes.size() +
+          2 * Finalizers.size()) *
              ObjectTable::EntryBytes +
          ReadyFinalizers.size() * sizeof(FinalizerQueue::Entry);
 }
@@ -136,7 +138,7 @@ void Heap::checkInvariants() const {
   OldHoles.checkInvariants(*this, Old);
   Supply.checkInvariants();
   Remembered.checkInvariants();
-  for (const ObjectTable *Table : {&Pins, &Hashes, &Finalizers})
+  for (const ObjectTable *Table : {&Pins, &Anchors, &Hashes, &Finalizers})
     Table->checkInvariants();
 }
 

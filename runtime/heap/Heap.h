@@ -37,6 +37,8 @@ public:
   RememberedSet Remembered{*this};
   /// The data is a count, a hash and a function.
   ObjectTable Pins{*this}, Hashes{*this}, Finalizers{*this};
+  /// The objects that never move. The data is unused.
+  ObjectTable Anchors{*this};
   FinalizerQueue ReadyFinalizers;
 
   /// Whether a slot of an object may point into an object, or just past one.

@@ -10,7 +10,6 @@
 ; CHECK-DAG: names the collector "shadow-stack" (in function 'other_collector')
 ; CHECK-DAG: has a "deopt" bundle (in function 'bundle')
 ; CHECK-DAG: a function that must not collect calls 'sp_collect' (in function 'false_leaf')
-; CHECK-DAG: read from a variable argument list{{.*}} (in function 'variadic')
 ; CHECK-DAG: shares its stack memory with other data (in function 'overlaid')
 ; CHECK-DAG: 'tailcc' function may take arguments on the stack (in function 'wide')
 ; CHECK-DAG: 'tailcc' function may take arguments on the stack (in function 'wide_array')
@@ -37,10 +36,6 @@ define void @bundle() {
 define void @false_leaf() "gc-leaf-function" {
   call void @sp_collect(i32 1)
   ret void
-}
-define ptr addrspace(1) @variadic(ptr %list) {
-  %p = va_arg ptr %list, ptr addrspace(1)
-  ret ptr addrspace(1) %p
 }
 define void @overlaid(ptr addrspace(1) %p, i64 %n) {
   %bytes = alloca [8 x i8]

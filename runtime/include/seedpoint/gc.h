@@ -29,13 +29,18 @@ sp_ref sp_alloc(const sp_type *type, size_t n);
 size_t sp_length(const void SP_GC *object);
 const sp_type *sp_type_of(const void SP_GC *object);
 
+/* A new array or flexible object of `n` elements, which starts as a copy. */
+sp_ref sp_resize(const void SP_GC *object, size_t n);
+char SP_GC *sp_strdup(const char *text);
+
 /* Checks and copies a descriptor built at run time. The copy lives forever. */
 const sp_type *sp_type_new(const sp_type *description);
 
 enum { SP_SHAPE_FIXED = 0, SP_SHAPE_ARRAY = 1, SP_SHAPE_FLEX = 2 };
 
-/* The plugin replaces these two. It reads the type from the pointer arithmetic
- * on the probe, which is the one place where IR still spells a C type. */
+/* The plugin replaces these three. It reads the type from the pointer
+ * arithmetic on the probe, which is the one place where IR still spells a C
+ * type. */
 #define SP_NEEDS_PLUGIN_                                                       \
   __attribute__((__error__("SP_NEW and SP_TYPE need the Seedpoint plugin: "    \
                            "compile with 'seedpoint cc', or call sp_alloc")))
@@ -45,9 +50,13 @@ SP_NEEDS_PLUGIN_ const sp_type *sp_type_derive(const volatile void *probe,
                                                int shape)
     __attribute__((__nothrow__));
 
+SP_NEEDS_PLUGIN_ size_t sp_type_plain_pointers(const volatile void *probe)
+    __attribute__((__nothrow__));
+
 #define SP_DERIVE_(shape, ...)                                                 \
-  sp_type_derive((SP_POINTER_(__VA_ARGS__))sp_type_probe() + 1, #__VA_ARGS__,  \
-                 __alignof__(__VA_ARGS__), shape)
+  sp_type_derive(                                                              \
+      (const volatile void *)((SP_POINTER_(__VA_ARGS__))sp_type_probe() + 1),  \
+      #__VA_ARGS__, __alignof__(__VA_ARGS__), shape)
 #ifdef __cplusplus
 #define SP_POINTER_(...) ::seedpoint::detail::Pointer<__VA_ARGS__>
 #else
@@ -91,6 +100,14 @@ void sp_root_add_values(void *slots, size_t count);
 void sp_root_remove(void *slots);
 void *sp_pin(sp_ref object);
 void sp_unpin(sp_ref object);
+
+/* An anchored object stays in place, but dies like any other. */
+void *sp_anchor(sp_ref object);
+void sp_unanchor(sp_ref object);
+
+/* In instrumented code, the object stays alive and in place for as long as a
+ * local, an argument or a result holds this address. */
+void *sp_borrow(const void SP_GC *object);
 
 /*--- Tagged words ----------------------------------------------------------*/
 
@@ -241,7 +258,7 @@ namespace detail {
 template <class T> struct Trivial {
   static_assert(__is_trivially_copyable(T) && __is_trivially_constructible(T),
                 "a managed object is zeroed and moved as bytes, so its type "
-                "must be trivial");
+                "must be trivial; seedpoint::make takes any class");
   using Pointer = T *;
 };
 template <class T> using Pointer = typename Trivial<T>::Pointer;
@@ -250,7 +267,7 @@ template <class T> using Pointer = typename Trivial<T>::Pointer;
 }
 
 #ifndef SP_PLAIN_POINTERS
-#include <seedpoint/gc.hpp>
+#include <seedpoint/scopes.hpp>
 #endif
 #endif
 

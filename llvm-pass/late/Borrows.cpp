@@ -1,0 +1,158 @@
+// C++ reaches an object's members through `this` and `T &`, which are plain
+// addresses. sp_borrow gives one that stays valid while the program uses it: it
+// is a pin at each call across which it is live, in a register or in a local.
+//
+// An object also owns memory, as a container member owns its elements. So a
+// pointer that was read through the address keeps the address live.
+#include "late/Pins.h"
+#include "support/Callees.h"
+#include "support/LiveRanges.h"
+#include "support/Managed.h"
+#include "support/Opaque.h"
+#include "support/RawArguments.h"
+
+namespace seedpoint {
+namespace {
+
+bool holdsPlainPointer(const Type *T) {
+  return isInSpace(T, 0) ||
+         (T->isAggregateType() && any_of(T->subtypes(), holdsPlainPointer));
+}
+
+/// The uses of a value, and of the plain pointers that are made from it or read
+/// through it. An offset may leave the object, so it is `Origin` that is kept.
+SmallVector<const Use *> dependentUses(Instruction *Origin,
+                                       const DominatorTree &Tree) {
+  SmallVector<const Use *> Uses;
+  SmallSetVector<Instruction *, 16> Derived;
+  Derived.insert(Origin);
+  for (size_t Next = 0; Next < Derived.size(); ++Next)
+    for (const Use &U : Derived[Next]->uses()) {
+      if (!Tree.dominates(Origin, U))
+        continue;
+      Uses.push_back(&U);
+      if (holdsPlainPointer(U.getUser()->getType()))
+        Derived.insert(cast<Instruction>(U.getUser()));
+    }
+  return Uses;
+}
+
+/// Such a callee has yet to say whether its result is borrowed.
+bool recursesForPointer(Instruction &I) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  Function *Callee = Call ? calleeOf(*Call) : nullptr;
+  return Callee && holdsPlainPointer(I.getType()) && isInstrumented(*Callee) &&
+         (Callee == I.getFunction() ||
+          !Callee->hasFnAttribute(LoweredAttribute));
+}
+
+class BorrowPinner {
+public:
+  BorrowPinner(Function &F, PinsByCall &Pins)
+      : Tree(F), Loops(Tree), Calls(collectingCalls(F)), Between(Calls),
+        Pins(Pins) {}
+
+  void pinValue(Instruction *Address) {
+    forEachCall(Address, dependentUses(Address, Tree),
+                [&](CallPins &At) { At.Words.insert(Address); });
+  }
+
+  void pinLocal(AllocaInst *Local) {
+    auto Uses = dependentUses(Local, Tree);
+    auto Add = [&](CallPins &At) { At.Locals.insert(Local); };
+    // Once other memory has its address, the local's own uses show too little.
+    auto IsStored = [&](const Use *U) {
+      return isa<StoreInst>(U->getUser()) && U->getOperandNo() == 0 &&
+             getUnderlyingObject(U->get(), 0) == Local;
+    };
+    auto IsMarker = [](User *U) {
+      return cast<Instruction>(U)->isLifetimeStartOrEnd();
+    };
+    Instruction *Start = startOfLife(Local);
+    if (none_of(Uses, IsStored) || any_of(Local->users(), IsMarker))
+      return forEachCall(Start, Uses, Add);
+    for (Instruction *Call : Calls)
+      if (Call == Start || Tree.dominates(Start, Call))
+        Add(Pins[cast<CallBase>(Call)]);
+  }
+
+private:
+  /// A place before which the local holds nothing that is used later.
+  Instruction *startOfLife(AllocaInst *Local) const {
+    if (!Local->isStaticAlloca())
+      return Local;
+    Instruction *First = nullptr;
+    for (const Use &U : Local->uses())
+      First = First ? Tree.findNearestCommonDominator(First, placeOfUse(U))
+                    : placeOfUse(U);
+    // A value may be carried round a loop, unless each trip sets it first.
+    Loop *Inner = Loops.getLoopFor(First->getParent());
+    if (!Inner || (isa<StoreInst, CallBase>(First) &&
+                   is_contained(First->operands(), Local)))
+      return First;
+    BasicBlock *Header = Inner->getOutermostLoop()->getHeader();
+    return Tree[Header]->getIDom()->getBlock()->getTerminator();
+  }
+
+  /// The calls that make one of `Uses`, or lie between `Start` and one.
+  void forEachCall(Instruction *Start, ArrayRef<const Use *> Uses,
+                   function_ref<void(CallPins &)> Visit) {
+    uint64_t Budget = UINT64_MAX;
+    Between.forEach(Start, Uses, Budget, [&](Instruction *Point) {
+      Visit(Pins[cast<CallBase>(Point)]);
+      return true;
+    });
+    for (const Use *U : Uses)
+      if (auto *Call = dyn_cast<CallBase>(U->getUser());
+          Call && mayCollect(*Call) && !Call->isMustTailCall())
+        Visit(Pins[Call]);
+  }
+
+  DominatorTree Tree;
+  LoopInfo Loops;
+  SmallVector<Instruction *, 16> Calls;
+  LiveRanges Between;
+  PinsByCall &Pins;
+};
+
+} // namespace
+
+void lowerBorrows(Function &F) {
+  for (CallInst *Call : collect<CallInst>(F)) {
+    if (!isCallTo(Call, EntryPoint::sp_borrow) || Call->arg_size() != 1 ||
+        !isManaged(Call->getArgOperand(0)->getType()))
+      continue;
+    IRBuilder<> B(Call);
+    CallInst *Cast =
+        createOpaque(B, Opaque::Cast, Call->getType(), Call->getArgOperand(0));
+    Cast->addFnAttr(Attribute::get(F.getContext(), BorrowsAttribute));
+    replace(Call, Cast);
+  }
+}
+
+void pinBorrowedAddresses(Function &F, const TargetLibraryInfo &Library,
+                          PinsByCall &Pins) {
+  if (!findEntryPoint(*F.getParent(), EntryPoint::sp_borrow))
+    return;
+  RawArguments Raw(F, [&](Instruction &I) {
+    return givesBorrowedAddress(&I) || mayGiveAddress(I, Library) ||
+           recursesForPointer(I);
+  });
+  if (Raw.empty())
+    return;
+  BorrowPinner Pinner(F, Pins);
+  for (Value *Address : Raw.addresses()) {
+    auto *Offset = dyn_cast<GetElementPtrInst>(Address);
+    if (!isManaged(Address->getType()) &&
+        !(Offset && Raw.mayBeAddress(Offset->getPointerOperand())))
+      Pinner.pinValue(cast<Instruction>(Address));
+  }
+  for (AllocaInst *Local : Raw.holders())
+    Pinner.pinLocal(Local);
+
+  for (ReturnInst *Return : collect<ReturnInst>(F))
+    if (Raw.mayBeAddress(Return->getReturnValue()))
+      F.addFnAttr(BorrowsAttribute);
+}
+
+} // namespace seedpoint

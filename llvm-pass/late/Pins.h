@@ -1,0 +1,45 @@
+// The words that a call's record lists as pins: if one points into an object,
+// that object stays alive and in place during the call.
+#ifndef SEEDPOINT_LATE_PINS_H
+#define SEEDPOINT_LATE_PINS_H
+
+#include "support/LLVM.h"
+
+namespace seedpoint {
+
+struct CallPins {
+  SmallSetVector<Value *, 2> Words;
+  /// Any word of these may be a pin.
+  SmallSetVector<AllocaInst *, 1> Locals;
+  /// The same for the memory between each pair of addresses.
+  SmallVector<std::pair<Value *, Value *>, 0> Ranges;
+};
+using PinsByCall = MapVector<CallBase *, CallPins>;
+
+/// A function of another file may return an address that it has just taken.
+bool mayGiveAddress(Instruction &I, const TargetLibraryInfo &Library);
+
+//--- Borrows.cpp -------------------------------------------------------------
+
+/// Makes a cast of each call to sp_borrow.
+void lowerBorrows(Function &F);
+
+/// Pins each borrowed address wherever it is live. The function's callees must
+/// have had this step.
+void pinBorrowedAddresses(Function &F, const TargetLibraryInfo &Library,
+                          PinsByCall &Pins);
+
+//--- Variadics.cpp -----------------------------------------------------------
+
+/// A native function has no records, so this gives it an instrumented one
+/// through which to pass references by `...`.
+void forwardVariadicCalls(Function &F, const TargetLibraryInfo &Library);
+
+/// Pins what the function passes through `...`, and what hand-managed code
+/// passes to it that way.
+void pinVariadicArguments(Function &F, const TargetLibraryInfo &Library,
+                          bool ModuleUsesHeap, PinsByCall &Pins);
+
+} // namespace seedpoint
+
+#endif
