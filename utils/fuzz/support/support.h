@@ -201,4 +201,8 @@ static inline void see_on_exit(Ref *held) { see(fresh(1, *held)); }
     IS_REF(tested) ? (Ref)sp_value_to_ref(tested, TAG) : (Ref)0;               \
   })
 
+#ifdef TAG
+#include "objects.h"
+#endif
+
 #endif
