@@ -2,6 +2,7 @@
 // taken. Such a function first tests whether its thread is outside. If so, the
 // runtime's stub brings the thread in, and calls the function again.
 #include "late/Boundary.h"
+#include "late/DebugValues.h"
 #include "late/Runtime.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
@@ -115,18 +116,28 @@ void guardEntry(Function &F, bool Test, Runtime &RT) {
   Instruction *At = afterAllocas(F);
   IRBuilder<> B(At);
   B.SetCurrentDebugLocation({});
-  if (F.getName() == "main" && isInstrumented(F))
+  auto LoadOutside = [&] {
+    LoadInst *Where = B.CreateAlignedLoad(
+        B.getInt32Ty(), RT.field(B, offsetof(sp_mutator, outside)), Align(4),
+        "outside");
+    Where->setNoSanitizeMetadata();
+    return Where;
+  };
+  if (F.getName() == "main" && isInstrumented(F)) {
+    // gdb finds the body only past a frame pointer, and with no call before the
+    // first branch.
+    F.addFnAttr("frame-pointer", "all");
+    B.SetInsertPoint(ifRarely(B.CreateIsNull(LoadOutside()), At));
     callLeaf(B, EntryPoint::sp_leave, B.getInt64(0));
+    B.SetInsertPoint(At);
+  }
   // libstdc++ starts a thread from its own compiled code, and the first
   // instrumented function on it is `std::thread::_State_impl<...>::_M_run()`.
   if (F.getName().starts_with("_ZNSt6thread11_State_implI") &&
       F.getName().ends_with("E6_M_runEv") && F.arg_size() == 1)
     callLeaf(B, EntryPoint::sp_thread_adopt_announced, F.getArg(0));
 
-  LoadInst *Where = B.CreateAlignedLoad(
-      B.getInt32Ty(), RT.field(B, offsetof(sp_mutator, outside)), Align(4),
-      "outside");
-  Where->setNoSanitizeMetadata();
+  LoadInst *Where = LoadOutside();
   Value *IsOutside =
       isInstrumented(F) ? B.CreateIsNotNull(Where)
                         : B.CreateICmpEQ(Where, B.getInt32(SP_OUTSIDE_FOREIGN));
@@ -135,6 +146,7 @@ void guardEntry(Function &F, bool Test, Runtime &RT) {
     callAgain(F, IsOutside, At);
   else
     enterInPlace(F, IsOutside, At);
+  hideEntryTest(F, At);
 }
 
 } // namespace seedpoint

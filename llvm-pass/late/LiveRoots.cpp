@@ -4,6 +4,7 @@
 #include "late/LiveRoots.h"
 
 #include "late/BasePointers.h"
+#include "late/DebugValues.h"
 #include "support/Callees.h"
 #include "support/LiveRanges.h"
 #include "support/Managed.h"
@@ -130,6 +131,9 @@ LiveRoots findLiveRoots(Function &F, ArrayRef<Instruction *> Points) {
                           4096 + 64 * F.size(), false);
   Ranges Found =
       Measured ? std::move(*Measured) : *measure(Values, Between, 0, 0, true);
+  if (keepsVariables(F))
+    for (auto &[V, R] : Found)
+      R.Kept = std::max(R.Kept, Home::Slot);
   if (!Setjmps.empty()) {
     LiveRanges Revived(Setjmps);
     for (Value *V : Values)

@@ -11,7 +11,8 @@ enum class Home : uint8_t {
   /// Spilled and relocated around each statepoint.
   Register,
   /// In an alloca that is reported wherever the value is live. A landing pad
-  /// cannot relocate, so this is for what is live across an invoke.
+  /// cannot relocate, so this is for what is live across an invoke, and for
+  /// what a debugger should see during a call.
   Slot,
   /// In the frame's region, for the whole function. This is for what a longjmp
   /// can bring back to life, and for live sets too large to list.

@@ -2,6 +2,7 @@
 // an alloca, and every use reads that. A statepoint either reports the alloca,
 // or relocates its content and stores the result back; allocas of the second
 // kind then become registers again.
+#include "late/DebugValues.h"
 #include "late/FrameRoots.h"
 #include "late/Late.h"
 #include "late/LiveRoots.h"
@@ -61,8 +62,10 @@ public:
       return cast<CallBase>(Point)->getAttributes().hasFnAttr(
           UnrecordedAttribute);
     });
-    if (Points.empty())
+    if (Points.empty()) {
+      followMovesInDebugInfo(F, LiveRoots(), DenseMap<Value *, AllocaInst *>());
       return;
+    }
     // A region's layout belongs to this function, should anyone optimise again.
     F.removeFnAttr(Attribute::AlwaysInline);
     F.addFnAttr(Attribute::NoInline);
@@ -80,6 +83,7 @@ public:
       else if (isa<Argument>(V))
         keepOutOfCallersFrame(Alloca);
     }
+    followMovesInDebugInfo(F, Live, HomeOf);
     // From here on values go by their allocas, since calls are replaced.
     for (Instruction *Point : Points)
       for (Value *V : Live.Across.lookup(Point)) {
@@ -108,6 +112,9 @@ public:
     if (!Promotable.empty()) {
       DominatorTree Tree(F);
       PromoteMemToReg(Promotable, Tree);
+      // Only debug records use some of the new phis.
+      for (BasicBlock &Block : F)
+        DeleteDeadPHIs(&Block);
     }
   }
 
