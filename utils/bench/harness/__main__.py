@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import boundary, compiler, overheads, turnover, workloads
+from . import boundary, compiler, inspection, overheads, turnover, workloads
 from .report import replace_section
 from .tools import ROOT, Bench, BenchError, execute
 
@@ -22,6 +22,7 @@ SECTIONS: dict[str, Callable[[Bench], list[str]]] = {
     "calls": boundary.calls,
     "crowd": boundary.crowd,
     "collections": overheads.collections,
+    "inspection": inspection.inspection,
     "startup": overheads.startup,
     "compile": compiler.compile_time,
     "maps": compiler.map_size,
