@@ -6,10 +6,6 @@
 // RUN: seedpoint cc %t.o %t.walkable.o -o %t
 // RUN: %stress %t foreign %check
 //
-// RUN: %stress %t fiber %check
-// RUN: not --crash %t switch 2>&1 | FileCheck %s --check-prefix=SWITCH
-// SWITCH: error: cannot walk the stack: {{.*}}Stack switching
-//
 // RUN: not --crash %t trap 2>&1 | FileCheck %s --check-prefix=SIGNAL
 // SIGNAL: error: cannot collect in a signal handler: the signal interrupted instrumented code
 //
@@ -39,7 +35,6 @@ void callBack(void (*Body)(void), int Size) {
 #else
 #include "case.h"
 #include <signal.h>
-#include <ucontext.h>
 
 // NOLINTNEXTLINE(bugprone-signal-handler): the misuse under test
 static void collect(void) { sp_collect(SP_FULL); }
@@ -59,22 +54,6 @@ SP_NATIVE static void callFromNative(int Size) {
   sp_safepoint();
 }
 
-static ucontext_t Main, Fiber;
-
-static void collectAfterYield(void) {
-  swapcontext(&Fiber, &Main);
-  collect();
-}
-
-static void startFiber(void (*Body)(void)) {
-  static char Stack[1 << 18];
-  getcontext(&Fiber);
-  Fiber.uc_stack = (stack_t){.ss_sp = Stack, .ss_size = sizeof Stack};
-  Fiber.uc_link = &Main;
-  makecontext(&Fiber, Body, 0);
-  swapcontext(&Main, &Fiber);
-}
-
 int main(int Count, char **Words) {
   Ref Held = cell(42);
   signal(SIGUSR1, onSignal);
@@ -83,11 +62,6 @@ int main(int Count, char **Words) {
     callBack(collect, Count);
   } else if (!strcmp(Words[1], "native")) {
     callFromNative(Count);
-  } else if (!strcmp(Words[1], "fiber")) {
-    startFiber(collect);
-  } else if (!strcmp(Words[1], "switch")) {
-    startFiber(collectAfterYield);
-    swapcontext(&Main, &Fiber);
   } else if (!strcmp(Words[1], "raise")) {
     cell(0);
     raise(SIGUSR1);

@@ -16,7 +16,8 @@ static bool hasGuardedEntry(const Function &F) {
   auto Resolves = [&](const GlobalIFunc &Indirect) {
     return Indirect.getResolverFunction() == &F;
   };
-  return (!F.hasLocalLinkage() || F.hasAddressTaken()) &&
+  return (!F.hasLocalLinkage() || F.hasAddressTaken() ||
+          F.hasFnAttribute(NativeCallerAttribute)) &&
          !F.hasFnAttribute(ForeignAttribute) &&
          !F.hasFnAttribute(Attribute::Naked) &&
          !F.getName().starts_with("__llvm_") &&
@@ -24,20 +25,31 @@ static bool hasGuardedEntry(const Function &F) {
          none_of(F.getParent()->ifuncs(), Resolves);
 }
 
+static bool cannotReachHeap(Function &F, unsigned Depth);
+
 /// A poll does nothing while its thread is outside.
-static bool cannotReachHeap(Instruction &I) {
+static bool cannotReachHeap(Instruction &I, unsigned Depth) {
   auto *Call = dyn_cast<CallBase>(&I);
   if (!Call || Call->isInlineAsm() || isCallTo(Call, EntryPoint::sp_safepoint))
     return true;
   if (isa<IntrinsicInst>(Call))
-    return !returnsTwice(*Call);
+    return !returnsTwice(*Call) && !isa<GCStatepointInst>(Call);
+  // A function that switches stacks by assembly must not bring its thread in.
+  if (Function *Callee = calleeOf(*Call); Callee && isFinalDefinition(*Callee))
+    return Depth && (isInstrumented(*Callee) || isAssembly(*Callee)) &&
+           cannotReachHeap(*Callee, Depth - 1);
   return !isRuntimeCall(*Call) && !libraryCopy(*Call) &&
          isKnownLeaf(externalName(*Call), Call->getFunctionType());
 }
 
+static bool cannotReachHeap(Function &F, unsigned Depth) {
+  return !mentionsManaged(F) && all_of(instructions(F), [&](Instruction &I) {
+    return cannotReachHeap(I, Depth);
+  });
+}
+
 bool needsEntryTest(Function &F) {
-  return hasGuardedEntry(F) && (!isInstrumented(F) || mentionsManaged(F) ||
-                                !all_of(instructions(F), cannotReachHeap));
+  return hasGuardedEntry(F) && (!isInstrumented(F) || !cannotReachHeap(F, 1));
 }
 
 static void addMarker(Function &F) {
@@ -138,9 +150,12 @@ void guardEntry(Function &F, bool Test, Runtime &RT) {
     callLeaf(B, EntryPoint::sp_thread_adopt_announced, F.getArg(0));
 
   LoadInst *Where = LoadOutside();
+  static_assert((SP_OUTSIDE_SWITCHING & 1) && !(SP_OUTSIDE_OTHERWISE & 1));
   Value *IsOutside =
       isInstrumented(F) ? B.CreateIsNotNull(Where)
-                        : B.CreateICmpEQ(Where, B.getInt32(SP_OUTSIDE_FOREIGN));
+      : mentionsManaged(F)
+          ? B.CreateIsNotNull(B.CreateAnd(Where, 1))
+          : B.CreateICmpEQ(Where, B.getInt32(SP_OUTSIDE_FOREIGN));
   if (!F.isVarArg() && stubCanForward(F.getCallingConv(), F.getFunctionType(),
                                       F.getAttributes()))
     callAgain(F, IsOutside, At);

@@ -3,6 +3,7 @@
 // if there is none leaves the question to the runtime's stub.
 #include "late/Boundary.h"
 #include "late/Runtime.h"
+#include "late/Switches.h"
 #include "support/Callees.h"
 #include "support/Conventions.h"
 #include "support/Managed.h"
@@ -178,6 +179,8 @@ static void routeMustTail(CallBase &Call) {
 }
 
 CallBase &routeForeignCall(CallBase &Call, const TargetLibraryInfo &Library) {
+  if (switchesStacks(Call))
+    return routeSwitch(Call);
   if (!mayBeForeign(Call))
     return Call;
   Function &F = *Call.getFunction();

@@ -3,6 +3,7 @@
 #include "late/Boundary.h"
 #include "late/Pins.h"
 #include "late/Runtime.h"
+#include "late/Switches.h"
 #include "late/Thunks.h"
 #include "support/AddressFlow.h"
 #include "support/Callees.h"
@@ -82,8 +83,12 @@ static void dropAssumptions(Function &F) {
 
 static void revealCallees(Function &F) {
   for (CallInst *Call : collect<CallInst>(F))
-    if (opaqueKind(Call) == Opaque::Callee)
+    if (opaqueKind(Call) == Opaque::Callee) {
+      if (auto *Callee = dyn_cast<Function>(Call->getArgOperand(0));
+          Callee && isInstrumented(*Callee))
+        Callee->addFnAttr(NativeCallerAttribute);
       replace(Call, Call->getArgOperand(0));
+    }
 }
 
 namespace {
@@ -105,6 +110,8 @@ struct Lowering {
     bool TestsEntry = needsEntryTest(F);
     if (!isInstrumented(F)) {
       lowerOpaqueCalls(F);
+      if (!F.hasFnAttribute(ForeignAttribute))
+        routeSwitches(F);
       return guardEntry(F, TestsEntry, RT);
     }
     F.setGC(StrategyName.str());

@@ -35,16 +35,55 @@ GlobalVariable *Runtime::mutator() {
   return Variable;
 }
 
+/// Code generation takes the thread pointer for a constant of the function. So
+/// assembly with a side effect reads it, anew at each use.
+Value *Runtime::findOnAArch64(IRBuilder<> &B) {
+  auto Assembly = [&](Type *Result, StringRef Text, bool HasEffect) {
+    return B.CreateCall(InlineAsm::get(FunctionType::get(Result, false), Text,
+                                       "=r", HasEffect));
+  };
+  if (!MutatorOffset && mutator()->isDSOLocal())
+    return Assembly(B.getPtrTy(),
+                    "mrs $0, tpidr_el0\n"
+                    "add $0, $0, :tprel_hi12:" SP_MUTATOR_SYMBOL "\n"
+                    "add $0, $0, :tprel_lo12_nc:" SP_MUTATOR_SYMBOL,
+                    true);
+  Value *Distance =
+      MutatorOffset
+          ? static_cast<Value *>(B.getInt64(*MutatorOffset))
+          : Assembly(B.getInt64Ty(),
+                     "adrp $0, :gottprel:" SP_MUTATOR_SYMBOL "\n"
+                     "ldr $0, [$0, :gottprel_lo12:" SP_MUTATOR_SYMBOL "]",
+                     false);
+  return B.CreatePtrAdd(Assembly(B.getPtrTy(), "mrs $0, tpidr_el0", true),
+                        Distance);
+}
+
 Value *Runtime::field(IRBuilder<> &B, uint64_t Offset) {
+  if (Triple(M.getTargetTriple()).isAArch64()) {
+    // No call lies between two fields that are read one after the other.
+    if (!Recent || !isStillCurrent(B))
+      Recent = findOnAArch64(B);
+    return B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Recent, Offset);
+  }
+  // On x86-64 each access names the thread's segment, unless this forbids it.
+  B.GetInsertBlock()->getParent()->removeFnAttr("indirect-tls-seg-refs");
   if (!MutatorOffset)
     return B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), mutator(), Offset);
-  Value *Distance = B.getInt64(*MutatorOffset + Offset);
-  if (Triple(M.getTargetTriple()).isAArch64())
-    return B.CreatePtrAdd(
-        B.CreateIntrinsic(B.getPtrTy(), Intrinsic::thread_pointer, {}),
-        Distance);
   constexpr unsigned SegmentFS = 257;
-  return B.CreateIntToPtr(Distance, B.getPtrTy(SegmentFS));
+  return B.CreateIntToPtr(B.getInt64(*MutatorOffset + Offset),
+                          B.getPtrTy(SegmentFS));
+}
+
+bool Runtime::isStillCurrent(const IRBuilder<> &B) const {
+  BasicBlock::iterator At = B.GetInsertPoint();
+  for (unsigned Left = 16; Left && At != B.GetInsertBlock()->begin(); --Left) {
+    if (&*--At == Recent)
+      return true;
+    if (isa<CallBase>(*At))
+      break;
+  }
+  return false;
 }
 
 FunctionCallee Runtime::slowPath(EntryPoint Entry, Type *Result,

@@ -7,12 +7,17 @@
 
 namespace seedpoint {
 
+/// On a function that native code calls, which may be outside when it does.
+inline constexpr StringLiteral NativeCallerAttribute =
+    "seedpoint-native-caller";
+
 class Runtime {
 public:
   Runtime(Module &M, std::optional<int64_t> MutatorOffset)
       : M(M), MutatorOffset(MutatorOffset) {}
 
-  /// The address of a field of this thread's sp_mutator.
+  /// The address of a field of this thread's sp_mutator. It is good until the
+  /// next call, after which a fiber may be on another thread.
   Value *field(IRBuilder<> &B, uint64_t Offset);
   GlobalVariable *mutator();
 
@@ -21,7 +26,12 @@ public:
                           ArrayRef<Type *> Parameters);
 
 private:
+  Value *findOnAArch64(IRBuilder<> &B);
+  bool isStillCurrent(const IRBuilder<> &B) const;
+
   Module &M;
+  /// What findOnAArch64 last gave.
+  WeakVH Recent;
   std::optional<int64_t> MutatorOffset;
 };
 

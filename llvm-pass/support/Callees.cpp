@@ -88,6 +88,16 @@ bool isKnownLeaf(StringRef Symbol, const FunctionType *Signature) {
            Maths.contains(Name.drop_back())));
 }
 
+/// These become calls or returns when coroutines are split.
+static bool runsCoroutines(Intrinsic::ID Which) {
+  using namespace Intrinsic;
+  return is_contained({coro_resume, coro_destroy, coro_suspend,
+                       coro_suspend_retcon, coro_suspend_async,
+                       coro_await_suspend_void, coro_await_suspend_bool,
+                       coro_await_suspend_handle},
+                      Which);
+}
+
 bool mayCollect(const Instruction &I) {
   auto *Call = dyn_cast<CallBase>(&I);
   if (!Call || Call->isInlineAsm() || Call->hasFnAttr(LeafAttribute))
@@ -99,6 +109,8 @@ bool mayCollect(const Instruction &I) {
   if (returnsTwice(*Call))
     return false;
   Function *Callee = calleeOf(*Call);
+  if (Callee && runsCoroutines(Callee->getIntrinsicID()))
+    return true;
   if (Callee &&
       (Callee->isIntrinsic() || Callee->hasFnAttribute(LeafAttribute)))
     return false;

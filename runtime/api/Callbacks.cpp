@@ -1,24 +1,24 @@
 // How control comes back into compiled code: by a call, a signal or a jump.
 // The stubs call into this file, so it uses general registers only.
+#include "api/Callbacks.h"
+
 #include "api/Arguments.h"
 #include "collect/Startup.h"
 #include "schedule/Schedule.h"
 #include "threads/Cleanups.h"
 #include "threads/Handlers.h"
+#include "threads/Switches.h"
 
 using namespace seedpoint;
 
-/// A thread that a library started attaches itself, and stays until it exits.
-static Thread &attachedThread() {
-  if (!ThisThread) [[unlikely]]
-    seedpointKeepVectors(
-        [](void *) {
-          startRuntime();
-          if (!ThisThread)
-            attachNumberedThread(schedule::takeThreadNumber());
-        },
-        nullptr);
-  return *ThisThread;
+void seedpoint::attachCallingThread() {
+  seedpointKeepVectors(
+      [](void *) {
+        startRuntime();
+        if (!ThisThread)
+          attachNumberedThread(schedule::takeThreadNumber());
+      },
+      nullptr);
 }
 
 extern "C" bool seedpointBeginCallback(Transition &Callback) {
@@ -31,7 +31,8 @@ extern "C" bool seedpointBeginCallback(Transition &Callback) {
 SP_EXPORT uintptr_t sp_enter() {
   Thread &Self = attachedThread();
   StateWord Outside = Self.word();
-  enterInPlace(Self);
+  if (enterInPlace(Self))
+    return uintptr_t(State::Detached);
   return isOutside(Outside.state()) ? Outside.Bits : uintptr_t(State::Parked);
 }
 
@@ -41,27 +42,38 @@ SP_EXPORT void sp_leave(uintptr_t Token) {
     return;
   StateWord Outside = State::Running;
   Outside.Bits = Token;
-  if (!Token)
+  if (!Token || Outside.state() == State::Detached)
     leaveIfEntered(*Self);
   else if (isOutside(Outside.state()))
     goOutside(*Self, Outside);
 }
 
 SP_EXPORT void sp_landing_prepare(sp_landing_state *Saved) {
-  *Saved = {cleanupList(), ThisThread ? ThisThread->Handlers : 0};
+  *Saved = {cleanupList(), ThisThread ? ThisThread->Handlers : 0, nullptr, 0,
+            0};
+  if (ThisThread)
+    prepareLanding(*ThisThread, *Saved);
 }
 
 /// glibc runs no cleanup for __builtin_longjmp, nor for a jump from a signal
 /// stack that lies within the thread's own.
 SP_EXPORT void sp_landing(const sp_landing_state *Saved) {
-  cleanupList() = static_cast<_pthread_cleanup_buffer *>(Saved->cleanups);
-  Thread *Self = ThisThread;
-  if (!Self)
+  auto *Cleanups = static_cast<_pthread_cleanup_buffer *>(Saved->cleanups);
+  if (!ThisThread && !Saved->stack) {
+    cleanupList() = Cleanups;
     return;
+  }
+  Thread &Self = attachedThread();
+  // Its own stack's list may run through frames that are gone.
+  if (Self.Current == Saved->stack && !Self.Departed)
+    cleanupList() = Cleanups;
+  StateWord Outside = Self.word();
   // The frames of the call that it left are gone, so it must not wait there.
-  comeBack(*Self, State::Running);
-  while (Self->Handlers > Saved->handlers)
-    abandonHandler(*Self);
+  comeBack(Self, State::Running);
+  arriveByJump(Self, *Saved, Outside);
+  cleanupList() = Cleanups;
+  while (Self.Handlers > Saved->handlers)
+    abandonHandler(Self);
 }
 
 SP_EXPORT int sp_sigaction(int Signal, const struct sigaction *New,

@@ -2,7 +2,10 @@
 // return of a callback. Other threads may collect from then on, so a schedule
 // counts each as a safepoint. The stubs call into this file, so it uses general
 // registers only.
+#include "api/Callbacks.h"
 #include "api/Safepoints.h"
+#include "threads/Cleanups.h"
+#include "threads/Switches.h"
 #include "threads/Transitions.h"
 
 using namespace seedpoint;
@@ -18,10 +21,18 @@ static void countLeaving(const Transition &Call) {
 }
 
 extern "C" bool seedpointBeginCall(Transition &Call) {
+  if (Call.Target & SP_TARGET_SWITCHES)
+    return beginSwitch(Call);
   if (!isForeign(Call.Target & SP_TARGET_ADDRESS))
     return false;
+  if (Thread *Self = ThisThread; Self && Self->Switching && !Self->Handlers)
+    return beginSwitch(Call);
   countLeaving(Call);
   return beginCall(Call, State::Foreign);
+}
+
+extern "C" bool seedpointBeginSwitch(Transition &Call) {
+  return beginSwitch(Call);
 }
 
 extern "C" bool seedpointBeginBlocking(Transition &Call) {
@@ -30,9 +41,28 @@ extern "C" bool seedpointBeginBlocking(Transition &Call) {
   return beginCall(Call, State::Blocking);
 }
 
+extern "C" void seedpointEndCall(Transition &Call) {
+  if (isSwitch(Call) || cleanupList() != &Call.Cleanup) {
+    Thread &Self = attachedThread();
+    StateWord Outside = Self.word();
+    comeBack(Self, Outside);
+    arriveByReturn(Self, Call, Outside);
+    *Self.CleanupList = Call.Cleanup.__prev;
+    // A switch is counted here, where the fiber that it has resumed is safe
+    // from the collector whatever has become of its owner.
+    if (isSwitch(Call))
+      countLeaving(Call);
+    return;
+  }
+  if (Thread *Self = ThisThread)
+    comeBack(*Self, {State::Foreign, &Call});
+  popCleanup(Call.Cleanup);
+}
+
 extern "C" void seedpointEndCallback(Transition &Callback) {
   bool Stays = Callback.Target & SP_TARGET_RETURNS_REFERENCE &&
-               Callback.Origin == Transition::Foreign;
+               (Callback.Origin == Transition::Foreign ||
+                (Callback.Origin == Transition::Arrived && !Callback.Outer));
   bool Leaves = Callback.Origin == Transition::Blocking ||
                 (Callback.Origin == Transition::Foreign && !Stays);
   if (Leaves && Callback.Outer)

@@ -161,17 +161,25 @@ SP_EXPORT void sp_finalize(sp_ref Object, void (*Finalizer)(sp_ref)) {
 }
 
 /// There is no safepoint between the queue and the call, after which the object
-/// is the finalizer's own argument.
-SP_EXPORT size_t sp_run_finalizers() {
-  Thread &Self = runningThread("sp_run_finalizers");
-  countAsSafepoint();
+/// is the finalizer's own argument. The call may return on another thread, so
+/// the address of nothing thread-local may be kept for the next.
+[[gnu::noinline]] static bool runNextFinalizer() {
+  FinalizerQueue::Entry Next{};
+  if (HeapAccess Held("sp_run_finalizers"); !TheHeap.ReadyFinalizers.pop(Next))
+    return false;
+  Thread &Self = *ThisThread;
   bool Nested = Self.Finalizing;
-  for (size_t Count = 0;; ++Count) {
-    FinalizerQueue::Entry Next{};
-    if (HeapAccess Held(__func__); !TheHeap.ReadyFinalizers.pop(Next))
-      return Count;
-    Self.Finalizing = true;
-    reinterpret_cast<void (*)(sp_ref)>(Next.Finalizer)(wordAt(Next.Object));
-    Self.Finalizing = Nested;
-  }
+  Self.Finalizing = true;
+  reinterpret_cast<void (*)(sp_ref)>(Next.Finalizer)(wordAt(Next.Object));
+  Self.Finalizing = Nested;
+  return true;
+}
+
+SP_EXPORT size_t sp_run_finalizers() {
+  runningThread("sp_run_finalizers");
+  countAsSafepoint();
+  size_t Count = 0;
+  while (runNextFinalizer())
+    ++Count;
+  return Count;
 }

@@ -15,17 +15,24 @@ struct Transition {
   /// The function to call, with the flags that abi.h describes.
   uintptr_t Target;
 
-  // The next two are set only in a callback's record.
-  /// The call during which the callback came, or null if there is none.
-  const Transition *Outer;
-  enum OriginType : uint32_t {
+  union {
+    /// For a callback: the call during which it came, or null if there is none.
+    const Transition *Outer;
+    /// For a call that may switch stacks: its own stack's record.
+    void *Home;
+  };
+  /// For a callback.
+  enum OriginType : uint8_t {
     Foreign,
     Blocking,
     /// A signal that arrived in the middle of another transition.
     Interrupted,
-    /// The thread has switched stacks, and Outer has returned.
-    Lost
+    /// The thread had left its stack, and has arrived on this one.
+    Arrived
   } Origin;
+  /// For a call that may switch stacks: Thread::Switching, and Home's Life.
+  bool WasSwitching;
+  uint32_t Life;
 
   /// The registers of the stub's caller, whose stack pointer is just past them.
   uintptr_t BP, FP, PC;

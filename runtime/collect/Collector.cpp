@@ -75,7 +75,7 @@ void CollectionTurn::collectTightly() { run(HeapCollector::planLastResort); }
 
 void answerSafepoint(Thread &Self, Kind Scheduled, const Frame &Caller) {
   // The code that a signal interrupted is not at a safepoint.
-  if (RuntimeScope Scope("a safepoint"); Self.Stack.isInSignalHandler(Caller))
+  if (RuntimeScope Scope("a safepoint"); Self.stack().isInSignalHandler(Caller))
     return;
   if (Scheduled != Kind::None)
     CollectionTurn(Self, Caller).collect(Scheduled, Cause::Schedule);
@@ -85,7 +85,7 @@ void answerSafepoint(Thread &Self, Kind Scheduled, const Frame &Caller) {
 
 void collectForStores(Thread &Self, const Frame &Caller) {
   __atomic_fetch_and(&sp_mutator_v1.poll, ~PollToCollect, __ATOMIC_RELAXED);
-  if (RuntimeScope Scope("a safepoint"); Self.Stack.isInSignalHandler(Caller))
+  if (RuntimeScope Scope("a safepoint"); Self.stack().isInSignalHandler(Caller))
     return;
   // Another thread may have collected first.
   if (HeapAccess Held("a safepoint"); !TheCollector.Pace.chargeStores(0))

@@ -224,7 +224,7 @@ void Copier::holdPins(Promotion Rule) {
       H.setState(*B, (H.stateOf(*B) & ~Young) | Old);
 }
 
-void Copier::scanRoots() {
+void Copier::scanRoots(OwnedRoots *Owned) {
   RootLambda Visitor([&](uintptr_t *Word, unsigned Kind) -> bool {
     Slot Root(Word, Kind);
     uintptr_t Address = Root.target(H.Tags);
@@ -239,7 +239,11 @@ void Copier::scanRoots() {
     Root.follow(Object, Copy);
     return H.isYoung(Copy);
   });
-  Roots.scan(StackScan::Minor, Visitor);
+  Weaks.Owners.takeFrom(Roots, Visitor);
+  if (Owned)
+    Roots.scanOwned(*Owned, StackScan::Minor, Visitor);
+  else
+    Roots.scan(StackScan::Minor, Visitor);
   Result.RootsRead += Visitor.SlotsVisited;
 }
 

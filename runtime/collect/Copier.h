@@ -34,6 +34,8 @@ public:
   void keep(Slot Place);
   Ref revive(Ref Object);
   bool drain();
+  /// Scans every root, or just those whose owner has been reached.
+  void scanRoots(OwnedRoots *Owned = nullptr);
   uint64_t bytesTraced() const { return Result.SurvivorBytes; }
 
 private:
@@ -56,7 +58,6 @@ private:
   bool move(Slot Place);
   void update(Slot Place);
   void scanUnusual(Ref Object);
-  void scanRoots();
   void scanRemembered();
   bool isSettled(uintptr_t Address) const;
   void scanRememberedWord(uintptr_t Address, Ref Holder);

@@ -47,7 +47,8 @@ int dumpHeap(Thread &Self, const char *Path, const Frame &Caller) {
     return Path ? ENOENT : EINVAL;
   if (!Self.mayCollect())
     return EBUSY;
-  if (RuntimeScope Scope("sp_heap_dump"); Self.Stack.isInSignalHandler(Caller))
+  if (RuntimeScope Scope("sp_heap_dump");
+      Self.stack().isInSignalHandler(Caller))
     return EBUSY;
   // The name may be in an object that the collection will move.
   struct {

@@ -202,9 +202,10 @@ bool Marker::drain() {
 }
 
 /// Only unmarked objects are pushed, so that a later scan leaves less to do.
-void Marker::scanRoots() {
-  uint64_t Count = H.Pins.size();
-  H.Pins.forEachObject([&](Ref Object) { revive(Object); });
+void Marker::scanRoots(OwnedRoots *Owned) {
+  uint64_t Count = Owned ? 1 : H.Pins.size();
+  if (!Owned)
+    H.Pins.forEachObject([&](Ref Object) { revive(Object); });
   uintptr_t Last = 0;
   RootLambda Visitor([&](uintptr_t *Word, unsigned Kind) {
     ++Count;
@@ -213,7 +214,11 @@ void Marker::scanRoots() {
       revive(H.findObject(Last = Address));
     return false;
   });
-  Roots.scan(StackScan::Inspect, Visitor);
+  Weaks.Owners.takeFrom(Roots, Visitor);
+  if (Owned)
+    Roots.scanOwned(*Owned, StackScan::Inspect, Visitor);
+  else
+    Roots.scan(StackScan::Inspect, Visitor);
   WorkDone += Count;
   // Many roots must not keep a slice from ever reaching the end.
   if (WorkLimit != Unbounded)
@@ -248,8 +253,10 @@ bool Marker::advance(uint64_t Work) {
     return false;
   HeldPins Held(Roots, StackScan::Inspect);
   scanRoots();
-  if (!Weaks.trace(*this, H))
+  if (!Weaks.trace(*this, H)) {
+    Weaks.Owners.reset();
     return false;
+  }
   finish();
   H.setMarking(false);
   return true;

@@ -54,6 +54,8 @@ public:
     return Object;
   }
   bool drain();
+  /// Scans every root, or just those whose owner has been reached.
+  void scanRoots(OwnedRoots *Owned = nullptr);
 
 private:
   static void traceSlot(sp_tracer &Self, Slot Place);
@@ -61,7 +63,6 @@ private:
 
   void start(bool Compacting);
   void finish();
-  void scanRoots();
   bool reach(Ref Object);
   template <bool Compacting> void follow(Slot Place);
   template <bool Compacting> void visitUnusual(Ref Object, Block &B);

@@ -65,6 +65,7 @@ void retireRange(uintptr_t Begin, uintptr_t End) {
     return !Gone.covers(E.Finalizer);
   });
   TheRoots.Registered.drop(Begin, End);
+  TheRoots.Coroutines.drop(Begin, End);
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 #define SEEDPOINT_COLLECT_WEAKPROCESSOR_H
 
 #include "collect/EphemeronTable.h"
+#include "collect/OwnerQueue.h"
 #include "heap/Heap.h"
 
 namespace seedpoint {
@@ -17,8 +18,11 @@ namespace seedpoint {
 ///   Ref revive(Ref)      traces an object, and gives its new address
 ///   bool drain()         traces what follows; false if it stopped early
 ///   uint64_t bytesTraced()
+///   void scanRoots(OwnedRoots *)
 class WeakProcessor {
 public:
+  OwnerQueue Owners;
+
   /// The most that one object of the type takes here, in bytes.
   static size_t tableBytesFor(const sp_type *Type) {
     return Type == &WeakType ? sizeof(Ref) : EphemeronTable::EntryBytes;
@@ -33,15 +37,21 @@ public:
 
   /// Call once for each object reached, with its address before the collection.
   void reached(Ref Object) {
-    if (awaitsKeys()) [[unlikely]]
+    if (Ephemerons.hasWaiting()) [[unlikely]]
       Ephemerons.wake(Object);
+    if (Owners.awaitsOwners()) [[unlikely]]
+      Owners.reached(Object);
   }
-  bool awaitsKeys() const { return Ephemerons.hasWaiting(); }
+  bool awaitsKeys() const {
+    return Ephemerons.hasWaiting() || Owners.awaitsOwners();
+  }
 
   /// Traces all that is reached through slots, or through the ephemerons whose
   /// keys are. False if the tracer stopped early.
   template <class Tracer> bool trace(Tracer &T, Heap &H) {
     while (T.drain()) {
+      if (Owners.advance(T))
+        continue;
       Ref Ephemeron = Ephemerons.nextReady();
       if (!Ephemeron)
         return true;
@@ -78,6 +88,7 @@ public:
     clearWeaksToDoomed(H);
     settleWeaks(T, H);
     clearWaiting();
+    Owners.dropWaiting();
 
     H.Anchors.filter(
         OldToo, [&](ObjectTable::Entry &E) { return T.survives(E.Object); });

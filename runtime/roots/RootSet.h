@@ -11,6 +11,11 @@ public:
   /// Visits every root, with the world stopped. Any may point into an object.
   virtual void scan(StackScan, RootVisitor &) {}
 
+  /// These settle the roots that a scan deferred: their owner lives, or is
+  /// dead.
+  virtual void scanOwned(OwnedRoots &, StackScan, RootVisitor &) {}
+  virtual void dropOwned(OwnedRoots &) {}
+
   /// Some roots cannot be updated. This adds their objects to the heap's pins,
   /// until releasePins.
   virtual void takePins(StackScan) {}

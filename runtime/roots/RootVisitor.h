@@ -2,6 +2,8 @@
 #ifndef SEEDPOINT_ROOTS_ROOTVISITOR_H
 #define SEEDPOINT_ROOTS_ROOTVISITOR_H
 
+#include "base/Vector.h"
+
 #include <seedpoint/abi.h>
 
 namespace seedpoint {
@@ -13,6 +15,13 @@ struct RootGroup {
   uint64_t Number = 0;
   /// The object whose life keeps these roots, or zero.
   uintptr_t Owner = 0;
+};
+
+/// Roots that count only while an object is reachable.
+struct OwnedRoots {
+  uintptr_t Owner = 0;
+  /// For the collector: the next that waits for the same owner.
+  OwnedRoots *NextWaiting = nullptr;
 };
 
 /// Derive from this to carry state.
@@ -33,6 +42,9 @@ struct RootVisitor {
   RootGroup Group = {};
   /// Whether it is also given a copy of each word that pins what it points at.
   bool SeesPins = false;
+  /// If set, roots with an owner are listed here and not visited. Each must
+  /// then go to RootSet's scanOwned or dropOwned before the collection ends.
+  Vector<OwnedRoots *> *Deferred = nullptr;
   /// A measure of the scan's cost, which is the same on every machine.
   uint64_t SlotsVisited = 0;
 

@@ -1,7 +1,7 @@
 // The frame walker.
 //
 // No frame is passed over: each is stepped by its own unwind data, each in a
-// mapped function must have a record, and the walk must end at the thread's
+// mapped function must have a record, and the walk must end at the stack's
 // base. Anything else stops the program. Only between a callback and the call
 // during which it came does the walk leap, since all those frames are foreign.
 //
@@ -132,8 +132,8 @@ bool pinsYoungObject(const CallSite &Site, const Frame &F,
 }
 
 constexpr const char *SwitchAdvice =
-    "Stack switching (makecontext, fibers, stackful coroutines) is not "
-    "supported";
+    "A fiber needs sp_stack_add, and must be reached by swapcontext or from "
+    "native code under sp_stack_switch";
 
 } // namespace
 
@@ -182,9 +182,10 @@ private:
     const Transition &Callback = callbackBelow(F);
     if (Callback.Origin == Transition::Interrupted)
       refuseSignal("a call into foreign code", F.PC);
-    SP_CHECK(Callback.Origin != Transition::Lost,
-             "cannot walk the stack: the thread left the callback at %s on "
-             "another stack, and has come back to it. %s",
+    SP_CHECK(Callback.Origin != Transition::Arrived || !Stack.Size ||
+                 Stack.holds(reinterpret_cast<uintptr_t>(&Callback)),
+             "cannot walk the stack: the fiber that began at %s was resumed "
+             "unseen. %s",
              CodeName(Callback.Target & SP_TARGET_ADDRESS).str(), SwitchAdvice);
     if (!Callback.Outer)
       return false;
@@ -217,12 +218,12 @@ private:
     Visitor.ReturnAddress = 0;
     if (!Remembers)
       return;
-    Vector<Frame> &Frames = Stack.SharedFrames;
+    FrameList &Frames = Stack.SharedFrames;
     std::reverse(Frames.begin() + OldFrames, Frames.end());
     size_t NewFrames = Frames.size() - OldFrames;
     for (size_t I = 0; I < NewFrames; ++I)
       Frames[KeptFrames + I] = Frames[OldFrames + I];
-    Frames.resize(KeptFrames + NewFrames);
+    Frames.truncate(KeptFrames + NewFrames);
     Stack.YoungLimit = YoungLimit;
     // A handler or a callback may run on another stack, where addresses do not
     // give age.
@@ -318,7 +319,19 @@ void StackRoots::attach() {
   }
 }
 
+void StackRoots::attachFiber() {
+  SoughtBase = true;
+  BasePC = 0;
+  Frame F;
+  captureFrame(F);
+  do
+    BaseSP = F.SP;
+  while (stepFrame(F) == Step::Caller && F.SP > BaseSP &&
+         (!Size || F.SP <= Low + Size));
+}
+
 void StackRoots::detach() {
+  Lock Guard(TheCode.Mutex);
   SharedFrames.release();
   *this = {};
 }
@@ -326,6 +339,14 @@ void StackRoots::detach() {
 void StackRoots::scan(Frame Top, StackScan Mode, RootVisitor &Visitor) {
   Lock Guard(TheCode.Mutex);
   Scan(*this, Top, Mode, Visitor).run();
+}
+
+void StackRoots::scanSharedRoots(RootVisitor &Visitor) const {
+  Lock Guard(TheCode.Mutex);
+  for (const Frame &F : SharedFrames) {
+    Visitor.ReturnAddress = F.PC;
+    visitSharedRoots(TheCallSites.at(F.PC), F, Visitor);
+  }
 }
 
 /// Gives Visit each frame but the unchanged ones above SkipAbove, and returns
@@ -347,7 +368,7 @@ bool StackRoots::survey(Frame F, uintptr_t SkipAbove, Function Visit) const {
     if (Site.Kind == CallSite::Callback) {
       const Transition &Callback = callbackBelow(F);
       InHandler |= Callback.Origin == Transition::Interrupted;
-      if (!Callback.Outer || Callback.Origin == Transition::Lost)
+      if (!Callback.Outer)
         break;
       F = callerOf(*Callback.Outer);
     } else if (Result == Step::Signal) {
@@ -359,6 +380,17 @@ bool StackRoots::survey(Frame F, uintptr_t SkipAbove, Function Visit) const {
     }
   }
   return InHandler;
+}
+
+uintptr_t findFrameWithRoots(Frame Top, RootVisitor &IsReference) {
+  uintptr_t Found = 0;
+  StackRoots().survey(Top, 0, [&](const CallSite &Site, const Frame &F) {
+    if (!Found && Site.Kind == CallSite::Recorded &&
+        (Site.HasSharedRoots || visitFrame(Site, F, IsReference) ||
+         pinsYoungObject(Site, F, IsReference)))
+      Found = F.PC;
+  });
+  return Found;
 }
 
 bool StackRoots::isInSignalHandler(Frame Top) const {

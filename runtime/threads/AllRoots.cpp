@@ -1,6 +1,7 @@
 #include "threads/AllRoots.h"
 
 #include "roots/Registry.h"
+#include "threads/StackTable.h"
 #include "threads/Thread.h"
 
 namespace seedpoint {
@@ -12,10 +13,9 @@ void ProcessRoots::scan(StackScan Mode, RootVisitor &Visitor) {
     Visitor.Global = nullptr;
     return Visitor;
   };
+  TheStacks.scan(Mode, Visitor);
   forEachThread([&](Thread &T) {
     Visitor.Group = {"thread", T.Number};
-    if (T.Top.PC)
-      T.Stack.scan(T.Top, Mode, Begin("stack slot"));
     T.Locals.scan(Begin("thread-local"));
     for (uintptr_t &Argument : T.Arguments)
       if (Argument)
@@ -27,23 +27,45 @@ void ProcessRoots::scan(StackScan Mode, RootVisitor &Visitor) {
   Handles.scan(YoungOnly, Begin("handle"));
   Registered.scanRanges(Begin("registered root"));
   Registered.runScanners(Begin("scanner's slot"));
+  Coroutines.scan(Begin("coroutine frame"));
   Begin("queued finalizer");
   TheHeap.ReadyFinalizers.scan(YoungOnly, [&](uintptr_t *Word) {
     return Visitor.Visit(Visitor, Word, SP_SLOT_REF);
   });
 }
 
-void ProcessRoots::takePins(StackScan Mode) {
-  forEachThread([&](Thread &T) {
-    if (T.Top.PC)
-      T.Stack.listPins(T.Top, Mode, PinnedByCalls);
-  });
-  PinnedByCalls.filter([](uintptr_t &Word) {
+void ProcessRoots::scanOwned(OwnedRoots &Roots, StackScan Mode,
+                             RootVisitor &Visitor) {
+  StackRecord &Stack = StackRecord::of(Roots);
+  TheStacks.scanSuspended(Stack, Mode, Visitor);
+  if (Mode == StackScan::Minor || !Stack.Top.PC)
+    return;
+  // Had these been pinned with the rest, they could have kept their own owner.
+  size_t First = PinnedByCalls.size();
+  Stack.Roots.listPins(Stack.Top, Mode, PinnedByCalls);
+  pinObjects(First);
+  for (size_t I = First; I < PinnedByCalls.size(); ++I)
+    Visitor.visitSlot(addressOf(&PinnedByCalls[I]), SP_SLOT_REF);
+}
+
+void ProcessRoots::dropOwned(OwnedRoots &Roots) {
+  TheStacks.orphan(StackRecord::of(Roots));
+}
+
+void ProcessRoots::pinObjects(size_t First) {
+  size_t Kept = First;
+  for (size_t I = First; I < PinnedByCalls.size(); ++I)
     // The bits of a tagged word may have been passed as they were.
-    Ref Object = TheHeap.findObject(Word & SP_TARGET_ADDRESS);
-    Word = Object.address();
-    return Object && ++TheHeap.Pins[Object];
-  });
+    if (Ref Object = TheHeap.findObject(PinnedByCalls[I] & SP_TARGET_ADDRESS)) {
+      ++TheHeap.Pins[Object];
+      PinnedByCalls[Kept++] = Object.address();
+    }
+  PinnedByCalls.resize(Kept);
+}
+
+void ProcessRoots::takePins(StackScan Mode) {
+  TheStacks.listPins(Mode, PinnedByCalls);
+  pinObjects(0);
 }
 
 void ProcessRoots::releasePins() {

@@ -1,6 +1,7 @@
 #include "threads/Cleanups.h"
 
 #include "base/Print.h"
+#include "threads/Switches.h"
 
 #include <stdint.h>
 #include <unwind.h>
@@ -48,7 +49,8 @@ _pthread_cleanup_buffer *&cleanupList() {
 extern "C" [[gnu::used]] _Unwind_Reason_Code
 seedpointUnwindTransition(int, _Unwind_Action Actions, uint64_t,
                           _Unwind_Exception *, _Unwind_Context *) {
-  if (Actions & _UA_CLEANUP_PHASE) {
+  if (Actions & _UA_CLEANUP_PHASE &&
+      !unwindSwitch(Actions & _UA_FORCE_UNWIND)) {
     _pthread_cleanup_buffer &Newest = *cleanupList();
     Newest.__routine(Newest.__arg);
     popCleanup(Newest);

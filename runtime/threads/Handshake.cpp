@@ -144,7 +144,7 @@ bool countsAsStopped(const Thread &T, StateWord Word) {
   if (!isOutside(Word.state()))
     return Word.state() == State::Parked || Word.state() == State::Collecting;
   Frame Top = topOf(Word);
-  return !Top.PC || !T.Stack.isInSignalHandler(Top);
+  return !Top.PC || !T.stack().isInSignalHandler(Top);
 }
 
 /// Notes the threads that have stopped, and asks the rest to.

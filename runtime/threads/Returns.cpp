@@ -10,6 +10,7 @@
 #include "arch/Offsets.h"
 #include "threads/Callees.h"
 #include "threads/RuntimeScope.h"
+#include "threads/Switches.h"
 #include "threads/Transitions.h"
 #include "unwind/Unwind.h"
 
@@ -64,6 +65,9 @@ uintptr_t *findOldestReturn(const Transition *Call) {
 } // namespace
 
 __attribute__((no_sanitize("address"))) void enterUntilReturn(Thread &Self) {
+  // The code that switches must stay outside, or its switch would go unseen.
+  if (Self.Departed && !isOnNewStack(Self))
+    return;
   StateWord Outside = Self.word();
   enterInPlace(Self);
   if (!isOutside(Outside.state()) || hasShadowStack())

@@ -4,6 +4,7 @@
 #include "threads/Fork.h"
 #include "threads/Handshake.h"
 #include "threads/RuntimeScope.h"
+#include "threads/StackTable.h"
 #include "threads/Transitions.h"
 
 #include <limits.h>
@@ -105,7 +106,8 @@ void attachThread(uint32_t Number, bool Counting) {
       initialRequests() | LocalsRequest | (Counting ? CountRequest : 0U);
   Self.CleanupList = &cleanupList();
   Self.Attachments = 1;
-  Self.Number = Number;
+  Self.Number = Self.OwnStack.Number = Number;
+  Self.OwnStack.Runner = &Self;
   watchLife(Self);
   Self.LastTop = Self.DetachedCursor.top;
   sp_mutator_v1 = {Self.LastTop,
@@ -132,9 +134,9 @@ void retireThread(Thread &Gone, uintptr_t Top) {
     Lock Held(TheHeap.Mutex);
     Gone.Buffer.revoke(TheHeap);
     --TheHeap.BufferCount;
+    TheStacks.retire(Gone);
   }
   Gone.Slots = nullptr;
-  Gone.Stack.detach();
   Gone.Locals.detach();
   Gone.Arguments[0] = Gone.Arguments[1] = 0;
   Gone.Inhibited = Gone.Handlers = 0;

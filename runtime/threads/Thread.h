@@ -5,8 +5,8 @@
 #include "arch/Transition.h"
 #include "heap/AllocationBuffer.h"
 #include "heap/RememberedSet.h"
-#include "roots/StackRoots.h"
 #include "roots/ThreadLocalRoots.h"
+#include "threads/StackRecord.h"
 #include "threads/State.h"
 
 #include <signal.h>
@@ -56,14 +56,22 @@ struct Thread {
   _pthread_cleanup_buffer **CleanupList = nullptr;
   /// The buffer's top when the thread last went outside, in case it ends there.
   uintptr_t LastTop = 0;
+  /// Not zero in code that a switch of stacks has called back.
+  uintptr_t Switching = false;
   AllocationBuffer Buffer;
   SlotBuffer *Slots = nullptr;
+
+  /// The stack that it is on. Once it has Departed, the one that it last left.
+  StackRecord *Current = &OwnStack;
+  bool Departed = false;
+  /// The stacks that it has left since the last minor collection.
+  StackRecord *FirstListed = nullptr;
+  StackRecord OwnStack{StackRecord::Own}, UnknownStack{StackRecord::Unknown};
 
   /// The handshake sets these. Once the thread is Stopped, Top is its innermost
   /// frame, or has a PC of zero if it has none that matter.
   bool Asked = false, Stopped = false;
   Frame Top = {};
-  StackRoots Stack;
   ThreadLocalRoots Locals;
   /// The arguments of the runtime function that it is in.
   uintptr_t Arguments[2] = {};
@@ -96,6 +104,8 @@ struct Thread {
   uintptr_t SlotStorage[SlotBuffer::Capacity];
   /// What came with each of DeferredSignals.
   siginfo_t DeferredInfo[64];
+
+  StackRoots &stack() const { return Current->Roots; }
 
   StateWord word() const {
     StateWord Now = State::Running;

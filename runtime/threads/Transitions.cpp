@@ -25,6 +25,7 @@
 #include "threads/Cleanups.h"
 #include "threads/Handshake.h"
 #include "threads/RaceDetector.h"
+#include "threads/Switches.h"
 
 #include <stddef.h>
 
@@ -39,6 +40,7 @@ static_assert(THREAD_REQUESTS == offsetof(Thread, Requests));
 static_assert(THREAD_REQUESTS + 4 == offsetof(Thread, Inhibited));
 static_assert(THREAD_CLEANUP_LIST == offsetof(Thread, CleanupList));
 static_assert(THREAD_LAST_TOP == offsetof(Thread, LastTop));
+static_assert(THREAD_SWITCHING == offsetof(Thread, Switching));
 static_assert(THREAD_MUTATOR == offsetof(Thread, Buffer.Mutator));
 static_assert(TRANSITION_ROUTINE == offsetof(Transition, Cleanup.__routine));
 static_assert(TRANSITION_PREVIOUS == offsetof(Transition, Cleanup.__prev));
@@ -55,14 +57,6 @@ void setOutside(uint32_t Value) {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-void findStackBase(Thread &Self) {
-  if (!Self.Stack.hasBase())
-    withVectors([&] {
-      RuntimeScope Scope("a callback");
-      Self.Stack.attach();
-    });
-}
-
 void returnToCaller(Transition &Callback, bool Stay) {
   Thread *Self = ThisThread;
   if (!Self)
@@ -71,8 +65,10 @@ void returnToCaller(Transition &Callback, bool Stay) {
     --Self->Inhibited;
     return setOutside(SP_OUTSIDE_FOREIGN);
   }
-  if (Self->state() != State::Running || Callback.Origin == Transition::Lost)
+  if (Self->state() != State::Running)
     return;
+  if (Callback.Origin == Transition::Arrived && !Stay)
+    return leaveStack(*Self, Callback.Outer);
   if (!Stay && !Self->Inhibited)
     return goOutside(*Self,
                      {Callback.Origin == Transition::Blocking ? State::Blocking
@@ -82,29 +78,22 @@ void returnToCaller(Transition &Callback, bool Stay) {
     findStackBase(*Self);
 }
 
+} // namespace
+
+void findStackBase(Thread &Self) {
+  if (!Self.stack().hasBase())
+    withVectors([&] {
+      RuntimeScope Scope("a callback");
+      if (Self.Current->Kind == StackRecord::Own)
+        Self.stack().attach();
+      else
+        Self.stack().attachFiber();
+    });
+}
+
 void abandonCallback(void *Callback) {
   returnToCaller(*static_cast<Transition *>(Callback), /*Stay=*/false);
 }
-
-Transition *asTransition(_pthread_cleanup_buffer *Cleanup,
-                         void (*Routine)(void *)) {
-  return Cleanup && Cleanup->__routine == Routine
-             ? reinterpret_cast<Transition *>(Cleanup)
-             : nullptr;
-}
-
-/// Call has returned although later ones have not, so the thread has switched
-/// stacks. The callbacks that came during it live on, but must not link to it.
-void unlinkSuspended(const Transition &Call) {
-  _pthread_cleanup_buffer *Own = cleanupList();
-  while (Own && Own != &Call.Cleanup)
-    Own = Own->__prev;
-  for (auto *Later = cleanupList(); Own && Later != Own; Later = Later->__prev)
-    if (Transition *Callback = asTransition(Later, abandonCallback))
-      Callback->Origin = Transition::Lost;
-}
-
-} // namespace
 
 void refreshLocals(Thread &Self) {
   if (!(Self.requests() & LocalsRequest))
@@ -121,11 +110,19 @@ void goOutside(Thread &Self, StateWord Outside) {
   if (races::areWatched())
     withVectors([] { races::before(races::WentOutside); });
   setOutside(Outside.state() == State::Foreign ? SP_OUTSIDE_FOREIGN
+             : Self.Departed                   ? SP_OUTSIDE_SWITCHING
                                                : SP_OUTSIDE_OTHERWISE);
   Self.LastTop = sp_mutator_v1.top;
   Self.become(Outside);
   if (Self.requests() & StopRequest)
     withVectors([] { wakeCollector(); });
+}
+
+void goOutsideToSwitch(Thread &Self) {
+  if (Self.Inhibited)
+    setOutside(SP_OUTSIDE_SWITCHING);
+  else
+    goOutside(Self, State::Blocking);
 }
 
 void comeBack(Thread &Self, StateWord Outside) {
@@ -142,12 +139,15 @@ void comeBack(Thread &Self, StateWord Outside) {
   setOutside(SP_INSIDE);
 }
 
-void enterInPlace(Thread &Self) {
+bool enterInPlace(Thread &Self) {
   StateWord Outside = Self.word();
   comeBack(Self, Outside);
+  bool Arrived =
+      arriveByCall(Self, addressOf(__builtin_frame_address(0)), Outside);
   // No record marks where such a thread's frames end.
-  if (!Outside.place<Transition>())
+  if (!(Arrived ? Self.Current->Call : Outside.place<Transition>()))
     findStackBase(Self);
+  return Arrived;
 }
 
 void leaveIfEntered(Thread &Self) {
@@ -155,9 +155,15 @@ void leaveIfEntered(Thread &Self) {
     return;
   _pthread_cleanup_buffer *Newest = cleanupList();
   for (; Newest && !asTransition(Newest, seedpointAbandonCall);
-       Newest = Newest->__prev)
-    if (asTransition(Newest, abandonCallback))
+       Newest = Newest->__prev) {
+    if (asTransition(Newest, abandonCallback) ||
+        asTransition(Newest, abandonArrival))
       return;
+    if (const Transition *Switch = asTransition(Newest, abandonSwitch))
+      return leaveStack(Self, Switch);
+  }
+  if (!Newest && Self.Current->Kind != StackRecord::Own)
+    return leaveStack(Self, nullptr);
   goOutside(Self, {State::Foreign, Newest});
 }
 
@@ -181,6 +187,11 @@ void beginCallback(Thread &Self, Transition &Callback) {
                         ? Transition::Blocking
                         : Transition::Interrupted;
   comeBack(Self, Outside);
+  if (arriveByCall(Self, addressOf(&Callback), Outside)) [[unlikely]] {
+    Callback.Outer = Self.Current->Call;
+    Callback.Origin = Transition::Arrived;
+    return pushCleanup(Callback.Cleanup, abandonArrival, nullptr);
+  }
   Self.Inhibited += Callback.Origin == Transition::Interrupted;
   pushCleanup(Callback.Cleanup, abandonCallback, &Callback);
 }
@@ -207,14 +218,6 @@ bool beginCall(Transition &Call, State Outside) {
 }
 
 // The stubs call the rest.
-
-extern "C" void seedpointEndCall(Transition &Call) {
-  if (cleanupList() != &Call.Cleanup)
-    unlinkSuspended(Call);
-  if (Thread *Self = ThisThread)
-    comeBack(*Self, {State::Foreign, &Call});
-  popCleanup(Call.Cleanup);
-}
 
 extern "C" void seedpointAbandonCall(void *) {
   if (Thread *Self = ThisThread)

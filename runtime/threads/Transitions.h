@@ -17,13 +17,18 @@ template <class Function> void withVectors(Function Body) {
 /// not return until the thread has come back.
 void goOutside(Thread &Self, StateWord Outside);
 
+/// The same for a thread that has departed from its stack. In an inhibit region
+/// it stays Running, but still comes in wherever it arrives.
+void goOutsideToSwitch(Thread &Self);
+
 /// Makes the thread Running, once no collection is in progress. Outside says
 /// where its frames begin meanwhile.
 void comeBack(Thread &Self, StateWord Outside);
 
 /// Brings in a thread that is outside, with no record to take it out again. It
 /// stays until the foreign call that it is in returns, or until leaveIfEntered.
-void enterInPlace(Thread &Self);
+/// Returns whether the thread has arrived on another stack.
+bool enterInPlace(Thread &Self);
 /// Takes the thread outside again if enterInPlace brought it in.
 void leaveIfEntered(Thread &Self);
 
@@ -34,7 +39,8 @@ void enterUntilReturn(Thread &Self);
 /// For the functions of the API that deal in references. Whoever calls one is
 /// hand-managed, even if foreign code called it.
 inline void noteHandManaged() {
-  if (sp_mutator_v1.outside == SP_OUTSIDE_FOREIGN) [[unlikely]]
+  if (sp_mutator_v1.outside == SP_OUTSIDE_FOREIGN ||
+      sp_mutator_v1.outside == SP_OUTSIDE_SWITCHING) [[unlikely]]
     enterUntilReturn(*ThisThread);
 }
 
@@ -44,6 +50,18 @@ Thread &runningThread(const char *Function);
 
 /// Finds the thread's copies of thread-local roots, if there are new ones.
 void refreshLocals(Thread &Self);
+
+/// Finds where the thread's frames end, if no callback's record says so.
+void findStackBase(Thread &Self);
+
+inline Transition *asTransition(_pthread_cleanup_buffer *Cleanup,
+                                void (*Routine)(void *)) {
+  return Cleanup && Cleanup->__routine == Routine
+             ? reinterpret_cast<Transition *>(Cleanup)
+             : nullptr;
+}
+/// The cleanup of a callback that came on the stack of its call.
+void abandonCallback(void *Callback);
 
 /// The first half of sp_callback, on an attached thread.
 void beginCallback(Thread &Self, Transition &Callback);

@@ -65,6 +65,13 @@ UnwindRule::KindType compact(const UnwindEntry &Entry, uintptr_t Address,
   return Simple ? UnwindRule::Simple : UnwindRule::General;
 }
 
+/// A fiber starts with a function's own address where a return address would
+/// be. The function before it has nothing to do with that frame.
+bool startsFiber(const UnwindEntry &Entry, uintptr_t ReturnAddress) {
+  return ReturnAddress == Entry.End && !Entry.IsSignalFrame &&
+         !mayFollowCall(ReturnAddress);
+}
+
 size_t collect(UnwindRegisters &Registers, uintptr_t *Addresses,
                size_t Capacity) {
   size_t Count = 0;
@@ -86,7 +93,9 @@ UnwindRule findUnwindRule(uintptr_t ReturnAddress) {
   UnwindEntry Entry;
   Lifetime Life = findUnwindEntry(Address, Entry);
   if (Life != Lifetime::NotFound)
-    Rule.Kind = compact(Entry, Address, Rule);
+    Rule.Kind = startsFiber(Entry, ReturnAddress)
+                    ? UnwindRule::Outermost
+                    : compact(Entry, Address, Rule);
   else if (isSignalReturn(ReturnAddress))
     Rule.Kind = UnwindRule::Signal;
   if (Life == Lifetime::Stable)

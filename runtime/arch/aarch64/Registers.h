@@ -52,6 +52,12 @@ inline bool readConstantRegister(uint64_t Register, uintptr_t &Value) {
   return Length >= 0;
 }
 
+/// Whether the instruction before Address is BL, or BLR in any of its forms.
+inline bool mayFollowCall(uintptr_t Address) {
+  uint32_t Before = reinterpret_cast<const uint32_t *>(Address)[-1];
+  return Before >> 26 == 0b100101 || (Before & 0xfeff0000) == 0xd63f0000;
+}
+
 } // namespace seedpoint
 
 #endif

@@ -103,6 +103,20 @@ BEGIN sp_blocking
   CROSS seedpointBeginBlocking, seedpointEndCall, 0
 END sp_blocking
 
+BEGIN sp_stack_switch
+  mov x15, x0
+  mov x0, x1
+  CROSS seedpointBeginSwitch, seedpointEndCall, 0
+END sp_stack_switch
+
+.irp target, swapcontext, setcontext
+BEGIN sp_\target
+  adrp x15, :got:\target
+  ldr x15, [x15, :got_lo12:\target]
+  CROSS seedpointBeginSwitch, seedpointEndCall, 0
+END sp_\target
+.endr
+
   .globl seedpointCallbacksBegin, seedpointCallbacksEnd
   .hidden seedpointCallbacksBegin, seedpointCallbacksEnd
 seedpointCallbacksBegin:

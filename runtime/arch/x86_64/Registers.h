@@ -33,6 +33,16 @@ inline bool hasShadowStack() {
   return Top;
 }
 
+/// Whether the code before Address could be a call: E8, or FF with a 2 in the
+/// middle of the next byte.
+inline bool mayFollowCall(uintptr_t Address) {
+  const auto *Code = reinterpret_cast<const uint8_t *>(Address);
+  for (int Length = 2; Length <= 7; ++Length)
+    if (Code[-Length] == 0xff && (Code[1 - Length] >> 3 & 7) == 2)
+      return true;
+  return Code[-5] == 0xe8;
+}
+
 /// Return addresses are never signed here.
 inline uintptr_t stripReturnAddress(uintptr_t Address) { return Address; }
 

@@ -121,6 +121,7 @@ BEGIN sp_call
   jz .Lgeneral
   movq THREAD_STATE(%rbx), %r11
   orq THREAD_REQUESTS(%rbx), %r11
+  orq THREAD_SWITCHING(%rbx), %r11
   jnz .Lgeneral
 
   leaq seedpointAbandonCall(%rip), %rbp
@@ -139,6 +140,10 @@ BEGIN sp_call
 
   call *%r10
 
+  // The target may have switched stacks, and another thread have come back.
+  movq SeedpointThisThread@gottpoff(%rip), %r11
+  cmpq %fs:(%r11), %rbx
+  jne .Lreturn_slowly
   cmpq %rbp, THREAD_STATE(%rbx)
   jne .Lreturn_slowly
   movq $0, THREAD_STATE(%rbx)
@@ -175,6 +180,23 @@ BEGIN sp_blocking
   movq %rsi, %rdi
   CROSS seedpointBeginBlocking, seedpointEndCall, 0
 END sp_blocking
+
+.macro SWITCH name, target:vararg
+  BEGIN \name
+  OPEN_FRAME
+  \target
+  CROSS seedpointBeginSwitch, seedpointEndCall, 0
+  END \name
+.endm
+
+.macro FIRST_ARGUMENT
+  movq %rdi, %r10
+  movq %rsi, %rdi
+.endm
+
+SWITCH sp_stack_switch, FIRST_ARGUMENT
+SWITCH sp_swapcontext, movq swapcontext@GOTPCREL(%rip), %r10
+SWITCH sp_setcontext, movq setcontext@GOTPCREL(%rip), %r10
 
   .globl seedpointCallbacksBegin, seedpointCallbacksEnd
   .hidden seedpointCallbacksBegin, seedpointCallbacksEnd

@@ -111,8 +111,13 @@ typedef struct sp_mutator {
 
 /* sp_mutator::outside. An instrumented function that finds anything but
  * SP_INSIDE at its entry comes in first. A native one does so only from
- * SP_OUTSIDE_FOREIGN. */
-enum { SP_INSIDE = 0, SP_OUTSIDE_FOREIGN = 1, SP_OUTSIDE_OTHERWISE = 2 };
+ * SP_OUTSIDE_FOREIGN, or from SP_OUTSIDE_SWITCHING if it uses references. */
+enum {
+  SP_INSIDE = 0,
+  SP_OUTSIDE_FOREIGN = 1,
+  SP_OUTSIDE_OTHERWISE = 2,
+  SP_OUTSIDE_SWITCHING = 3
+};
 
 #define SP_MUTATOR_SYMBOL "sp_mutator_v1"
 #define SP_DETACHED_STATE_SYMBOL "sp_detached_state"
@@ -133,6 +138,9 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *   void  sp_qsort(...), sp_qsort_r(...)             as libc's, and keep roots
  *   void  sp_thread_announce(void *state)            numbers a thread to come
  *   void  sp_thread_adopt_announced(void *state)     attaches it until it exits
+ *   int   sp_swapcontext(...), sp_setcontext(...)    as libc's, and tell us
+ *   void  sp_frame_add(void *, const sp_layout *)    zeroes a coroutine's slots
+ *   void  sp_frame_remove(void *frame)               they are roots until this
  *
  * Compiled code omits the barrier for a store into an object allocated since
  * the last safepoint, so a new object is young unless no object is.
@@ -160,6 +168,8 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
 #define SP_TARGET_MAX_WORDS 0x7fff
 /* The caller must be hand-managed then, so the thread stays in. */
 #define SP_TARGET_RETURNS_REFERENCE (1ULL << 63)
+/* For sp_call: the target switches stacks, as under sp_stack_switch. */
+#define SP_TARGET_SWITCHES (1ULL << 63)
 
 /* A function that cannot call itself again comes in with `token = sp_enter()`,
  * and calls `sp_leave(token)` before it returns. A token of zero undoes what
@@ -170,6 +180,8 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
 typedef struct sp_landing_state {
   void *cleanups;
   uint64_t handlers;
+  void *stack;
+  uint32_t life, switching;
 } sp_landing_state;
 
 /* <seedpoint/native-file.h> gives these the code of a hand-managed file, as

@@ -154,6 +154,19 @@ void sp_thread_attach(void);
 void sp_thread_detach(void);
 void *sp_blocking(void *(*function)(void *), void *argument);
 
+/*--- Fibers ----------------------------------------------------------------*/
+
+typedef struct sp_stack sp_stack;
+
+/* With a null owner the stack's frames are roots. Otherwise they are traced
+ * only while the owner is reachable or the fiber runs. */
+sp_stack *sp_stack_add(void *low, size_t size, sp_ref owner);
+void sp_stack_remove(sp_stack *stack);
+
+/* Calls native code that switches stacks by any means, and returns when this
+ * stack is resumed, on whichever thread. */
+void sp_stack_switch(void (*how)(void *), void *argument);
+
 /*--- Limits and statistics -------------------------------------------------*/
 
 /* Runs on the allocating thread, with the heap whole. It may unwind or longjmp;

@@ -11,6 +11,10 @@
 #pragma weak sp_native_add
 #pragma weak sp_native_remove
 
+/* The runtime must hear of each switch of stacks. */
+#pragma redefine_extname swapcontext sp_swapcontext
+#pragma redefine_extname setcontext sp_setcontext
+
 #ifdef __cplusplus
 extern "C" {
 #endif

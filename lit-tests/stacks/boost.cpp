@@ -1,0 +1,84 @@
+// Boost.Context needs only an allocator that adds its stacks.
+//
+// RUN: env CROSS= %try -std=c++17 -lboost_context
+#include "fiber.h"
+#include <boost/context/fiber.hpp>
+#include <boost/context/fixedsize_stack.hpp>
+#include <thread>
+
+namespace context = boost::context;
+
+struct AddedStack : context::fixedsize_stack {
+  sp_stack *stack = nullptr;
+
+  context::stack_context allocate() {
+    context::stack_context made = basic_fixedsize_stack::allocate();
+    stack = sp_stack_add((char *)made.sp - made.size, made.size, nullptr);
+    return made;
+  }
+  void deallocate(context::stack_context &made) {
+    sp_stack_remove(stack);
+    basic_fixedsize_stack::deallocate(made);
+  }
+};
+
+static long last, unwound;
+
+struct Guard {
+  Ref held;
+  ~Guard() {
+    collect_both();
+    unwound += held->v;
+  }
+};
+
+static context::fiber counter(long limit) {
+  return {std::allocator_arg, AddedStack(), [limit](context::fiber &&resumer) {
+            Guard guard{cell(100)};
+            for (Ref count = cell(0); count->v < limit; collect_both()) {
+              last = ++count->v;
+              resumer = std::move(resumer).resume();
+            }
+            return std::move(resumer);
+          }};
+}
+
+static void step(void *fiber) {
+  auto &suspended = *static_cast<context::fiber *>(fiber);
+  suspended = std::move(suspended).resume();
+}
+
+int main() {
+  Ref sum = cell(0);
+  for (context::fiber finishes = counter(3); finishes; collect_both()) {
+    step(&finishes);
+    sum->v += last;
+  }
+  EXPECT(sum->v == 1 + 2 + 3 + 3 && unwound == 100);
+  {
+    context::fiber endless = counter(1000);
+    sp_stack_switch(step, &endless);
+    std::thread(step, &endless).join();
+    endless = std::move(endless).resume_with([](context::fiber &&resumer) {
+      collect_both();
+      return std::move(resumer);
+    });
+    collect_both();
+    EXPECT(last == 3);
+    // Destroying a fiber unwinds it by an exception, even one that never ran.
+    context::fiber unused = counter(1);
+  }
+  EXPECT(unwound == 200);
+  {
+    // One that holds no reference needs nothing.
+    context::fiber plain([](context::fiber &&resumer) {
+      for (;; collect_both())
+        resumer = std::move(resumer).resume();
+      return std::move(resumer);
+    });
+    step(&plain);
+    step(&plain);
+  }
+  collect_both();
+  return CHECK(sum->v == 9);
+}

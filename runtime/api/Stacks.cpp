@@ -1,0 +1,41 @@
+// Fibers' stacks and coroutines' frames. sp_stack_switch is a stub in arch/.
+#include "api/Arguments.h"
+#include "collect/Startup.h"
+#include "threads/AllRoots.h"
+#include "threads/StackTable.h"
+#include "threads/Switches.h"
+
+using namespace seedpoint;
+
+SP_EXPORT sp_stack *sp_stack_add(void *Low, size_t Size, sp_ref Owner) {
+  startRuntime();
+  if (Owner)
+    runningThread(__func__);
+  StackRecord *Added;
+  {
+    HeapAccess Held(__func__);
+    Added =
+        &TheStacks.add(addressOf(Low), Size, objectArgument(Owner, __func__));
+  }
+  if (Thread *Self = ThisThread; Self && sp_mutator_v1.outside == SP_INSIDE)
+    adoptIfCurrent(*Self, *Added);
+  return reinterpret_cast<sp_stack *>(Added);
+}
+
+SP_EXPORT void sp_stack_remove(sp_stack *Stack) {
+  if (!Stack)
+    return;
+  HeapAccess Held(__func__);
+  TheStacks.remove(*reinterpret_cast<StackRecord *>(Stack));
+}
+
+SP_EXPORT void sp_frame_add(void *Frame, const sp_layout *Layout) {
+  HeapAccess Held("a coroutine");
+  TheRoots.Coroutines.add(addressOf(Frame), *Layout,
+                          addressOf(__builtin_return_address(0)));
+}
+
+SP_EXPORT void sp_frame_remove(void *Frame) {
+  HeapAccess Held("a coroutine");
+  TheRoots.Coroutines.remove(addressOf(Frame));
+}
