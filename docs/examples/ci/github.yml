@@ -1,5 +1,8 @@
 # Sweeps ./vm over tests/ in four shards. Copy it to .github/workflows/.
 # It takes Seedpoint from a submodule, and builds the program with `make vm`.
+# The length of the `shard` list is the number of shards. One job builds
+# Seedpoint's Debian package and your program. The others start from a bare image
+# and install that package, which brings the tool's libraries and the symbolizer.
 name: sweep
 on: [push, pull_request]
 

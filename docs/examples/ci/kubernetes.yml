@@ -1,5 +1,13 @@
 # Sweeps ./vm over tests/ in four shards. The image holds both, and has
 # Seedpoint's Debian package installed.
+#
+# The number of shards is given twice, as `completions` and as SHARDS, since a pod
+# is told only its own index. A shard that found failures has done its work, so
+# only status 2 or a signal makes Kubernetes retry it. Set --jobs to the CPU limit:
+# the default is the node's cores.
+#
+# The claim must allow ReadWriteMany. Once the job is complete, run
+# `seedpoint merge /reports/*.json --json sweep.json` where the volume is mounted.
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -1,5 +1,8 @@
 #!/bin/sh
 # Sweeps ./vm over tests/ in four shards. Run it in a folder that the nodes share.
+# `seedpoint` must be on their PATH. --array alone gives the number of shards, and
+# the script exits with the merge's status. At its time limit Slurm sends SIGTERM,
+# and the shard writes a report that is marked incomplete.
 set -eu
 mkdir shards
 job=$(sbatch --parsable --array=0-3 <<'END'
