@@ -2,6 +2,7 @@
 #include "early/Early.h"
 #include "late/Late.h"
 #include "maps/Maps.h"
+#include "support/AmbiguousWords.h"
 #include "support/Managed.h"
 #include "support/ModuleOptions.h"
 #include "verify/Verify.h"
@@ -43,6 +44,7 @@ struct FollowOptimiser : PassInfoMixin<FollowOptimiser> {
     if (!isInstrumented(F) || F.hasFnAttribute(LoweredAttribute))
       return PreservedAnalyses::all();
     bool Changed = announceRecursion(&F);
+    Changed |= foldWordConversions(F);
     Changed |= keepLoadsInPlace(F);
     Changed |= relaxPollSites(F, FAM, BeforeVectoriser);
     return Changed ? PreservedAnalyses::allInSet<CFGAnalyses>()

@@ -4,11 +4,12 @@
 // RUN: not test -e %t.o
 #include "case.h"
 
-// CHECK: message.c:[[@LINE+1]]:7: error: union mixes a reference with other
-union Word {
-  long Bits;
-  Ref Object;
+struct Value {
+  int Tag;
+  union {
+    Ref Object;
+    Ref Other;
+  } As SP_LIVE_MEMBER(Tag, SP_WHEN(Object, 1));
 } Global;
-// CHECK: message.c:[[@LINE-2]]:7: note: 'Object' holds a reference
-// CHECK: message.c:[[@LINE-4]]:8: note: 'Bits' has something else in its place
-// CHECK: note: use a struct with separate fields, or a tagged word (sp_value)
+// CHECK: message.c:[[@LINE-2]]:8: error: a member of this union holds a reference, but no tag selects it; add an SP_WHEN
+// CHECK: message.c:[[@LINE-4]]:9: note: the member is here

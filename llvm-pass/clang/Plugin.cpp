@@ -1,5 +1,6 @@
 // The clang plugin: walks a translation unit once, before code generation, and
-// shows each declaration and expression to the checks.
+// shows each declaration and expression to the checks. It also describes the
+// unions for the passes.
 
 #include "Builtins.h"
 #include "Qualifiers.h"
@@ -22,8 +23,7 @@ namespace {
 class Walker {
 public:
   Walker(ASTContext &Context, const QualifierWatcher &Tokens)
-      : Unit(Context), Qualifiers(Unit, Tokens), Unions(Unit),
-        Unregistered(Unit) {}
+      : Unit(Context), Qualifiers(Unit, Tokens), Unregistered(Unit) {}
 
   void run(bool ChecksMemory) {
     walkMembers(Unit.Context.getTranslationUnitDecl());
@@ -88,14 +88,10 @@ private:
     const auto *Variable = dyn_cast<VarDecl>(D);
     // A global is a root, whichever function it is declared in.
     if (Variable && Variable->hasGlobalStorage() &&
-        Variable->isThisDeclarationADefinition()) {
+        Variable->isThisDeclarationADefinition())
       Qualifiers.checkDeclaredType(D, D->getType());
-      Unions.checkUse(D->getType(), D->getLocation(), /*IsGlobal=*/true);
-    }
     if (Native)
       return;
-    if (Variable && Variable->hasLocalStorage())
-      Unions.checkUse(D->getType(), D->getLocation());
     if (!D->isImplicit())
       Unregistered.checkDecl(cast<ValueDecl>(D), Function);
     if (Variable && !Function)
@@ -104,33 +100,18 @@ private:
 
   void walkCode(const Stmt *Code) {
     forEachStmt(Code, [&](const Stmt *S) {
+      // This matters in native functions too.
       if (const auto *Call = dyn_cast<CallExpr>(S))
-        checkAnyCall(Call);
+        Unregistered.noteRegistration(Call, Function);
       if (const auto *E = dyn_cast<Expr>(S);
           E && !Native && !E->getType().isNull())
         checkExpr(E);
     });
   }
 
-  /// What matters in native functions too.
-  void checkAnyCall(const CallExpr *Call) {
-    Unregistered.noteRegistration(Call, Function);
-    if (nameOf(Call->getDirectCallee()) != symbolOf(EntryPoint::sp_type_derive))
-      return;
-    if (QualType Probe = Call->getArg(0)->IgnoreParenCasts()->getType();
-        Probe->isPointerType())
-      Unions.checkUse(Probe->getPointeeType(), Call->getExprLoc());
-  }
-
   void checkExpr(const Expr *E) {
-    Unions.checkUse(E->getType(), E->getExprLoc());
     Unregistered.checkStmt(E, Function);
-    if (const auto *Member = dyn_cast<MemberExpr>(E);
-        Member && Member->isArrow()) {
-      QualType Object = Member->getBase()->getType()->getPointeeType();
-      if (!Object.isNull() && Object->isUnionType())
-        Unions.checkUse(Object, E->getExprLoc());
-    } else if (const auto *Cast = dyn_cast<ImplicitCastExpr>(E)) {
+    if (const auto *Cast = dyn_cast<ImplicitCastExpr>(E)) {
       Qualifiers.checkConversion(Cast);
     } else if (const auto *Call = dyn_cast<CallExpr>(E)) {
       checkBuiltinCall(Unit, Call);
@@ -139,7 +120,6 @@ private:
 
   Source Unit;
   QualifierCheck Qualifiers;
-  UnionCheck Unions;
   UnregisteredCheck Unregistered;
   llvm::DenseSet<const Decl *> Seen;
   const FunctionDecl *Function = nullptr;
@@ -148,18 +128,33 @@ private:
 
 class Consumer : public ASTConsumer {
 public:
-  Consumer(Preprocessor &Lexer, bool ChecksMemory)
-      : ChecksMemory(ChecksMemory) {
-    Lexer.setTokenWatcher(
+  Consumer(CompilerInstance &Compiler, bool ChecksMemory)
+      : Compiler(Compiler), ChecksMemory(ChecksMemory) {
+    Compiler.getPreprocessor().setTokenWatcher(
         [Tokens = Tokens](const Token &Next) { Tokens->see(Next); });
   }
 
+  void Initialize(ASTContext &Context) override { Unions.emplace(Context); }
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    for (Decl *D : Group)
+      Unions->describeGlobals(D);
+    return true;
+  }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) override {
+    Unions->describeGlobals(Variable);
+  }
+
   void HandleTranslationUnit(ASTContext &Context) override {
-    if (!Context.getDiagnostics().hasUncompilableErrorOccurred())
-      Walker(Context, *Tokens).run(ChecksMemory);
+    if (Context.getDiagnostics().hasUncompilableErrorOccurred())
+      return;
+    Walker(Context, *Tokens).run(ChecksMemory);
+    Unions->describeTypes(Compiler.getASTConsumer());
   }
 
 private:
+  CompilerInstance &Compiler;
+  std::optional<UnionDescriber> Unions;
   /// The preprocessor may outlive this.
   std::shared_ptr<QualifierWatcher> Tokens =
       std::make_shared<QualifierWatcher>();
@@ -169,7 +164,7 @@ private:
 class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
-    return std::make_unique<Consumer>(Compiler.getPreprocessor(), ChecksMemory);
+    return std::make_unique<Consumer>(Compiler, ChecksMemory);
   }
 
   bool ParseArgs(const CompilerInstance &Compiler,

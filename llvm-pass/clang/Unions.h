@@ -1,78 +1,81 @@
-// Refuses unions whose members disagree about where references are.
+// Tells the passes what IR does not show of a union.
 //
-// IR shows one member of a union, and layouts come from IR. That is right only
-// if every member has the same slots. A member with no data (std::optional has
-// one) is harmless, except in a global: there IR shows whichever member the
-// initialiser names.
+// IR has one member's type for a union, and the shape of its initialiser for a
+// global. So this adds annotations that name the true types, each by the
+// address of a variable that is only declared. early/UnionTypes.cpp reads them
+// and takes them out again; support/UnionNotes.h lists them.
 #ifndef SEEDPOINT_CLANG_UNIONS_H
 #define SEEDPOINT_CLANG_UNIONS_H
 
+#include "LiveMembers.h"
 #include "Source.h"
 
-#include "clang/AST/RecordLayout.h"
+#include "support/UnionNotes.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/DeclFriend.h"
 
 namespace seedpoint::source {
 
-class UnionCheck {
+class UnionDescriber {
 public:
-  explicit UnionCheck(Source &Unit) : Unit(Unit) {}
+  explicit UnionDescriber(ASTContext &Context)
+      : Context(Context), Unit(Context) {}
 
-  /// Instrumented code, a global or an allocation has an object of type T.
-  void checkUse(QualType T, SourceLocation Use, bool IsGlobal = false) {
-    const RecordDecl *Record = recordOf(T);
-    if (!Record || !Unit.holdsSlots(T) ||
-        !Checked[IsGlobal].insert(Record).second)
+  /// Annotates the globals in a declaration, before their code is generated.
+  void describeGlobals(Decl *D) {
+    if (!D || D->isInvalidDecl() || D->isTemplated())
       return;
-    if (Record->isUnion())
-      checkUnion(Record, Use, IsGlobal);
-    for (QualType Part : partsOf(Record))
-      checkUse(Part, Use, IsGlobal);
+    if (auto *Friend = dyn_cast<FriendDecl>(D))
+      describeGlobals(Friend->getFriendDecl());
+    else if (auto *Variable = dyn_cast<VarDecl>(D))
+      describeGlobal(Variable);
+    else if (auto *Scope = dyn_cast<DeclContext>(D))
+      for (Decl *Inner : Scope->decls())
+        describeGlobals(Inner);
+  }
+
+  /// Hands the code generator one variable that describes all the unions.
+  void describeTypes(ASTConsumer &Generator) {
+    VarDecl *Holder = declare(Context.CharTy, "seedpoint.unions", SC_Static);
+    llvm::DenseSet<const RecordDecl *> Seen;
+    // Looking at a type may load or make more.
+    for (size_t I = 0; I < Context.getTypes().size(); ++I) {
+      QualType T(Context.getTypes()[I], 0);
+      const RecordDecl *Record = isa<RecordType>(T) ? recordOf(T) : nullptr;
+      if (!Record || !Seen.insert(Record).second || !Unit.holdsSlots(T))
+        continue;
+      if (Record->isUnion())
+        describeUnion(Holder, T, Record);
+      for (const LiveMember &Case : findLiveMembers(Unit, Record))
+        annotate(Holder, CaseNote,
+                 {typeMarker(T), number(Case.TagOffset), number(Case.TagBits),
+                  number(Case.Tag), number(Case.Offset),
+                  typeMarker(Case.Member->getType())});
+    }
+    if (!Holder->hasAttrs() ||
+        Context.getDiagnostics().hasUncompilableErrorOccurred())
+      return;
+    Holder->addAttr(UsedAttr::CreateImplicit(Context));
+    Holder->addAttr(NoDebugAttr::CreateImplicit(Context));
+    Generator.CompleteTentativeDefinition(Holder);
   }
 
 private:
-  /// Byte offsets of slots, with each slot's address space in the low bits.
-  using SlotList = std::vector<uint64_t>;
-  static constexpr size_t MaxSlots = 1 << 16;
-
-  void listSlots(QualType T, uint64_t Offset, SlotList &Slots) {
-    ASTContext &Context = Unit.Context;
-    if (!Unit.holdsSlots(T))
-      return;
-    if (T->isArrayType()) {
-      // A flexible array has no end, so it outruns the limit.
-      const auto *Fixed = Context.getAsConstantArrayType(T);
-      uint64_t Count = Fixed ? Fixed->getZExtSize() : MaxSlots + 1;
-      QualType Element = Context.getAsArrayType(T)->getElementType();
-      uint64_t Size = Context.getTypeSizeInChars(Element).getQuantity();
-      for (uint64_t I = 0; I < Count && Slots.size() <= MaxSlots; ++I)
-        listSlots(Element, Offset + I * Size, Slots);
-      return;
-    }
+  bool holdsUnion(QualType T) {
     const RecordDecl *Record = recordOf(T);
-    if (!Record) {
-      Slots.push_back(Offset << 2 | slotSpace(innermost(T)));
-      return;
-    }
-    const ASTRecordLayout &Layout = Context.getASTRecordLayout(Record);
-    if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
-      for (const CXXBaseSpecifier &Base : Class->bases()) {
-        const CXXRecordDecl *Part = Base.getType()->getAsCXXRecordDecl();
-        CharUnits At = Base.isVirtual() ? Layout.getVBaseClassOffset(Part)
-                                        : Layout.getBaseClassOffset(Part);
-        listSlots(Base.getType(), Offset + At.getQuantity(), Slots);
-      }
-    for (const FieldDecl *Field : Record->fields())
-      listSlots(Field->getType(),
-                Offset + Layout.getFieldOffset(Field->getFieldIndex()) / 8,
-                Slots);
+    return Record && Unit.holdsSlots(T) &&
+           (Record->isUnion() ||
+            llvm::any_of(partsOf(Record),
+                         [&](QualType Part) { return holdsUnion(Part); }));
   }
 
-  SlotList slotsOf(const FieldDecl *Member) {
-    SlotList Slots;
-    listSlots(Member->getType(), 0, Slots);
-    llvm::sort(Slots);
-    Slots.erase(llvm::unique(Slots), Slots.end());
-    return Slots;
+  void describeGlobal(VarDecl *Variable) {
+    QualType T = Variable->getType();
+    // With no initialiser that has a value, IR shows the true type.
+    if (Variable->hasGlobalStorage() && Variable->hasInit() && holdsUnion(T) &&
+        Described.insert(Variable).second)
+      annotate(Variable, GlobalNote, {typeMarker(T)});
   }
 
   static bool hasNoData(QualType T) {
@@ -80,40 +83,60 @@ private:
     return Record && llvm::all_of(partsOf(Record), hasNoData);
   }
 
-  void checkUnion(const RecordDecl *Union, SourceLocation Use, bool IsGlobal) {
-    const FieldDecl *Holder =
-        *llvm::find_if(Union->fields(), [&](const FieldDecl *Member) {
-          return Unit.holdsSlots(Member->getType());
-        });
-    const SlotList Slots = slotsOf(Holder);
-    for (const FieldDecl *Other : Union->fields())
-      if (Other != Holder && (IsGlobal || !hasNoData(Other->getType())) &&
-          (Slots.size() > MaxSlots || slotsOf(Other) != Slots))
-        return refuse(Union, Holder, Other, Use);
+  /// A member with no data, as std::optional has, disagrees with no other.
+  void describeUnion(VarDecl *Holder, QualType T, const RecordDecl *Union) {
+    SmallVector<Expr *> Types = {typeMarker(T)};
+    for (QualType Member : partsOf(Union))
+      if (!hasNoData(Member))
+        Types.push_back(typeMarker(Member));
+    annotate(Holder, UnionNote, Types);
   }
 
-  void refuse(const RecordDecl *Union, const FieldDecl *Holder,
-              const FieldDecl *Other, SourceLocation Use) {
-    // A library's union is not the user's to change; their use of it is.
-    bool InLibrary = Unit.isSystem(Union->getLocation());
-    SourceLocation Where = InLibrary ? Use : Union->getLocation();
-    if (!Unit.isFirstReport(Where))
-      return;
-    Unit.error(Where, "%select{union|this type contains a union that}0 mixes a "
-                      "reference with other members, so the collector cannot "
-                      "tell when it holds one")
-        << InLibrary;
-    Unit.note(Holder->getLocation(), "%0 holds a reference") << Holder;
-    Unit.note(Other->getLocation(), "%0 has something else in its place")
-        << Other;
-    if (!InLibrary)
-      Unit.note(Use, "the union is used here");
-    Unit.note({}, "use a struct with separate fields, or a tagged word "
-                  "(sp_value), which holds a reference or an immediate");
+  VarDecl *declare(QualType T, const Twine &Name, StorageClass Storage) {
+    auto *Variable =
+        VarDecl::Create(Context, Context.getTranslationUnitDecl(), {}, {},
+                        &Context.Idents.get(Name.str()), T, nullptr, Storage);
+    Variable->setImplicit();
+    return Variable;
   }
 
-  Source &Unit;
-  llvm::DenseSet<const RecordDecl *> Checked[2];
+  /// The address of a variable of type T.
+  Expr *typeMarker(QualType T) {
+    T = T.getCanonicalType().getUnqualifiedType();
+    Expr *&Marker = Markers[T];
+    if (Marker)
+      return Marker;
+    // A precompiled header brings markers that were numbered apart from ours.
+    VarDecl *Variable = declare(
+        T, "seedpoint.marker." + Twine(Markers.size()) + "." + T.getAsString(),
+        SC_Extern);
+    auto *Name = DeclRefExpr::Create(Context, {}, {}, Variable, false,
+                                     SourceLocation(), T, VK_LValue);
+    auto *Address = UnaryOperator::Create(Context, Name, UO_AddrOf,
+                                          Context.getPointerType(T), VK_PRValue,
+                                          OK_Ordinary, {}, false, {});
+    return Marker = ConstantExpr::Create(
+               Context, Address,
+               APValue(Variable, CharUnits::Zero(), APValue::NoLValuePath()));
+  }
+
+  Expr *number(uint64_t Value) {
+    llvm::APSInt Bits = llvm::APSInt::getUnsigned(Value);
+    return ConstantExpr::Create(
+        Context,
+        IntegerLiteral::Create(Context, Bits, Context.UnsignedLongLongTy, {}),
+        APValue(Bits));
+  }
+
+  void annotate(Decl *D, StringRef Note, SmallVector<Expr *> Arguments) {
+    D->addAttr(AnnotateAttr::CreateImplicit(Context, Note, Arguments.data(),
+                                            Arguments.size()));
+  }
+
+  ASTContext &Context;
+  Source Unit;
+  llvm::DenseMap<QualType, Expr *> Markers;
+  llvm::DenseSet<const VarDecl *> Described;
 };
 
 } // namespace seedpoint::source

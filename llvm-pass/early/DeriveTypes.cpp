@@ -2,6 +2,7 @@
 // addition is a getelementptr that names T's IR type, and that gives the
 // layout.
 #include "early/Early.h"
+#include "early/UnionTypes.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/ModuleOptions.h"
@@ -76,7 +77,7 @@ GlobalVariable *emitDescriptor(Module &M, const std::string &Name,
   raw_string_ostream OS(Key);
   for (const Part *P : {&Head, &Element}) {
     OS << '|' << Alignment << ' ' << P->Size;
-    for (const sp_run &Run : P->Layout.runs())
+    for (const sp_run &Run : P->Layout.allRuns())
       OS << ' ' << Run.offset << ',' << Run.count << ',' << Run.stride << ','
          << Run.kind;
   }
@@ -107,7 +108,8 @@ GlobalVariable *emitDescriptor(Module &M, const std::string &Name,
   return Descriptor;
 }
 
-Constant *derive(CallBase &Call) {
+Constant *derive(CallBase &Call, UnionTypes &Unions,
+                 AllocatedTypes &Allocated) {
   Module &M = *Call.getModule();
   const DataLayout &DL = M.getDataLayout();
   auto Fail = [&](const Twine &Cause, const Twine &Cure) {
@@ -130,7 +132,8 @@ Constant *derive(CallBase &Call) {
     return Fail("'" + Name + "' asks for an alignment of " + Twine(Alignment),
                 "use a power of two up to " + Twine(SP_MAX_ALIGN));
 
-  Part Head{Slots(T, DL), DL.getTypeAllocSize(T)}, Element;
+  T = Unions.withAmbiguousWords(T);
+  Part Head{Unions.exactSlots(T), DL.getTypeAllocSize(T)}, Element;
   if (Shape == SP_SHAPE_ARRAY) {
     std::swap(Head, Element);
     Name += "[]";
@@ -140,7 +143,7 @@ Constant *derive(CallBase &Call) {
     if (!Tail)
       return Fail("'" + Name + "' does not end in a flexible array member",
                   "declare its last member with [], or use SP_NEW");
-    Element = {Slots(Tail->getElementType(), DL),
+    Element = {Unions.exactSlots(Tail->getElementType()),
                DL.getTypeAllocSize(Tail->getElementType())};
   }
   if (Shape != SP_SHAPE_FIXED && !Element.Size)
@@ -152,13 +155,15 @@ Constant *derive(CallBase &Call) {
   Whole.append(Element.Layout.repeated(2, Element.Size), Head.Size);
   if (Whole.problem())
     return Fail("'" + Name + "' " + Whole.problem(), LayoutCure);
-  return emitDescriptor(M, Name, std::max<uint64_t>(Alignment, 8), Head,
-                        Element);
+  GlobalVariable *Descriptor =
+      emitDescriptor(M, Name, std::max<uint64_t>(Alignment, 8), Head, Element);
+  Allocated.add(Descriptor, T, Name);
+  return Descriptor;
 }
 
 } // namespace
 
-void deriveTypes(Module &M) {
+void deriveTypes(Module &M, UnionTypes &Unions, AllocatedTypes &Allocated) {
   auto Calls = [&](EntryPoint Entry) {
     SmallVector<CallBase *> Found;
     if (Function *F = findEntryPoint(M, Entry))
@@ -171,7 +176,7 @@ void deriveTypes(Module &M) {
   };
   for (CallBase *Call : Calls(EntryPoint::sp_type_derive)) {
     SmallVector<WeakTrackingVH> Operands(Call->args());
-    replace(Call, derive(*Call));
+    replace(Call, derive(*Call, Unions, Allocated));
     erase_if(Operands, [](Value *V) { return !isa<Instruction>(V); });
     RecursivelyDeleteTriviallyDeadInstructionsPermissive(Operands);
   }

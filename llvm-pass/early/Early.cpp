@@ -1,5 +1,6 @@
 #include "early/Early.h"
 
+#include "early/UnionTypes.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Refusal.h"
@@ -76,6 +77,35 @@ static bool checkUnoptimised(Module &M) {
   return !Optimised;
 }
 
+/// C declares a buffer of bytes as that, and any other language an enum too.
+static bool isFromClang(const Module &M) {
+  NamedMDNode *Producers = M.getNamedMetadata("llvm.ident");
+  return Producers && any_of(Producers->operands(), [](MDNode *Producer) {
+           return cast<MDString>(Producer->getOperand(0))
+               ->getString()
+               .contains("clang version");
+         });
+}
+
+static void retypeUnions(Module &M, UnionTypes &Unions,
+                         const AllocatedTypes &Allocated, bool HidesEnums) {
+  for (Function &F : M) {
+    if (F.hasFnAttribute(PreparedAttribute) ||
+        F.hasFnAttribute(NativeAttribute))
+      continue;
+    Unions.retypeStorage(F);
+    if (F.isDeclaration())
+      continue;
+    removeUnreachableBlocks(F);
+    if (HidesEnums)
+      retypeUntypedLocals(F);
+    checkStoresHaveSlots(F, Unions, Allocated);
+    retypeUnionAccesses(F, Unions);
+    Unions.retypeOffsets(F);
+    describeExactLocals(F, Unions);
+  }
+}
+
 void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
   markNative(M);
   if (!checkTarget(M) || !checkUnoptimised(M))
@@ -84,8 +114,15 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
   setNonIntegral(M, true);
   describeRuntime(M);
   countPlainPointers(M);
-  deriveTypes(M);
-  listGlobalRoots(M);
+  UnionTypes Unions(M);
+  Unions.retypeGlobals();
+  bool HidesEnums = !isFromClang(M) && usesReferences(M);
+  if (HidesEnums)
+    retypeUntypedGlobals(M);
+  AllocatedTypes Allocated;
+  deriveTypes(M, Unions, Allocated);
+  listGlobalRoots(M, Unions);
+  retypeUnions(M, Unions, Allocated, HidesEnums);
   // A tracing hook may collect like any other callee.
   for (Function &F : M)
     if (!F.isDeclaration() && !F.hasFnAttribute(PreparedAttribute))

@@ -7,6 +7,9 @@
 
 namespace seedpoint {
 
+class UnionTypes;
+struct AllocatedTypes;
+
 void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM);
 
 /// Readies a module for the optimiser again in a link-time pipeline.
@@ -60,13 +63,13 @@ bool isolateNative(Function &F);
 void checkSupported(Function &F);
 
 /// Turns each sp_type_derive into a constant descriptor.
-void deriveTypes(Module &M);
+void deriveTypes(Module &M, UnionTypes &Unions, AllocatedTypes &Allocated);
 
 /// Answers each call to sp_type_plain_pointers, while its probe has a type.
 void countPlainPointers(Module &M);
 
 /// Lists the globals that hold references, for the runtime.
-void listGlobalRoots(Module &M);
+void listGlobalRoots(Module &M, UnionTypes &Unions);
 
 /// Gives accesses that move references as integers their true types.
 void retypeWords(Function &F);

@@ -2,6 +2,7 @@
 // lets the variable's address escape, which stops the optimiser from splitting
 // it into integers.
 #include "early/Early.h"
+#include "early/UnionTypes.h"
 #include "support/Managed.h"
 #include "support/Refusal.h"
 #include "support/Slots.h"
@@ -25,17 +26,17 @@ static Function *emitLocator(GlobalVariable &Variable) {
   return Locate;
 }
 
-void listGlobalRoots(Module &M) {
+void listGlobalRoots(Module &M, UnionTypes &Unions) {
   const DataLayout &DL = M.getDataLayout();
   IRBuilder<> B(M.getContext());
   SmallVector<Constant *> Entries;
   for (GlobalVariable *Variable : to_vector(make_pointer_range(M.globals()))) {
-    Type *T = Variable->getValueType();
+    Type *T = typeOfGlobal(*Variable);
     if (Variable->isDeclarationForLinker() || Variable->isConstant() ||
         Variable->getName().starts_with("llvm.") || !containsManaged(T) ||
         Variable->getMetadata(ListedMark))
       continue;
-    Slots Layout(T, DL);
+    Slots Layout = Unions.exactSlots(T);
     if (Layout.problem()) {
       refuse(M,
              "the variable " + quoted(Variable->getName()) + " " +
@@ -58,18 +59,7 @@ void listGlobalRoots(Module &M) {
          B.CreateGlobalString(demangle(Variable->getName()), "seedpoint.name",
                               0, &M)}));
   }
-  if (Entries.empty())
-    return;
-  auto *TableType = ArrayType::get(Entries[0]->getType(), Entries.size());
-  // Writable, so that the section's flags are the same with and without PIC.
-  auto *Table = new GlobalVariable(
-      M, TableType, false, GlobalValue::InternalLinkage,
-      ConstantArray::get(TableType, Entries), "seedpoint.globals");
-  Table->setSection(SP_GLOBALS_SECTION);
-  Table->setAlignment(Align(8));
-  // The runtime reads the section as one array, so it can have no red zones.
-  Table->setNoSanitizeMetadata();
-  appendToUsed(M, Table);
+  emitGlobalEntries(M, Entries);
 }
 
 } // namespace seedpoint

@@ -4,6 +4,7 @@
 // these hide references. So after this step, references are read and written
 // only by typed accesses and opaque calls.
 #include "early/Early.h"
+#include "support/AmbiguousWords.h"
 #include "support/Callees.h"
 #include "support/Locals.h"
 #include "support/Managed.h"
@@ -60,6 +61,15 @@ static void hide(MemIntrinsic &Call, Opaque Kind) {
   Call.eraseFromParent();
 }
 
+/// Copying between a reference and an integer is a cast, and is checked.
+static Value *convertPart(IRBuilder<> &B, Value *Part, Type *To) {
+  if (!isAmbiguous(Part->getType()) && !isAmbiguous(To))
+    return createPlainCast(B, Part, To);
+  return isManaged(Part->getType()) && isManaged(To)
+             ? convertMember(B, Part, To)
+             : convertCarrier(B, Part, To);
+}
+
 static void expand(MemTransferInst &Copy, uint64_t Size,
                    const std::optional<KnownMemory> &From,
                    const std::optional<KnownMemory> &To) {
@@ -80,9 +90,8 @@ static void expand(MemTransferInst &Copy, uint64_t Size,
         Read, At(Copy.getRawSource(), Offset),
         commonAlignment(Copy.getSourceAlign().valueOrOne(), Offset),
         Copy.isVolatile());
-    // Copying between a reference and an integer is a cast, and is checked.
     if (Read != Written && Bytes == 8)
-      Part = createPlainCast(B, Part, Written);
+      Part = convertPart(B, Part, Written);
     Parts.emplace_back(Offset, Part);
     Offset += Bytes;
   }

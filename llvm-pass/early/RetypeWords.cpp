@@ -2,6 +2,7 @@
 // structs that are passed or returned. The optimiser would carry such an
 // integer across a safepoint, and a store of one would get no barrier.
 #include "early/Early.h"
+#include "support/AmbiguousWords.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
@@ -53,7 +54,8 @@ private:
   Type *slotAt(Value *Address, Type *Accessed) const {
     auto Known = isWord(Accessed) ? knownMemory(Address, 8, DL) : std::nullopt;
     auto Kind = Known ? Known->kindAt(0) : std::nullopt;
-    return Kind ? slotType(F.getContext(), *Kind) : nullptr;
+    return Kind && *Kind != SP_SLOT_AMBIGUOUS ? slotType(F.getContext(), *Kind)
+                                              : nullptr;
   }
 
   /// A one-word struct of a tagged word, going to or from a register. Its bits
@@ -69,6 +71,8 @@ private:
   }
 
   static Value *convert(IRBuilder<> &B, Value *V, Type *To) {
+    if (isAmbiguous(V->getType()) || isAmbiguous(To))
+      return convertCarrier(B, V, To);
     if (isa<Constant>(V))
       return createPlainCast(B, V, To);
     return createOpaque(B, Opaque::Cast, To, V);

@@ -87,10 +87,11 @@ std::optional<Write> describeWrite(Instruction &I) {
   return std::nullopt;
 }
 
-/// Constants, and tagged words made from a double or a shifted integer.
+/// Constants, tagged words made from a double, and numbers in a union.
 bool isNeverYoung(Value *Stored) {
   Value *Source;
   return isa<Constant>(Stored) ||
+         (isAmbiguous(Stored->getType()) && isa<IntToPtrInst>(Stored)) ||
          (isTagged(Stored->getType()) &&
           match(Stored, m_IntToPtr(m_BitCast(m_Value(Source)))) &&
           Source->getType()->isFloatingPointTy());

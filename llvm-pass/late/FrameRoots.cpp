@@ -4,6 +4,7 @@
 #include "late/FrameRoots.h"
 
 #include "late/Runtime.h"
+#include "late/Unions.h"
 #include "support/Callees.h"
 #include "support/Locals.h"
 #include "support/Managed.h"
@@ -150,23 +151,29 @@ public:
     BuilderAfter B(Start);
     zeroSlots(B, &Buffer, Layout);
     link(B, createEntryAlloca(F, nodeType(), "node"), &Buffer, B.getInt64(1),
-         Layout,
-         F.getDataLayout().getTypeAllocSize(Buffer.getParamStructRetType()));
+         Layout.emitLayoutGlobal(*F.getParent(),
+                                 F.getDataLayout().getTypeAllocSize(
+                                     Buffer.getParamStructRetType())));
   }
 
-  void addArray(AllocaInst *Array, const Slots &Layout) {
+  void addArray(AllocaInst *Array, Constant *Layout) {
     dropLifetimeMarkers(Array, {});
     Array->setAlignment(std::max(Array->getAlign(), Align(8)));
-    BuilderAfter B(Array);
+    bool IsStatic = Array->isStaticAlloca();
+    if (IsStatic)
+      Array->moveBefore(F.getEntryBlock(), F.getEntryBlock().begin());
+    BuilderAfter B(IsStatic ? Start : Array);
     uint64_t Size =
         F.getDataLayout().getTypeAllocSize(Array->getAllocatedType());
     Value *Count = B.CreateZExtOrTrunc(Array->getArraySize(), B.getInt64Ty());
     B.CreateMemSet(Array, B.getInt8(0), B.CreateMul(Count, B.getInt64(Size)),
                    Align(8));
     // A constant count would make this alloca static in the entry block.
-    Value *One = B.CreateFreeze(B.getInt64(1));
-    link(B, B.CreateAlloca(nodeType(), One, "node"), Array, Count, Layout,
-         Size);
+    link(B,
+         IsStatic ? createEntryAlloca(F, nodeType(), "node")
+                  : B.CreateAlloca(nodeType(), B.CreateFreeze(B.getInt64(1)),
+                                   "node"),
+         Array, Count, Layout);
   }
 
   /// Unlinks nodes wherever the stack pointer goes back up past them.
@@ -193,9 +200,9 @@ private:
   }
 
   void link(IRBuilder<> &B, Value *Node, Value *Address, Value *Count,
-            const Slots &Layout, uint64_t Size) {
+            Constant *Layout) {
     Value *Fields[] = {B.CreateLoad(Pointer, Head, true), Address, Count,
-                       Layout.emitLayoutGlobal(*F.getParent(), Size)};
+                       Layout};
     for (auto [Index, Field] : enumerate(Fields))
       B.CreateStore(Field, B.CreateStructGEP(nodeType(), Node, Index), true);
     B.CreateStore(Node, Head, true);
@@ -249,15 +256,26 @@ Argument *resultBuffer(Function &F) {
 RootList gatherFrameRoots(Function &F,
                           const SmallPtrSetImpl<AllocaInst *> &Skip,
                           InjectedFault &Drop) {
-  SmallVector<Member, 0> Private, Shared, Dynamic;
+  SmallVector<Member, 0> Private, Shared;
+  SmallVector<std::pair<AllocaInst *, Constant *>> Linked;
+  bool Dynamic = false;
   for (AllocaInst *Alloca : collect<AllocaInst>(F)) {
     if (Skip.contains(Alloca))
       continue;
     Local Found = analyseLocal(*Alloca);
-    if (!Found.Layout.empty() && !Drop.dropsNext())
-      (!Alloca->isStaticAlloca() ? Dynamic
-       : Found.Shared            ? Shared
-                                 : Private)
+    if (Found.Layout.empty() || Drop.dropsNext())
+      continue;
+    // A map's regions have no cases, so a local that has some is linked too.
+    Constant *Layout = exactLayoutOf(*Alloca);
+    if (!Layout && !Alloca->isStaticAlloca())
+      Layout = Found.Layout.emitLayoutGlobal(
+          *F.getParent(),
+          F.getDataLayout().getTypeAllocSize(Alloca->getAllocatedType()));
+    Dynamic |= !Alloca->isStaticAlloca();
+    if (Layout)
+      Linked.emplace_back(Alloca, Layout);
+    else
+      (Found.Shared ? Shared : Private)
           .emplace_back(Alloca, std::move(Found.Layout));
   }
 
@@ -267,7 +285,7 @@ RootList gatherFrameRoots(Function &F,
   if (!Shared.empty())
     Roots.add(Tag::SharedRegion, mergeRegion(F, Tag::SharedRegion, Shared));
   Argument *Buffer = resultBuffer(F);
-  if (!Buffer && Dynamic.empty())
+  if (!Buffer && Linked.empty())
     return Roots;
 
   Chain Nodes(F);
@@ -277,9 +295,9 @@ RootList gatherFrameRoots(Function &F,
       refuse(F, Twine("the result ") + Layout.problem(), LayoutCure);
     Nodes.addResult(*Buffer, Layout);
   }
-  for (auto &[Array, Layout] : Dynamic)
+  for (auto &[Array, Layout] : Linked)
     Nodes.addArray(Array, Layout);
-  if (!Dynamic.empty())
+  if (Dynamic)
     Nodes.followStackPointer();
   Roots.add(Tag::Chain, Nodes.head());
   return Roots;

@@ -70,7 +70,9 @@ bool leavesSight(const Use &U) {
     return isCallTo(Call, EntryPoint::sp_handle_new) ||
            isCallTo(Call, EntryPoint::sp_handle_set) ||
            kindOf(entryPointOf(*Call)) == EntryKind::MayCollect;
-  return opaqueKind(Call) == Opaque::None && !parameterFor(U);
+  // What goes into a union may come out of it anywhere.
+  return isAmbiguous(Call->getType()) ||
+         (opaqueKind(Call) == Opaque::None && !parameterFor(U));
 }
 
 /// The values that may leave sight, in their own function or in a callee.

@@ -5,6 +5,7 @@
 #include "late/Runtime.h"
 #include "late/Switches.h"
 #include "late/Thunks.h"
+#include "late/Unions.h"
 #include "support/AddressFlow.h"
 #include "support/Callees.h"
 #include "support/LiveRanges.h"
@@ -172,6 +173,7 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
       continue;
     removeUnreachableBlocks(*F);
     gatherAllocas(*F);
+    attachExactLayouts(*F);
     addSanitizerCleanups(*F);
     lowerBorrows(*F);
     accessThroughReferences(*F);
@@ -179,6 +181,7 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
   }
   placePolls(M, FAM);
   noteInteriorPointers(Pending);
+  announceAmbiguousWords(M, Pending);
   for (Function *F : Pending)
     if (!isInstrumented(*F))
       forwardVariadicCalls(*F, FAM.getResult<TargetLibraryAnalysis>(*F));

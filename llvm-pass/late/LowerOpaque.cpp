@@ -11,6 +11,8 @@ static Value *lowerOpaque(IRBuilder<> &B, CallInst &Call) {
   auto Operand = [&](unsigned I) { return Call.getArgOperand(I); };
   switch (opaqueKind(&Call)) {
   case Opaque::Cast:
+  case Opaque::Member:
+  case Opaque::Carry:
     return createPlainCast(B, Operand(0), Call.getType());
   case Opaque::Difference:
     return B.CreateSub(B.CreatePtrToInt(Operand(0), Call.getType()),
@@ -28,6 +30,7 @@ static Value *lowerOpaque(IRBuilder<> &B, CallInst &Call) {
   case Opaque::Clobber:
   case Opaque::PollSite:
   case Opaque::Hold:
+  case Opaque::Layout:
   case Opaque::None:
     break;
   }

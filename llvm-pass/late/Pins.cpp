@@ -5,6 +5,7 @@
 
 #include "late/Boundary.h"
 #include "late/Runtime.h"
+#include "late/Unions.h"
 #include "support/AddressFlow.h"
 #include "support/Callees.h"
 #include "support/LiveRanges.h"
@@ -134,6 +135,8 @@ void pinAddresses(Function &F, const TargetLibraryInfo &Library,
             F, [&](Instruction &I) { return mayGiveAddress(I, Library); }),
         /*Certain=*/false, Pins);
   pinAcrossInlinedCalls(F, Pins);
+  forEachCarrierAcross(
+      F, [&](CallBase *Call, Value *Word) { Pins[Call].Words.insert(Word); });
   pinBorrowedAddresses(F, Library, Pins);
   pinVariadicArguments(F, Library, ModuleUsesHeap, Pins);
 

@@ -191,6 +191,8 @@ private:
         for (Value *Scalar : Scalars)
           if (IsBase && isTagged(Scalar->getType()))
             Described.add(Tag::Tagged, Scalar);
+          else if (IsBase && isAmbiguous(Scalar->getType()))
+            Described.add(Tag::Ambiguous, Scalar);
       }
       return Entry->second;
     };
@@ -204,9 +206,8 @@ private:
       Slots Layout(R.T, F.getDataLayout());
       for (const sp_run &Run : Layout.runs())
         for (uint64_t I = 0; I < Run.count; ++I)
-          Described.add(Run.kind == SP_SLOT_VALUE ? Tag::ValueSlot
-                                                  : Tag::RefSlot,
-                        R.Alloca, Run.offset + I * Run.stride);
+          Described.add(Tag(uint32_t(Tag::RefSlot) + Run.kind), R.Alloca,
+                        Run.offset + I * Run.stride);
     }
     // To a later optimiser a `deopt` operand is only read, and `gc-live` is
     // not.

@@ -9,6 +9,7 @@
 #include "support/Callees.h"
 #include "support/LiveRanges.h"
 #include "support/Managed.h"
+#include "support/Opaque.h"
 #include "support/Refusal.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -32,7 +33,7 @@ bool passesManaged(const Use &Argument) {
 bool mayPassReference(const Use &Argument, bool InIntegers) {
   Type *T = Argument->getType();
   bool IsWords = T->isIntegerTy(64) || T->isIntegerTy(128) || T->isArrayTy();
-  return passesManaged(Argument) ||
+  return passesManaged(Argument) || opaqueKind(Argument) == Opaque::Carry ||
          (InIntegers && IsWords && !isa<Constant>(Argument.get()));
 }
 

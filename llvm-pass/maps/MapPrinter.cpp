@@ -55,7 +55,7 @@ public:
     // Three constants come first; the last counts the `deopt` operands.
     ArrayRef<Location> Rest = ArrayRef(Site.Locations).drop_front(3);
     size_t Described = Site.Locations[2].Offset;
-    SmallDenseSet<uint64_t, 8> Tagged, Bases;
+    SmallDenseSet<uint64_t, 8> Tagged, Ambiguous, Bases;
     for (size_t I = 0; I < Described; I += 2) {
       auto Kind = Tag(Rest[I].Offset & ((1 << TagBits) - 1));
       if (Kind == Tag::Pin)
@@ -64,10 +64,10 @@ public:
         continue;
       else if (Kind == Tag::PinsEnd)
         addPin(SP_MAP_PINS, {Rest[I - 1], Rest[I + 1]});
-      else if (Kind != Tag::Tagged)
+      else if (Kind != Tag::Tagged && Kind != Tag::Ambiguous)
         addAlloca(Kind, Rest[I + 1], Rest[I].Offset >> TagBits);
       else if (Rest[I + 1].Type == Location::Indirect)
-        Tagged.insert(place(Rest[I + 1]));
+        (Kind == Tag::Tagged ? Tagged : Ambiguous).insert(place(Rest[I + 1]));
     }
 
     // Then pairs of base and derived pointer. A constant or a stack address
@@ -81,10 +81,12 @@ public:
           Rest[I + 1].Type == Location::Indirect)
         Pairs.emplace_back(place(Rest[I]), place(Rest[I + 1]));
     }
+    // A word and the reference that was made from it may share a place.
     for (auto [Base, Derived] : Pairs)
       if (Bases.insert(Base).second)
-        addRoot(
-            numbers({Base | (Tagged.contains(Base) ? SP_SLOT_VALUE << 2 : 0)}));
+        addSlot(Base, Ambiguous.contains(Base) ? SP_SLOT_AMBIGUOUS
+                      : Tagged.contains(Base)  ? SP_SLOT_VALUE
+                                               : SP_SLOT_REF);
     for (auto [Base, Derived] : Pairs)
       if (!Bases.contains(Derived))
         addRoot(numbers({SP_MAP_DERIVED, Base, Derived}));
@@ -141,6 +143,11 @@ private:
     Records.back().push_back(Entry->second);
   }
 
+  void addSlot(uint64_t Place, uint64_t Kind) {
+    addRoot(Kind == SP_SLOT_AMBIGUOUS ? numbers({SP_MAP_AMBIGUOUS, Place})
+                                      : numbers({Place | Kind << 2}));
+  }
+
   /// A constant or a stack address is not in the heap.
   void addPin(uint64_t Form, ArrayRef<Location> Words) {
     std::string Encoded = numbers({Form});
@@ -158,9 +165,8 @@ private:
     if (Where.Type != Location::Direct)
       Problem = "a later pass moved a root out of the frame";
     uint64_t Place = place(Where, Offset);
-    if (Kind == Tag::RefSlot || Kind == Tag::ValueSlot)
-      return addRoot(
-          numbers({Place | (Kind == Tag::ValueSlot ? SP_SLOT_VALUE << 2 : 0)}));
+    if (Kind >= Tag::RefSlot && Kind <= Tag::AmbiguousSlot)
+      return addSlot(Place, uint32_t(Kind) - uint32_t(Tag::RefSlot));
     if (Kind == Tag::Chain || Kind == Tag::Mark)
       return addRoot(
           numbers({Kind == Tag::Chain ? SP_MAP_CHAIN : SP_MAP_MARK, Place}));
@@ -183,7 +189,7 @@ private:
     for (unsigned I = 0; I < Runs->getNumElements(); I += 4) {
       auto Field = [&](unsigned N) { return Runs->getElementAsInteger(I + N); };
       Encoded +=
-          numbers({Field(0) / 8, Field(1), Field(2) / 8 << 1 | Field(3)});
+          numbers({Field(0) / 8, Field(1), Field(2) / 8 << 2 | Field(3)});
     }
     addRoot(Encoded);
     Entry->second = Records.back().back();

@@ -61,8 +61,8 @@ Instruction *conflictingStore(ArrayRef<Access> Accesses,
   return nullptr;
 }
 
-/// Untyped storage is traced where it is used for references and nothing else.
-/// A load that meets other data is a pun, and shows nothing.
+/// Untyped storage is traced where it is used for references. A load that meets
+/// other data is a pun, and shows nothing.
 bool addSlotsShownBy(const Access &A, AllocaInst &Alloca, ArrayRef<Access> All,
                      Slots &Layout) {
   const DataLayout &DL = Alloca.getDataLayout();
@@ -80,42 +80,38 @@ bool addSlotsShownBy(const Access &A, AllocaInst &Alloca, ArrayRef<Access> All,
       int64_t At = *A.Offset + Run.offset + I * Run.stride;
       // An access outside the variable is undefined, and so never runs.
       if (At < 0 || uint64_t(At) + 8 > *Alloca.getAllocationSize(DL) ||
-          Layout.kindAt(At) == Run.kind)
+          Layout.kindAt(At) == Run.kind ||
+          Layout.kindAt(At) == SP_SLOT_AMBIGUOUS)
         continue;
-      Instruction *Other = conflictingStore(All, At, Run.kind);
-      if (!Other && !Layout.kindAt(At)) {
+      if (!Layout.kindAt(At) && !conflictingStore(All, At, Run.kind))
         Layout.add({uint64_t(At), 1, 8, Run.kind});
-      } else if (IsStore) {
-        refuse(A.I, "a reference shares its stack memory with other data",
-               "give the reference a variable or a field of its own, or use a "
-               "tagged sp_value",
-               {{Other ? Other : &Alloca, "the other data is here"}});
-        return false;
-      }
+      else if (IsStore)
+        Layout.makeAmbiguous(At);
     }
   return true;
 }
 
-/// A loop that only sometimes stores to a local has it loaded before and
-/// stored back after, in the type of that store.
-bool isWrittenBack(Value *Stored, AllocaInst &Alloca) {
-  if (!isa<PHINode, SelectInst>(Stored))
-    return false;
-  SmallSetVector<Value *, 8> Sources;
-  Sources.insert(Stored);
-  for (size_t I = 0; I < Sources.size(); ++I) {
-    auto *Source = dyn_cast<Instruction>(Sources[I]);
-    if (auto *Load = dyn_cast_or_null<LoadInst>(Source);
-        Load && getUnderlyingObject(Load->getPointerOperand()) == &Alloca)
-      return true;
-    if (isa_and_nonnull<PHINode, SelectInst>(Source))
-      for (Value *Operand : Source->operands())
-        Sources.insert(Operand);
-  }
-  return false;
+/// The optimiser may give a part of a union the type of one member. It may also
+/// keep a slot in an integer throughout a loop that sometimes stores one there.
+void noteOtherData(const Access &A, Slots &Layout) {
+  int64_t End =
+      *A.Offset +
+      A.I->getDataLayout().getTypeStoreSize(A.type()).getKnownMinValue();
+  for (int64_t At = *A.Offset & ~7; At < End; At += 8)
+    if (auto Kind = Layout.kindAt(At); Kind && *Kind != SP_SLOT_AMBIGUOUS)
+      Layout.makeAmbiguous(At);
 }
 
 } // namespace
+
+bool staysPrivate(const Value *Address) {
+  return all_of(Address->uses(), [](const Use &U) {
+    auto *I = cast<Instruction>(U.getUser());
+    return isa<GetElementPtrInst>(I)
+               ? staysPrivate(I)
+               : isAccessThrough(U) || I->isLifetimeStartOrEnd();
+  });
+}
 
 Local analyseLocal(AllocaInst &Alloca) {
   const DataLayout &DL = Alloca.getDataLayout();
@@ -135,15 +131,8 @@ Local analyseLocal(AllocaInst &Alloca) {
           !addSlotsShownBy(A, Alloca, Accesses, Result.Layout))
         return {};
   for (const Access &A : Accesses)
-    if (A.Offset && !containsManaged(A.type()) &&
-        Result.Layout.kindAt(*A.Offset) &&
-        isWrittenBack(A.I->getOperand(0), Alloca)) {
-      refuse(A.I,
-             "a reference is also written as an integer, and the optimiser "
-             "has kept it in one",
-             "write it only through its own type, or with memset or memcpy");
-      return {};
-    }
+    if (A.Offset && Alloca.isStaticAlloca() && !containsManaged(A.type()))
+      noteOtherData(A, Result.Layout);
   if (Result.Layout.problem()) {
     refuse(&Alloca, Twine("a local variable ") + Result.Layout.problem(),
            LayoutCure);

@@ -13,8 +13,12 @@ struct Local {
   bool Shared = false;
 };
 
+/// Whether only this function's own accesses reach the local at `Address`.
+bool staysPrivate(const Value *Address);
+
 /// Finds an alloca's slots from its type and from how it is accessed.
-/// Refuses the function if they cannot be told from other data.
+/// A word that also holds other data is ambiguous. Refuses the function if it
+/// cannot tell where they are.
 Local analyseLocal(AllocaInst &Alloca);
 
 /// Moves each `byval` parameter that holds references into an alloca, since no

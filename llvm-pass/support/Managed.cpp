@@ -3,8 +3,9 @@
 namespace seedpoint {
 
 void setNonIntegral(Module &M, bool On) {
-  constexpr StringLiteral Suffix = "-ni:1:2";
-  static_assert(SP_REF_ADDRESS_SPACE == 1 && SP_VALUE_ADDRESS_SPACE == 2);
+  constexpr StringLiteral Suffix = "-ni:1:2:3";
+  static_assert(SP_REF_ADDRESS_SPACE == 1 && SP_VALUE_ADDRESS_SPACE == 2 &&
+                SP_AMBIGUOUS_ADDRESS_SPACE == 3);
   // LLVM's default layout aligns i64 to 4 bytes, as no supported target does.
   // A module that names none borrows what they have in common.
   constexpr StringLiteral Borrowed = "e-i64:64-i128:128-f80:128-n32:64-S128";
@@ -20,6 +21,11 @@ void setNonIntegral(Module &M, bool On) {
 bool containsManaged(const Type *T) {
   return T->isAggregateType() ? any_of(T->subtypes(), containsManaged)
                               : isManaged(T);
+}
+
+bool containsAmbiguous(const Type *T) {
+  return T->isAggregateType() ? any_of(T->subtypes(), containsAmbiguous)
+                              : isAmbiguous(T);
 }
 
 bool mentionsManaged(Function &F) {

@@ -33,11 +33,15 @@ inline bool isInSpace(const Type *T, unsigned Space) {
 inline bool isTagged(const Type *T) {
   return isInSpace(T, SP_VALUE_ADDRESS_SPACE);
 }
-/// A reference or a tagged word, or a vector of them.
+inline bool isAmbiguous(const Type *T) {
+  return isInSpace(T, SP_AMBIGUOUS_ADDRESS_SPACE);
+}
+/// A reference, a tagged word or an ambiguous word, or a vector of them.
 inline bool isManaged(const Type *T) {
-  return isInSpace(T, SP_REF_ADDRESS_SPACE) || isTagged(T);
+  return isInSpace(T, SP_REF_ADDRESS_SPACE) || isTagged(T) || isAmbiguous(T);
 }
 bool containsManaged(const Type *T);
+bool containsAmbiguous(const Type *T);
 /// Whether any value, local or parameter in memory holds a managed word.
 bool mentionsManaged(Function &F);
 

@@ -7,8 +7,8 @@ namespace seedpoint {
 
 static constexpr StringLiteral Prefix = "seedpoint.opaque.";
 static constexpr StringLiteral Names[] = {
-    "",     "cast",   "difference", "copy", "move",
-    "fill", "callee", "clobber",    "poll", "hold"};
+    "",        "cast", "difference", "copy",   "move",  "fill",  "callee",
+    "clobber", "poll", "hold",       "member", "carry", "layout"};
 
 Opaque opaqueKind(const Value *V) {
   auto *Call = dyn_cast<CallInst>(V);
@@ -42,7 +42,11 @@ static void setEffects(Function &F, Opaque Kind) {
     return;
   }
   F.addFnAttr(Attribute::NoCallback);
-  if (Kind == Opaque::Hold) {
+  if (Kind == Opaque::Member || Kind == Opaque::Carry) {
+    // It is not speculated, or a number would become a root.
+    F.setDoesNotAccessMemory();
+    F.addFnAttr("call-inline-cost", "0");
+  } else if (Kind == Opaque::Hold || Kind == Opaque::Layout) {
     F.setOnlyAccessesInaccessibleMemory();
   } else if (Kind == Opaque::Cast) {
     F.setOnlyAccessesInaccessibleMemory();
@@ -104,10 +108,12 @@ Value *createPlainCast(IRBuilder<> &B, Value *V, Type *To) {
 }
 
 static Value *castOperand(Value *V) {
-  if (isa<CastInst>(V) || opaqueKind(V) == Opaque::Cast ||
-      isCallTo(V, EntryPoint::sp_raw))
-    return cast<Instruction>(V)->getOperand(0);
-  return nullptr;
+  if (!isa<CastInst>(V) && opaqueKind(V) != Opaque::Cast &&
+      !isCallTo(V, EntryPoint::sp_raw))
+    return nullptr;
+  Value *From = cast<Instruction>(V)->getOperand(0);
+  return isAmbiguous(V->getType()) || isAmbiguous(From->getType()) ? nullptr
+                                                                   : From;
 }
 
 Value *addressTakenFrom(Value *V) {

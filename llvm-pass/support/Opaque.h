@@ -28,6 +28,11 @@ enum class Opaque {
   /// Copies a raw address before a call that is passed it, or uses that copy
   /// after the call.
   Hold,
+  /// To or from an ambiguous word. See AmbiguousWords.h.
+  Member,
+  Carry,
+  /// Gives a local an exact layout, and makes its address escape.
+  Layout,
 };
 
 Opaque opaqueKind(const Value *V);
@@ -41,7 +46,7 @@ void eraseUnusedPlaceholders(Module &M);
 Value *createPlainCast(IRBuilder<> &B, Value *V, Type *To);
 
 /// If `V` turns a managed pointer into an integer or a raw pointer, in any
-/// spelling, the managed pointer.
+/// spelling, the managed pointer. An ambiguous word is no address.
 Value *addressTakenFrom(Value *V);
 
 /// The instructions that take addresses.

@@ -12,9 +12,13 @@ namespace seedpoint {
 enum class Tag : uint32_t {
   /// The value is also in `gc-live`, and is a tagged word.
   Tagged,
-  /// One slot in an alloca, at the byte offset in the tag's upper bits.
+  /// The same for an ambiguous word.
+  Ambiguous,
+  /// One slot in an alloca, at the byte offset in the tag's upper bits. They
+  /// are in the order of the slot kinds.
   RefSlot,
   ValueSlot,
+  AmbiguousSlot,
   /// Allocas, as the roots of the same names in abi.h.
   Region,
   SharedRegion,

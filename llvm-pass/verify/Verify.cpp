@@ -64,9 +64,10 @@ void verifyAlloca(AllocaInst &Alloca, const Epochs &Collections) {
       if (auto *Point = dyn_cast<GCStatepointInst>(User);
           Point && Point->isBundleOperand(&U))
         return;
-      // A variable-length array is reported by linking it into the chain.
+      // Some memory is reported by linking it into the chain.
       if (Write && Write->isVolatile() && Write->getValueOperand() == &Alloca &&
-          !Alloca.isStaticAlloca())
+          (!Alloca.isStaticAlloca() ||
+           containsAmbiguous(Alloca.getAllocatedType())))
         return;
       if (isa<GetElementPtrInst>(User))
         Addresses.insert(User);

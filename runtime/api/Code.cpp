@@ -43,6 +43,7 @@ SP_EXPORT void sp_image_add(const sp_image *Image, const sp_mutator *Mutator) {
   checkOneRuntime();
   startRuntime();
   changeCode([&] { addImage(*Image); });
+  TheHeap.Ambiguous.noteGlobals(Image->globals_begin, Image->globals_end);
   announceThreadLocals();
   // RTLD_DEEPBIND binds a library to the runtime's definition, even where the
   // program has its own.
@@ -88,6 +89,8 @@ SP_EXPORT void sp_code_add(const sp_code *Code) {
     if (Code->map_format == SP_MAPS_LLVM_V3)
       addUnmarkedCode(*Code);
   });
+  TheHeap.Ambiguous.noteGlobals(Code->globals,
+                                Code->globals + Code->global_count);
   if (Code->global_count)
     announceThreadLocals();
 }

@@ -74,6 +74,8 @@ inline uintptr_t allocate(const sp_type *Type, size_t Length,
   bool IsSmall = Type && Type->abi == SP_ABI_VERSION &&
                  Type->align <= WordBytes &&
                  !((Type->head.size | Type->element.size) >> 24);
+  if (Type && Type->abi == SP_ABI_VERSION)
+    TheHeap.Ambiguous.noteType(*Type);
   uintptr_t Object =
       IsSmall ? allocateQuietly(Type, Length, Caller, /*CacheOnly=*/false) : 0;
   return Object ? Object : allocateSlowly(Type, Length, Caller);

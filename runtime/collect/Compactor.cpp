@@ -27,7 +27,7 @@ public:
 
   void update(Slot Root) {
     uintptr_t At = Root.address();
-    if (isTracedField(At))
+    if (Root.isAmbiguous() || isTracedField(At))
       return;
     uintptr_t From = Root.target(H.Tags), To = Moves.forward(From);
     if (To == From || (H.blockOf(From).Refilled && wasUpdated(At)))
@@ -189,6 +189,7 @@ CollectionResult Compactor::collect(Compaction Rule) {
 
   const Vector<Ref> &WithOutsideSlots = Marks.markForCompaction();
   HeldAnchors Anchored(H, /*OldToo=*/true);
+  Marks.Ambiguous.hold();
   releaseDeadBlocks();
   plan(Rule);
   if (Result.ObjectsMoved) {
@@ -212,6 +213,7 @@ CollectionResult Compactor::collect(Compaction Rule) {
   }
   Survivors.shrink();
   Moves.clear();
+  Marks.Ambiguous.release();
   H.promoteTables();
   return Result;
 }

@@ -117,8 +117,41 @@ void Copier::promoteLarge(Ref Object) {
   return Copy;
 }
 
+/// A union's word may point anywhere, even into a region that is being filled,
+/// so an old block is searched only when copying is over.
+[[gnu::noinline]] bool Copier::moveUnionWord(Slot Place) {
+  uintptr_t Address = Place.target(H.Tags);
+  uint8_t State = H.stateOf(Address);
+  if ((State & (Old | Condemned)) == Old && H.isMarking())
+    UnionTargets.push(Address);
+  if (!(State & Condemned))
+    return State & Young;
+  if (Place.isAmbiguous()) {
+    SP_ASSERT(!H.findObject(Address) ||
+              headerOf(H.findObject(Address)) & PinnedBit);
+    return State & Young;
+  }
+  Ref Object = H.findObject(Address);
+  if (!Object)
+    return false;
+  Ref Copy = evacuate(Object, State);
+  Place.follow(Object, Copy);
+  return H.isYoung(Copy);
+}
+
+void Copier::markUnionTargets() {
+  for (uintptr_t Address : UnionTargets)
+    if (const WordMap *Marks = H.blockOf(Address).Marks;
+        !Marks || !Marks->has(Address - 1))
+      if (Ref Object = H.findObject(Address))
+        H.Grey.push(Object);
+  UnionTargets.shrink();
+}
+
 /// Returns whether the slot now holds a young object.
 [[gnu::always_inline]] inline bool Copier::move(Slot Place) {
+  if (Place.isInUnion())
+    return moveUnionWord(Place);
   Ref Object(Place.target(H.Tags));
   uint8_t State = H.stateOf(Object);
   if (!(State & Condemned)) {
@@ -232,6 +265,8 @@ void Copier::scanRoots(OwnedRoots *Owned) {
     if (!(State & Condemned))
       return State & Young;
     ++Result.YoungRoots;
+    if (Root.isAmbiguous())
+      return moveUnionWord(Root);
     Ref Object = H.findObject(Address);
     if (!Object)
       return false;
@@ -373,6 +408,8 @@ CollectionResult Copier::collect(Promotion Rule) {
   Result = {};
   HeldPins Held(Roots, StackScan::Minor);
   HeldAnchors Anchored(H, /*OldToo=*/false);
+  Ambiguous.findYoung(Roots);
+  Ambiguous.hold();
   H.Supply.expectYoungToDie(H.YoungBlocks.size());
   condemn(Rule);
   holdPins(Rule);
@@ -382,6 +419,8 @@ CollectionResult Copier::collect(Promotion Rule) {
   for (Destination &To : Destinations)
     close(To);
   releaseCondemned();
+  markUnionTargets();
+  Ambiguous.release();
   H.promoteTables();
   Unscanned.shrink();
   return Result;

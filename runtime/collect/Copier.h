@@ -7,6 +7,7 @@
 #ifndef SEEDPOINT_COLLECT_COPIER_H
 #define SEEDPOINT_COLLECT_COPIER_H
 
+#include "collect/AmbiguousPins.h"
 #include "collect/CollectionResult.h"
 #include "collect/WeakProcessor.h"
 #include "roots/RootSet.h"
@@ -56,6 +57,8 @@ private:
   Ref evacuate(Ref Object, uint8_t State);
   Ref evacuateSlowly(Ref Object, uint8_t State);
   bool move(Slot Place);
+  bool moveUnionWord(Slot Place);
+  void markUnionTargets();
   void update(Slot Place);
   void scanUnusual(Ref Object);
   void scanRemembered();
@@ -75,6 +78,9 @@ private:
   Vector<Block *> From;
   Vector<RememberedSet::WrittenBlock> Written;
   WeakProcessor Weaks;
+  AmbiguousPins Ambiguous{H};
+  /// While marking is under way: the old addresses that unions hold.
+  Vector<uintptr_t> UnionTargets;
   /// The object whose trace callback is running, or that was last retraced.
   Ref Traced;
   AddressMap<bool> RetracedLarge;

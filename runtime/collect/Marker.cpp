@@ -19,9 +19,23 @@ static constexpr uint64_t Unbounded = UINT64_MAX;
   return *B.Slots;
 }
 
+/// Returns whether the word must follow its object, if that moves.
+[[gnu::noinline]] bool Marker::reachUnionWord(Slot Place) {
+  uintptr_t Address = Place.target(H.Tags);
+  Ref Object = H.stateOf(Address) & Scope ? H.findObject(Address) : Ref();
+  if (!Object)
+    return false;
+  revive(Object);
+  if (Place.isAmbiguous() && Scope & Young)
+    Ambiguous.add(Object);
+  return !Place.isAmbiguous();
+}
+
 template <bool Compacting>
 [[gnu::always_inline]] inline void Marker::follow(Slot Place) {
-  if (reach(Ref(Place.target(H.Tags))) && Compacting)
+  if ((Place.isInUnion() ? reachUnionWord(Place)
+                         : reach(Ref(Place.target(H.Tags)))) &&
+      Compacting)
     slotsOf(H, H.blockOf(Place.address())).add(Place.address());
 }
 
@@ -210,7 +224,9 @@ void Marker::scanRoots(OwnedRoots *Owned) {
   RootLambda Visitor([&](uintptr_t *Word, unsigned Kind) {
     ++Count;
     uintptr_t Address = Slot(Word, Kind).target(H.Tags);
-    if (Address != Last && H.stateOf(Address) & Scope)
+    if (Slot Root(Word, Kind); Root.isAmbiguous())
+      reachUnionWord(Root);
+    else if (Address != Last && H.stateOf(Address) & Scope)
       revive(H.findObject(Last = Address));
     return false;
   });

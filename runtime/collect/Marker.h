@@ -15,6 +15,7 @@
 #ifndef SEEDPOINT_COLLECT_MARKER_H
 #define SEEDPOINT_COLLECT_MARKER_H
 
+#include "collect/AmbiguousPins.h"
 #include "collect/WeakProcessor.h"
 #include "roots/RootSet.h"
 
@@ -23,7 +24,7 @@ namespace seedpoint {
 class Marker : sp_tracer {
 public:
   constexpr Marker(Heap &H, RootSet &Roots)
-      : sp_tracer{traceSlot, traceWeak}, H(H), Roots(Roots) {}
+      : sp_tracer{traceSlot, traceWeak}, Ambiguous(H), H(H), Roots(Roots) {}
 
   /// Starts marking in slices. Every block has been swept.
   void begin();
@@ -36,6 +37,8 @@ public:
   /// Marks young and old objects, and fills each block's Slots. Returns the
   /// objects whose trace callbacks report slots outside the heap.
   const Vector<Ref> &markForCompaction();
+  /// The objects that it found in ambiguous words.
+  AmbiguousPins Ambiguous;
 
   /// The work done, and the bytes marked by it, since marking last began.
   uint64_t workDone() const { return WorkDone; }
@@ -65,6 +68,7 @@ private:
   void finish();
   bool reach(Ref Object);
   template <bool Compacting> void follow(Slot Place);
+  bool reachUnionWord(Slot Place);
   template <bool Compacting> void visitUnusual(Ref Object, Block &B);
   template <bool Compacting> void scanUnusual(Ref Object, size_t Elements);
   template <bool Compacting> void continueLargeObject();

@@ -7,6 +7,7 @@
 #define SEEDPOINT_HEAP_HEAP_H
 
 #include "base/Lock.h"
+#include "heap/AmbiguousUse.h"
 #include "heap/BlockSupply.h"
 #include "heap/FinalizerQueue.h"
 #include "heap/HoleLists.h"
@@ -32,6 +33,7 @@ public:
   Tagging Tags;
   bool TagsDeclared = false;
   TypeArena Types;
+  AmbiguousUse Ambiguous;
   Journal Events;
   BlockSupply Supply{*this, Events};
   RememberedSet Remembered{*this};

@@ -10,8 +10,7 @@
 #ifndef SEEDPOINT_HEAP_OBJECT_H
 #define SEEDPOINT_HEAP_OBJECT_H
 
-#include "base/Bits.h"
-#include "heap/Reference.h"
+#include "heap/Runs.h"
 
 /// What a trace callback or a scanner reports to. Derive from it to add state.
 struct sp_tracer {
@@ -135,11 +134,7 @@ inline void forEachSlot(uintptr_t Start, const sp_layout &Layout,
   forEachBit(Layout.refs, [&](size_t I) { Visit(Slot(wordAt(Start) + I)); });
   forEachBit(Layout.values,
              [&](size_t I) { Visit(Slot(wordAt(Start) + I, SP_SLOT_VALUE)); });
-  for (size_t R = 0; R < Layout.run_count; ++R) {
-    sp_run Run = Layout.runs[R];
-    for (size_t I = 0; I < Run.count; ++I)
-      Visit(Slot(wordAt(Start + Run.offset + I * Run.stride), Run.kind));
-  }
+  forEachRunSlot(Start, runsOf(Layout), Visit);
 }
 
 /// The slots of the elements in [First, End).

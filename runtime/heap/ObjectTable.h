@@ -22,6 +22,8 @@ public:
   uint64_t *find(Ref Object);
   /// A new entry's data is zero.
   uint64_t &operator[](Ref Object);
+  /// For an object that is known to have no entry. It does no hashing.
+  void addNew(Ref Object) { partOf(Object).Entries.push({Object, 0}); }
   void erase(Ref Object);
 
   size_t size() const { return old().size() + young().size(); }

@@ -40,19 +40,30 @@ struct Tagging {
 
 class Slot {
 public:
-  /// Kind is SP_SLOT_REF or SP_SLOT_VALUE.
+  /// Added to the kind of a slot that a case governs.
+  static constexpr unsigned Selected = 4;
+
+  /// Kind is SP_SLOT_REF, SP_SLOT_VALUE or SP_SLOT_AMBIGUOUS.
   explicit Slot(uintptr_t *Word, unsigned Kind = SP_SLOT_REF)
       : Word(Word), Kind(Kind) {}
 
   uintptr_t address() const { return addressOf(Word); }
-  bool isTagged() const { return Kind != SP_SLOT_REF; }
+  unsigned kind() const { return Kind; }
+  bool isTagged() const { return Kind & SP_SLOT_VALUE; }
+  /// It may be a number, so the collector never writes to it.
+  bool isAmbiguous() const { return Kind & SP_SLOT_AMBIGUOUS; }
+  /// Such a slot may hold any bits. Even a tag may be set before its member is.
+  bool isInUnion() const { return Kind & (SP_SLOT_AMBIGUOUS | Selected); }
 
   /// Where the slot points, or zero for an immediate. It may point into an
   /// object, and a root may point at none.
   uintptr_t target(const Tagging &Tags) const {
-    if (!isTagged())
-      return *Word;
-    return (*Word & Tags.Mask) == Tags.Bits ? *Word - Tags.Bits : 0;
+    uintptr_t Bits = *Word;
+    if (!isTagged() && !isAmbiguous())
+      return Bits;
+    if ((Bits & Tags.Mask) == Tags.Bits)
+      return Bits - Tags.Bits;
+    return isTagged() ? 0 : Bits;
   }
 
   /// Follows an object that has moved, and keeps any tag or offset.

@@ -40,6 +40,12 @@ public:
   }
   size_t blockCount() const { return Blocks.size(); }
 
+  /// Gives the address of each word, and leaves the set as it is.
+  template <class Function> void forEachWord(Function Visit) const {
+    for (const Block *B : Blocks)
+      B->Remembered->forEachWord(Memory.startOf(*B), Visit);
+  }
+
   struct WrittenBlock {
     Block *Holder;
     WordMap *Words;

@@ -17,6 +17,39 @@ void traceWeakly(void *Start, size_t, sp_tracer *Tracer) {
     Tracer->Visit(*Tracer, Slot(Object.words() + I));
 }
 
+/// The runs count from bytes First to Last of a layout that has so many words.
+const char *faultIn(Runs List, __int128 First, __int128 Last, uint64_t Words,
+                    unsigned Depth) {
+  for (size_t I = 0; I < List.size(); ++I) {
+    const sp_run &Run = List[I];
+    if (Run.kind > SP_SLOT_AMBIGUOUS && !CaseKind::is(Run))
+      return "a run's kind is none of the SP_SLOT_ kinds";
+    if ((Run.offset | Run.stride) % WordBytes || (Run.count > 1 && !Run.stride))
+      return "a run's offset or stride is not a whole number of words";
+    if (Run.count > 1 && (Run.count | Run.stride) > 2 * MaxLayoutBytes)
+      return "a run ends past its size";
+    __int128 Offset = Depth ? __int128(int64_t(Run.offset)) : Run.offset;
+    __int128 Begin = First + Offset;
+    __int128 End = Last + Offset + (__int128(Run.count) - 1) * Run.stride;
+    if (Run.count && (Begin < 0 || End / WordBytes >= Words))
+      return "a run ends past its size";
+    if (!CaseKind::is(Run))
+      continue;
+    CaseKind Case{Run.kind};
+    if (Case.governedRuns() >= List.size() - I)
+      return "a case governs more runs than follow it";
+    if (!Run.count || !Case.tagCount() || Case.tagShift() + Case.tagBits() > 64)
+      return "a case has no tags, or its tag does not lie within one word";
+    if (Depth == SP_CASE_MAX_DEPTH)
+      return "its cases are nested more than 16 deep";
+    if (const char *Fault = faultIn(List.subspan(I + 1, Case.governedRuns()),
+                                    Begin, End, Words, Depth + 1))
+      return Fault;
+    I += Case.governedRuns();
+  }
+  return nullptr;
+}
+
 const char *faultIn(const sp_layout &Layout) {
   if (Layout.size > MaxLayoutBytes)
     return "its size is over 128 TiB";
@@ -27,18 +60,7 @@ const char *faultIn(const sp_layout &Layout) {
     return "a slot lies past its size";
   if (Layout.run_count && !Layout.runs)
     return "it counts runs, but has none";
-  for (size_t I = 0; I < Layout.run_count; ++I) {
-    const sp_run &Run = Layout.runs[I];
-    if (Run.kind > SP_SLOT_VALUE)
-      return "a run's kind is neither SP_SLOT_REF nor SP_SLOT_VALUE";
-    if ((Run.offset | Run.stride) % WordBytes || (Run.count > 1 && !Run.stride))
-      return "a run's offset or stride is not a whole number of words";
-    if (Run.count &&
-        (Run.offset + __uint128_t(Run.count - 1) * Run.stride) / WordBytes >=
-            Words)
-      return "a run ends past its size";
-  }
-  return nullptr;
+  return faultIn(runsOf(Layout), 0, 0, Words, 0);
 }
 
 const char *faultIn(const sp_type &Type) {
@@ -51,21 +73,21 @@ const char *faultIn(const sp_type &Type) {
   return Fault ? Fault : faultIn(Type.element);
 }
 
-unsigned slotKindIn(const sp_layout &Layout, uint64_t Offset) {
+/// Address lies Offset bytes into the layout.
+unsigned slotKindIn(const sp_layout &Layout, uint64_t Offset,
+                    uintptr_t Address) {
   if (uint64_t Word = Offset / WordBytes; Word < 64) {
     if (Layout.refs & bit(Word))
       return SP_SLOT_REF;
     if (Layout.values & bit(Word))
       return SP_SLOT_VALUE;
   }
-  for (size_t I = 0; I < Layout.run_count; ++I) {
-    const sp_run &Run = Layout.runs[I];
-    uint64_t Stride = greatest(Run.stride, WordBytes);
-    if (Offset >= Run.offset && (Offset - Run.offset) % Stride == 0 &&
-        (Offset - Run.offset) / Stride < Run.count)
-      return Run.kind;
-  }
-  return NoSlot;
+  unsigned Kind = NoSlot;
+  if (Layout.run_count)
+    forEachRunSlotIn(Address - Offset, runsOf(Layout), Address,
+                     Address + WordBytes,
+                     [&](Slot Place) { Kind = Place.kind(); });
+  return Kind;
 }
 
 } // namespace
@@ -119,11 +141,12 @@ unsigned slotKindAt(Ref Object, uintptr_t Address) {
   const sp_type &Type = *typeOf(Object);
   uint64_t Offset = Address - Object.address(), Size = Type.element.size;
   if (Offset < Type.head.size)
-    return slotKindIn(Type.head, Offset);
+    return slotKindIn(Type.head, Offset, Address);
   if (!hasSlots(Type.element))
     return NoSlot;
   return slotKindIn(Type.element,
-                    Size == WordBytes ? 0 : (Offset - Type.head.size) % Size);
+                    Size == WordBytes ? 0 : (Offset - Type.head.size) % Size,
+                    Address);
 }
 
 } // namespace seedpoint

@@ -27,7 +27,7 @@ private:
   size_t Room = 0;
 };
 
-inline constexpr unsigned NoSlot = 2;
+inline constexpr unsigned NoSlot = ~0U;
 
 /// The kind of slot that the layouts give at an address in Object, or NoSlot.
 unsigned slotKindAt(Ref Object, uintptr_t Address);

@@ -63,6 +63,8 @@ void Verifier::checkRoot(const RootVisitor &Visitor, Slot Root) {
   if (failed() || (!H.contains(Target) && !isPoison(Root, Target)))
     return;
   Ref Object = containing(Target);
+  if (Root.isInUnion())
+    return Object ? reach(Object) : void();
   bool OnStack = Visitor.Source && strcmp(Visitor.Source, "stack slot") == 0;
   if (Object && (Object.address() == Target || OnStack || !Root.isTagged()))
     return reach(Object);
@@ -127,6 +129,9 @@ void Verifier::checkField(Ref Holder, Slot Field, bool IsTraced) {
   ++Work;
   uintptr_t Target = Field.target(H.Tags);
   Ref Object = H.contains(Target) ? containing(Target) : Ref();
+  // A number may look like any pointer, and storing one needs no barrier.
+  if (Field.isInUnion())
+    return Object ? reach(Object) : void();
   bool Written = wasWritten(Holder, Field, Object, IsTraced);
   if (failed() || (!H.contains(Target) && !isPoison(Field, Target)))
     return;

@@ -1,7 +1,7 @@
 #include "roots/GlobalTable.h"
 
 #include "base/Bits.h"
-#include "heap/Reference.h"
+#include "heap/Runs.h"
 
 #include <algorithm>
 
@@ -31,19 +31,10 @@ bool visitPart(const sp_global &Global, uintptr_t Begin, uintptr_t End,
       Again |= Visitor.visitSlot(At, Layout.refs & bit(I) ? SP_SLOT_REF
                                                           : SP_SLOT_VALUE);
   });
-  for (size_t I = 0; I < Layout.run_count; ++I) {
-    sp_run Run = Layout.runs[I];
-    uint64_t Stride = greatest(Run.stride, WordBytes);
-    auto CountBelow = [&](uintptr_t Bound) {
-      uintptr_t First = Start + Run.offset;
-      return Bound > First ? least((Bound - First - 1) / Stride + 1, Run.count)
-                           : 0;
-    };
-    uint64_t Skipped = CountBelow(Begin);
-    Again |=
-        Visitor.visitRun(Start, {Run.offset + Skipped * Stride,
-                                 CountBelow(End) - Skipped, Stride, Run.kind});
-  }
+  forEachRunSlotIn(Start, runsOf(Layout), Begin, least(End, INTPTR_MAX),
+                   [&](Slot Place) {
+                     Again |= Visitor.visitSlot(Place.address(), Place.kind());
+                   });
   return Again;
 }
 

@@ -57,6 +57,10 @@ private:
     if ((Code & 3) != 3) {
       Root.Form = MapRoot::Slot;
       Root.At = toPlace(Code);
+    } else if (Code == SP_MAP_AMBIGUOUS) {
+      Root.Form = MapRoot::Slot;
+      Root.At = toPlace(In.readUnsigned());
+      Root.At.Kind = SP_SLOT_AMBIGUOUS;
     } else if (Code <= SP_MAP_PINS) {
       Root.Form = static_cast<MapRoot::FormType>(Code >> 2);
       if (Code == SP_MAP_DERIVED || Code == SP_MAP_PINS)
@@ -76,7 +80,9 @@ private:
     Root.Runs = In.position();
     for (uint64_t I = 0; I < RunCount && !In.failed(); ++I) {
       uint64_t Words = In.readUnsigned(), Count = In.readUnsigned();
-      uint64_t Stride = In.readUnsigned() >> 1;
+      uint64_t StrideAndKind = In.readUnsigned(), Stride = StrideAndKind >> 2;
+      if ((StrideAndKind & 3) == SP_SLOT_CASE)
+        refuse("a region has a slot of an unknown kind");
       if ((Words | Count | Stride) > MaxBytes ||
           (Count && Words + (Count - 1) * Stride > MaxBytes / 8) ||
           uint64_t(In.position() - Root.Runs) > MaxBytes)

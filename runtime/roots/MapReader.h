@@ -17,7 +17,7 @@ enum class MapFormat : uint8_t { Seedpoint, Stock };
 struct Place {
   int32_t Offset;
   uint8_t Register; ///< SP_MAP_STACK_POINTER and so on
-  uint8_t Kind;     ///< SP_SLOT_REF or SP_SLOT_VALUE
+  uint8_t Kind;     ///< SP_SLOT_REF, SP_SLOT_VALUE or SP_SLOT_AMBIGUOUS
 
   /// Equal for the same word, and ordered.
   int64_t key() const { return int64_t(Offset) * 4 + Register; }
@@ -47,7 +47,7 @@ struct MapRoot {
 inline sp_run readMapRun(ByteReader &In) {
   uint64_t Words = In.readUnsigned(), Count = In.readUnsigned();
   uint64_t StrideAndKind = In.readUnsigned();
-  return {Words * 8, Count, (StrideAndKind >> 1) * 8, StrideAndKind & 1};
+  return {Words * 8, Count, (StrideAndKind >> 2) * 8, StrideAndKind & 3};
 }
 
 /// Receives one function. Roots are numbered from 0 as they are given, and each

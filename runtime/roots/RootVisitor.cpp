@@ -1,5 +1,7 @@
 #include "roots/RootVisitor.h"
 
+#include "heap/Runs.h"
+
 namespace seedpoint {
 
 bool RootVisitor::visitLayout(uintptr_t Address, const sp_layout &Layout) {
@@ -9,8 +11,9 @@ bool RootVisitor::visitLayout(uintptr_t Address, const sp_layout &Layout) {
     Again |= visitSlot(Address + 8 * Word,
                        Layout.values >> Word & 1 ? SP_SLOT_VALUE : SP_SLOT_REF);
   }
-  for (uint64_t I = 0; I < Layout.run_count; ++I)
-    Again |= visitRun(Address, Layout.runs[I]);
+  forEachRunSlot(Address, runsOf(Layout), [&](Slot Place) {
+    Again |= visitSlot(Place.address(), Place.kind());
+  });
   return Again;
 }
 

@@ -16,13 +16,15 @@ struct Transcriber final : MapSink {
   uint32_t Previous = 0;
 
   static uint64_t encode(Place P) {
-    return place(P.Offset / 8, P.Kind, P.Register);
+    return place(P.Offset / 8, P.Kind & 1, P.Register);
   }
 
   void root(const MapRoot &Root) override {
     Numbers &Out = Roots.emplace_back();
     if (Root.Form != MapRoot::Slot)
       Out.push_back(Root.Form << 2 | 3);
+    if (Root.At.Kind == SP_SLOT_AMBIGUOUS)
+      Out.push_back(SP_MAP_AMBIGUOUS);
     if (Root.Form == MapRoot::Derived)
       Out.push_back(encode(Root.Base));
     if (Root.Form != MapRoot::Site)
@@ -33,7 +35,7 @@ struct Transcriber final : MapSink {
     for (ByteReader In = Root.runs(); !In.atEnd(); ++Out[2]) {
       sp_run Run = readMapRun(In);
       Out.insert(Out.end(),
-                 {Run.offset / 8, Run.count, Run.stride / 8 << 1 | Run.kind});
+                 {Run.offset / 8, Run.count, Run.stride / 8 << 2 | Run.kind});
     }
   }
   void record(uint32_t Offset) override {
@@ -56,8 +58,10 @@ MapWriter randomMaps(uint64_t Seed, unsigned Functions) {
       const Numbers Forms[] = {
           {Place()},
           {SP_MAP_DERIVED, Place(), Place()},
-          {SP_MAP_REGION, Place(), 1, Pick(300), Pick(300), Pick(9)},
-          {SP_MAP_SHARED_REGION, Place(), 2, 0, 1, 0, 4, 2, 3},
+          {SP_MAP_REGION, Place(), 1, Pick(300), Pick(300),
+           Pick(5) << 2 | Pick(3)},
+          {SP_MAP_SHARED_REGION, Place(), 2, 0, 1, 0, 4, 2, 5},
+          {SP_MAP_AMBIGUOUS, Place()},
           {SP_MAP_CHAIN, Place()},
           {SP_MAP_MARK, Place()},
           {SP_MAP_SITE}};
@@ -126,11 +130,11 @@ TEST(MapReader, RefusesEveryFlippedBitThatIsChecked) {
 }
 
 TEST(MapReader, NamesTheDamage) {
-  EXPECT_EQ(errorIn({{8 << 2 | 3}}, {}), "a root is of an unknown form");
+  EXPECT_EQ(errorIn({{9 << 2 | 3}}, {}), "a root is of an unknown form");
   EXPECT_EQ(errorIn({{SP_MAP_CHAIN, 3}}, {}), "a root has no valid place");
   EXPECT_EQ(errorIn({{place(int64_t(1) << 28)}}, {}),
             "a root has no valid place");
-  EXPECT_EQ(errorIn({{SP_MAP_REGION, 0, 1, 0, 1 << 30, 2}}, {}),
+  EXPECT_EQ(errorIn({{SP_MAP_REGION, 0, 1, 0, 1 << 30, 4}}, {}),
             "a region is longer than 2 GiB");
   EXPECT_EQ(errorIn({}, {{0, {}}}),
             "its return addresses do not rise within 2 GiB");

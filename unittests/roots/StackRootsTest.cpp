@@ -82,7 +82,7 @@ TEST_F(Roots, VisitsEveryFormAndMovesDerivedPointers) {
                    {place(1, SP_SLOT_VALUE)},
                    {SP_MAP_DERIVED, place(0), place(2)},
                    {SP_MAP_DERIVED, place(0), place(2)},
-                   {SP_MAP_REGION, place(4), 1, 1, 2, 2 << 1},
+                   {SP_MAP_REGION, place(4), 1, 1, 2, 2 << 2},
                    {SP_MAP_SHARED_REGION, place(9), 1, 0, 1, SP_SLOT_VALUE},
                    {SP_MAP_CHAIN, place(10)},
                    {place(11)}});

@@ -2,10 +2,6 @@
 // runs that store, it then keeps the whole slot in an integer, across polls.
 // RUN: %run_case %t ok cc %s
 // RUN: env LEVELS=-O2 %run_case %t ok cc -D_FORTIFY_SOURCE=2 %s
-//
-// A program's own integer store has the same effect, and is refused.
-// RUN: not seedpoint cc -O2 -DPUN -I%inputs -c %s -o %t.o 2>&1 | FileCheck %s
-// CHECK: a reference is also written as an integer{{.*}}(in function 'punned')
 #include "case.h"
 
 struct One {
@@ -39,12 +35,11 @@ KEEPS(helped_mixed, struct Mixed, wipe(&local, sizeof local))
 KEEPS(zeroed, struct One, __builtin_bzero(&local, sizeof local))
 KEEPS(filled, struct One, memset(&local, 0xff, sizeof local))
 
-#ifdef PUN
+// A program's own integer store has the same effect. The slot is then ambiguous.
 static void wipe_word(void *word) {
   *(long __attribute__((may_alias)) *)word = 0;
 }
 KEEPS(punned, struct One, wipe_word(&local))
-#endif
 
 NOINLINE long clears(Ref value) {
   struct Mixed local = {1, value, 2};
@@ -57,6 +52,6 @@ NOINLINE long clears(Ref value) {
 int main(void) {
   Ref one = cell(1);
   long sum = direct(one) + mixed(one) + helped(one) + helped_mixed(one) +
-             zeroed(one) + filled(one);
-  return CHECK(sum == 6 && !clears(one));
+             zeroed(one) + filled(one) + punned(one);
+  return CHECK(sum == 7 && !clears(one));
 }

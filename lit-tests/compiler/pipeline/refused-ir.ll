@@ -10,7 +10,6 @@
 ; CHECK-DAG: names the collector "shadow-stack" (in function 'other_collector')
 ; CHECK-DAG: has a "deopt" bundle (in function 'bundle')
 ; CHECK-DAG: a function that must not collect calls 'sp_collect' (in function 'false_leaf')
-; CHECK-DAG: shares its stack memory with other data (in function 'overlaid')
 ; CHECK-DAG: 'tailcc' function may take arguments on the stack (in function 'wide')
 ; CHECK-DAG: 'tailcc' function may take arguments on the stack (in function 'wide_array')
 ; CHECK-DAG: 'tailcc' function may take arguments on the stack (in function 'wide_vector')
@@ -24,7 +23,6 @@
 ;--- all.ll
 @packed = global <{ i8, ptr addrspace(1) }> zeroinitializer
 declare void @sp_collect(i32)
-declare void @escape(ptr)
 
 define void @other_collector() gc "shadow-stack" {
   ret void
@@ -35,14 +33,6 @@ define void @bundle() {
 }
 define void @false_leaf() "gc-leaf-function" {
   call void @sp_collect(i32 1)
-  ret void
-}
-define void @overlaid(ptr addrspace(1) %p, i64 %n) {
-  %bytes = alloca [8 x i8]
-  store ptr addrspace(1) %p, ptr %bytes
-  call void @escape(ptr %bytes)
-  store i64 %n, ptr %bytes
-  call void @escape(ptr %bytes)
   ret void
 }
 define tailcc void @wide(i64, i64, i64, i64, i64, i64, i64) {

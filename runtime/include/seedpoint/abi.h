@@ -21,13 +21,33 @@ extern "C" {
 
 /* LLVM address spaces. A reference is a plain address. A value is a tagged
  * word: a reference or an immediate, by the program's sp_tagging. They are two
- * types so that an odd interior pointer is never taken for an immediate. */
+ * types so that an odd interior pointer is never taken for an immediate. An
+ * ambiguous word may hold either of them, or anything else. It is never
+ * changed: if it points into an object, that stays alive and in place. */
 #define SP_REF_ADDRESS_SPACE 1
 #define SP_VALUE_ADDRESS_SPACE 2
+#define SP_AMBIGUOUS_ADDRESS_SPACE 3
 
 /*--- Layouts ---------------------------------------------------------------*/
 
-enum { SP_SLOT_REF = 0, SP_SLOT_VALUE = 1 };
+enum {
+  SP_SLOT_REF = 0,
+  SP_SLOT_VALUE = 1,
+  SP_SLOT_AMBIGUOUS = 2,
+  SP_SLOT_CASE = 3 /* the low two bits of SP_SLOT_CASE_OF */
+};
+
+/* The kind of a run whose words hold tags. A tag is `bits` bits from bit
+ * `shift`. The next `runs` runs apply to each tag that has one of `count`
+ * values from `first`. Their offsets count from the tag's word, and may be
+ * negative. They may be cases too. A slot that they name may hold any bits,
+ * since a tag may be set before its member is. */
+#define SP_SLOT_CASE_OF(shift, bits, first, count, runs)                       \
+  (SP_SLOT_CASE | (uint64_t)(shift) << 2 | (uint64_t)((bits) - 1) << 8 |       \
+   (uint64_t)(count) << 13 | (uint64_t)(runs) << 21 | (uint64_t)(first) << 32)
+#define SP_CASE_MAX_TAGS 255
+#define SP_CASE_MAX_RUNS 2047
+#define SP_CASE_MAX_DEPTH 16
 
 /* `count` slots of one kind, the first at byte `offset`, `stride` bytes apart.
  * Offsets and strides are multiples of 8. */
@@ -195,7 +215,10 @@ void sp_native_remove(const char *first);
 #define SP_GLOBALS_SECTION "seedpoint_globals_v1"
 
 /* A global that holds slots. A thread-local has no `address`: `locate` gives
- * the calling thread's copy. One variable may be listed more than once. */
+ * the calling thread's copy. One variable may be listed more than once.
+ *
+ * An entry with neither says where else the image may have ambiguous words: in
+ * objects that have its layout or, if that has no size, in frames. */
 typedef struct sp_global {
   void *address;
   void *(*locate)(void);
@@ -231,9 +254,10 @@ void sp_image_remove(const sp_image *image);
  *               else count, then each root's index less the previous (or 0)
  *   place    := zigzag(byte offset / 8) << 3 | slot kind << 2 | register
  *   root     := place                                  one slot
+ *             | SP_MAP_AMBIGUOUS  place
  *             | SP_MAP_DERIVED  place(base)  place(derived)
  *             | SP_MAP_REGION or SP_MAP_SHARED_REGION  place  run_count
- *                 (offset / 8,  count,  stride / 8 << 1 | slot kind)*
+ *                 (offset / 8,  count,  stride / 8 << 2 | slot kind)*
  *             | SP_MAP_CHAIN  place
  *             | SP_MAP_MARK  place
  *             | SP_MAP_SITE
@@ -266,7 +290,9 @@ enum {
    * stays alive and in place. */
   SP_MAP_PIN = 6 << 2 | 3,
   /* Two words that bound some memory, any word of which may be one. */
-  SP_MAP_PINS = 7 << 2 | 3
+  SP_MAP_PINS = 7 << 2 | 3,
+  /* A slot of the kind that a place has no room for. */
+  SP_MAP_AMBIGUOUS = 8 << 2 | 3
 };
 
 /* Some of the function's calls have no roots and no record: those in tail

@@ -74,6 +74,20 @@ SP_NEEDS_PLUGIN_ size_t sp_type_plain_pointers(const volatile void *probe)
 #define SP_NEW_FLEX(T, n)                                                      \
   ((__typeof__(T) SP_GC *)sp_alloc(SP_FLEX_TYPE(T), (n)))
 
+/* A union needs nothing, but the objects that it may refer to do not move. Put
+ * this after it to say which member is live, and they move like any others:
+ *
+ *   enum Kind kind;
+ *   union { long i; Ref r; } as SP_LIVE_MEMBER(kind, SP_WHEN(r, LIST, TEXT));
+ */
+#if defined(__clang__) && !defined(SP_PLAIN_POINTERS)
+#define SP_LIVE_MEMBER(tag, ...)                                               \
+  __attribute__((annotate("seedpoint-live-member", #tag, __VA_ARGS__)))
+#else
+#define SP_LIVE_MEMBER(tag, ...)
+#endif
+#define SP_WHEN(member, ...) #member, __VA_ARGS__
+
 /*--- Collection ------------------------------------------------------------*/
 
 enum { SP_MINOR = 1, SP_FULL = 2 };

@@ -19,6 +19,7 @@ collect, its return address and where its frame holds roots.
 
   ref [R+N]             A reference, N bytes from register R
   value [R+N]           A tagged word
+  ambiguous [R+N]       A union's word: any object there stays in place
   derived [D] from [B]  A pointer that moves with the reference at B
   region [R+N] {...}    Locals, and the slots in them by byte offset
   shared region         The same, for locals whose address has been passed on
@@ -30,6 +31,8 @@ collect, its return address and where its frame holds roots.
 )";
 
 const char *kindName(uint64_t Kind) {
+  if (Kind == SP_SLOT_AMBIGUOUS)
+    return "ambiguous";
   return Kind == SP_SLOT_VALUE ? "value" : "ref";
 }
 

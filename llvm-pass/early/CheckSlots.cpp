@@ -1,0 +1,102 @@
+// A reference in a word that its object's layout does not list would be lost at
+// the next collection. This refuses each such store whose object's type the
+// module shows. The runtime finds others: see inspect/StoreCheck.h.
+#include "early/Places.h"
+#include "support/Callees.h"
+#include "support/Managed.h"
+#include "support/Refusal.h"
+
+namespace seedpoint {
+namespace {
+
+void addStructs(Type *T, const std::string &Name,
+                DenseMap<Type *, std::string> &Structs) {
+  if (T->isStructTy() && !Structs.try_emplace(T, Name).second)
+    return;
+  if (T->isAggregateType())
+    for (Type *Part : T->subtypes())
+      addStructs(Part, Name, Structs);
+}
+
+/// Looks through a local that is given one value and is only read.
+Value *soleValueOf(Value *V) {
+  auto *Load = dyn_cast<LoadInst>(V);
+  auto *Local =
+      Load ? dyn_cast<AllocaInst>(Load->getPointerOperand()) : nullptr;
+  if (!Local)
+    return V;
+  constexpr unsigned MostUses = 64;
+  if (Local->hasNUsesOrMore(MostUses))
+    return V;
+  Value *Stored = nullptr;
+  for (User *U : Local->users()) {
+    auto *Store = dyn_cast<StoreInst>(U);
+    if (Store && !Stored && Store->getValueOperand() != Local)
+      Stored = Store->getValueOperand();
+    else if (!isa<LoadInst>(U) && !cast<Instruction>(U)->isLifetimeStartOrEnd())
+      return V;
+  }
+  return Stored ? Stored : V;
+}
+
+/// The name of an allocated type that has no slot at the place, or "".
+StringRef typeLackingSlot(Value *Address, Places &Known,
+                          const AllocatedTypes &Allocated,
+                          const DataLayout &DL) {
+  Place At = Known.locate(Address);
+  if (!At.Base || isa<AllocaInst, Constant>(At.Base))
+    return "";
+  // A cast does not change what the object is.
+  auto *Call = dyn_cast<CallBase>(soleValueOf(At.Base));
+  if (Call && isCallTo(Call, EntryPoint::sp_alloc) && !Call->arg_empty()) {
+    auto Found = Allocated.Descriptors.find(Call->getArgOperand(0));
+    if (Found == Allocated.Descriptors.end())
+      return "";
+    auto &[T, Name] = Found->second;
+    APInt Offset(64, 0);
+    bool IsInHead = Address->stripAndAccumulateConstantOffsets(
+                        DL, Offset, true) == At.Base &&
+                    Offset.ult(DL.getTypeAllocSize(T));
+    if (!containsManaged(T) ||
+        (IsInHead && Slots(T, DL).kindAt(At.Offset) == std::nullopt &&
+         !Known.kindAt(At, 0)))
+      return Name;
+  }
+  if (!Known.kindAt(At, 0))
+    for (auto [Holder, Offset] : At.Holders)
+      if (auto Found = Allocated.Structs.find(Holder);
+          Found != Allocated.Structs.end())
+        return Found->second;
+  return "";
+}
+
+} // namespace
+
+void AllocatedTypes::add(Value *Descriptor, Type *T, const std::string &Name) {
+  Descriptors.try_emplace(Descriptor, T, Name);
+  addStructs(T, Name, Structs);
+}
+
+void checkStoresHaveSlots(Function &F, UnionTypes &Unions,
+                          const AllocatedTypes &Allocated) {
+  if (Allocated.Descriptors.empty())
+    return;
+  Places Known(F.getDataLayout(), Unions);
+  for (StoreInst *Store : collect<StoreInst>(F)) {
+    Value *Stored = Store->getValueOperand();
+    if (!Stored->getType()->isPointerTy() || !isManaged(Stored->getType()) ||
+        isa<Constant, IntToPtrInst>(Stored))
+      continue;
+    StringRef Name = typeLackingSlot(Store->getPointerOperand(), Known,
+                                     Allocated, F.getDataLayout());
+    if (!Name.empty())
+      return refuse(Store,
+                    "a reference is stored where '" + Name +
+                        "' has no slot, so the collector would lose it",
+                    "give that word a reference's type. If it may hold other "
+                    "things too, make it a union in C, or 'ptr addrspace(3)' "
+                    "in IR");
+  }
+}
+
+} // namespace seedpoint

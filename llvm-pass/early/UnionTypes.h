@@ -1,0 +1,94 @@
+// Gives unions IR types that show where a reference may be.
+//
+// A word that is a reference in one member and something else in another
+// becomes an ambiguous word. That is right for every value of the union, so the
+// rest of the compiler needs to know nothing more. Where a type also says which
+// member is live, its exact layout is used in place of that one.
+#ifndef SEEDPOINT_EARLY_UNIONTYPES_H
+#define SEEDPOINT_EARLY_UNIONTYPES_H
+
+#include "support/Slots.h"
+
+#include <map>
+
+namespace seedpoint {
+
+class UnionTypes {
+public:
+  /// Reads what the front end says of its unions, and takes it out of `M`.
+  explicit UnionTypes(Module &M);
+
+  /// Changes the types of globals, locals, parameters in memory and offsets.
+  /// Accesses come first: see retypeUnionAccesses.
+  void retypeGlobals();
+  void retypeStorage(Function &F);
+  void retypeOffsets(Function &F);
+
+  /// `T` with ambiguous words in its unions.
+  Type *withAmbiguousWords(Type *T);
+  bool isMixedUnion(Type *T) {
+    return Members.contains(T) && withAmbiguousWords(T) != T;
+  }
+
+  /// Whether some union may be passed in registers, and whether as a reference.
+  bool hasSmallUnions() const { return HasSmallUnions; }
+  bool passesUnionsAsReferences() const { return PassesAsReferences; }
+
+  /// The slots of a type that has its ambiguous words, with cases in place of
+  /// those that a tag decides. `TagFirst` leaves out each tag that follows its
+  /// union, and so is written after it by an initialiser.
+  Slots exactSlots(Type *T, bool TagFirst = false);
+
+private:
+  /// While a tag has some value, a `Member` lies at `Offset`.
+  struct Case {
+    uint64_t TagOffset, TagBits, Tag, Offset;
+    Type *Member;
+  };
+
+  void readAnnotations();
+  void readCaseMetadata();
+  bool addCase(ArrayRef<Constant *> Operands);
+  Type *rebuildUnion(Type *Union);
+  Type *rebuildStruct(StructType *Struct);
+  Type *typeOfShapedGlobal(GlobalVariable &Variable);
+  void appendCases(Slots &Layout, ArrayRef<Case> Listed, bool TagFirst);
+
+  Module &M;
+  const DataLayout &DL;
+  DenseMap<Type *, SmallVector<Type *, 4>> Members;
+  DenseMap<Type *, Type *> Rebuilt;
+  /// By the front end's type at first, and then by the rebuilt one.
+  DenseMap<Type *, SmallVector<Case, 4>> Cases;
+  DenseMap<GlobalVariable *, Type *> GlobalTypes;
+  bool HasSmallUnions = false, PassesAsReferences = false;
+};
+
+/// Makes the accesses that may move a union's reference use ambiguous words.
+void retypeUnionAccesses(Function &F, UnionTypes &Unions);
+
+/// Front ends keep an enum's payload in plain integers. These give ambiguous
+/// words to such variables, where other code may put a reference in them.
+void retypeUntypedLocals(Function &F);
+void retypeUntypedGlobals(Module &M);
+
+/// The types that a module allocates, as their descriptors show them.
+struct AllocatedTypes {
+  /// The structs that objects are or contain, each with an object's name.
+  DenseMap<Type *, std::string> Structs;
+  /// Each descriptor's type and name.
+  DenseMap<Value *, std::pair<Type *, std::string>> Descriptors;
+
+  void add(Value *Descriptor, Type *T, const std::string &Name);
+};
+
+/// Refuses a store of a reference into a word that such a type has no slot for.
+void checkStoresHaveSlots(Function &F, UnionTypes &Unions,
+                          const AllocatedTypes &Allocated);
+
+/// Gives the late phase the exact layout of each local that stays in memory.
+void describeExactLocals(Function &F, UnionTypes &Unions);
+
+} // namespace seedpoint
+
+#endif
