@@ -89,6 +89,15 @@ void checkSupported(Function &F) {
                   "-fsanitize=" + Name +
                       " cannot follow what the collector moves and writes",
                   "compile without it; address, undefined and thread work");
+  // The top of an object's header is the collector's, and cannot hold a tag.
+  if (F.getFnAttribute("target-features")
+          .getValueAsString()
+          .contains("+tagged-globals"))
+    return refuse(F,
+                  "-fsanitize=hwaddress puts tags in the addresses of globals, "
+                  "which objects' headers have no room for",
+                  "use -fsanitize=address, or on x86-64 add "
+                  "-fsanitize-hwaddress-experimental-aliasing");
   bool IsX86 = Triple(F.getParent()->getTargetTriple()).isX86();
   if (IsX86 && F.hasFnAttribute(Attribute::SpeculativeLoadHardening))
     return refuse(F, "LLVM cannot harden the loads of a call that may collect",

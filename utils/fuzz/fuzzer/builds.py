@@ -47,6 +47,10 @@ def all_builds() -> dict[str, Build]:
         "gcov": Build("-O1 --coverage"),
         "coverage": Build("-O2 -fprofile-instr-generate -fcoverage-mapping"),
         "asan": Build("-O1 -fsanitize=address"),
+        "hwasan": Build("-O1 -fsanitize=hwaddress", refusal="puts tags in"),
+        "hwasan-aliasing": Build(
+            "-O1 -fsanitize=hwaddress -fsanitize-hwaddress-experimental-aliasing"
+        ),
         "lsan": Build("-O2 -fsanitize=leak"),
         "ubsan": Build("-O2 -fsanitize=undefined"),
         "tsan": Build("-O2 -fsanitize=thread"),
