@@ -4,6 +4,7 @@
 //
 // An object also owns memory, as a container member owns its elements. So a
 // pointer that was read through the address keeps the address live.
+#include "late/Boundary.h"
 #include "late/Pins.h"
 #include "support/Callees.h"
 #include "support/LiveRanges.h"
@@ -13,6 +14,9 @@
 
 namespace seedpoint {
 namespace {
+
+/// On a function that may put a borrowed address in its caller's memory.
+constexpr StringLiteral LendsAttribute = "seedpoint-lends";
 
 bool holdsPlainPointer(const Type *T) {
   return isInSpace(T, 0) ||
@@ -37,13 +41,32 @@ SmallVector<const Use *> dependentUses(Instruction *Origin,
   return Uses;
 }
 
-/// Such a callee has yet to say whether its result is borrowed.
-bool recursesForPointer(Instruction &I) {
+/// Whether a callee cannot have said what it does with borrowed addresses: it
+/// is in another file, or in a recursion with its caller.
+bool isUnknown(CallBase &Call, const TargetLibraryInfo &Library) {
+  Function *Callee = calleeOf(Call);
+  if (Callee && !Callee->isDeclaration())
+    return isInstrumented(*Callee) &&
+           (Callee == Call.getFunction() ||
+            !Callee->hasFnAttribute(LoweredAttribute));
+  return mayCollect(Call) && !isRuntimeCall(Call) &&
+         !isLibraryCall(Call, Library) && !Call.returnDoesNotAlias();
+}
+
+bool lendsToCaller(Instruction &I, const RawArguments &Raw,
+                   function_ref<bool(CallBase &)> Lends) {
+  // Unoptimised code reloads a parameter at each use.
+  auto IsCallers = [](Value *V) {
+    return isInSpace(V->getType(), 0) &&
+           isa<Argument, LoadInst>(getUnderlyingObject(V, 0));
+  };
+  auto IsBorrowed = [&](Value *V) { return Raw.mayBeAddress(V); };
+  if (auto *Store = dyn_cast<StoreInst>(&I))
+    return IsBorrowed(Store->getValueOperand()) &&
+           IsCallers(Store->getPointerOperand());
   auto *Call = dyn_cast<CallBase>(&I);
-  Function *Callee = Call ? calleeOf(*Call) : nullptr;
-  return Callee && holdsPlainPointer(I.getType()) && isInstrumented(*Callee) &&
-         (Callee == I.getFunction() ||
-          !Callee->hasFnAttribute(LoweredAttribute));
+  return Call && any_of(Call->args(), IsCallers) &&
+         (Lends(*Call) || any_of(Call->args(), IsBorrowed));
 }
 
 class BorrowPinner {
@@ -134,10 +157,24 @@ void pinBorrowedAddresses(Function &F, const TargetLibraryInfo &Library,
                           PinsByCall &Pins) {
   if (!findEntryPoint(*F.getParent(), EntryPoint::sp_borrow))
     return;
-  RawArguments Raw(F, [&](Instruction &I) {
-    return givesBorrowedAddress(&I) || mayGiveAddress(I, Library) ||
-           recursesForPointer(I);
-  });
+  auto Lends = [&](CallBase &Call) {
+    return Call.hasFnAttr(LendsAttribute) ||
+           (isUnknown(Call, Library) && any_of(Call.args(), [](Value *V) {
+              return containsManaged(V->getType());
+            }));
+  };
+  RawArguments Raw(
+      F,
+      [&](Instruction &I) {
+        auto *Call = dyn_cast<CallBase>(&I);
+        return givesBorrowedAddress(&I) ||
+               (Call && holdsPlainPointer(I.getType()) &&
+                isUnknown(*Call, Library));
+      },
+      Lends);
+  if (any_of(instructions(F),
+             [&](Instruction &I) { return lendsToCaller(I, Raw, Lends); }))
+    F.addFnAttr(LendsAttribute);
   if (Raw.empty())
     return;
   BorrowPinner Pinner(F, Pins);

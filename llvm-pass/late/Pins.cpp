@@ -21,6 +21,18 @@ bool beginsHold(const Value *V) {
   return opaqueKind(V) == Opaque::Hold && !V->getType()->isVoidTy();
 }
 
+/// A function of another file may return an address that it has just taken.
+bool mayGiveAddress(Instruction &I, const TargetLibraryInfo &Library) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !mayCollect(I) || isRuntimeCall(*Call) ||
+      isLibraryCall(*Call, Library) || Call->returnDoesNotAlias())
+    return false;
+  auto IsPointer = [](Type *T) { return isInSpace(T, 0); };
+  Function *Callee = calleeOf(*Call);
+  return (!Callee || Callee->isDeclaration()) &&
+         (IsPointer(I.getType()) || any_of(I.getType()->subtypes(), IsPointer));
+}
+
 void pinArguments(Function &F, const RawArguments &Raw, bool Certain,
                   PinsByCall &Pins) {
   if (Raw.empty())
@@ -96,17 +108,6 @@ void addLocal(IRBuilder<> &B, AllocaInst *Local, RootList &Roots) {
 }
 
 } // namespace
-
-bool mayGiveAddress(Instruction &I, const TargetLibraryInfo &Library) {
-  auto *Call = dyn_cast<CallBase>(&I);
-  if (!Call || !mayCollect(I) || isRuntimeCall(*Call) ||
-      isLibraryCall(*Call, Library) || Call->returnDoesNotAlias())
-    return false;
-  auto IsPointer = [](Type *T) { return isInSpace(T, 0); };
-  Function *Callee = calleeOf(*Call);
-  return (!Callee || Callee->isDeclaration()) &&
-         (IsPointer(I.getType()) || any_of(I.getType()->subtypes(), IsPointer));
-}
 
 SmallVector<Instruction *> unheldAddresses(Function &F,
                                            ArrayRef<Instruction *> Sources) {

@@ -16,9 +16,6 @@ struct CallPins {
 };
 using PinsByCall = MapVector<CallBase *, CallPins>;
 
-/// A function of another file may return an address that it has just taken.
-bool mayGiveAddress(Instruction &I, const TargetLibraryInfo &Library);
-
 //--- Borrows.cpp -------------------------------------------------------------
 
 /// Makes a cast of each call to sp_borrow.

@@ -34,13 +34,20 @@ bool givesAddress(Instruction &I) {
 }
 
 RawArguments::RawArguments(Function &F,
-                           function_ref<bool(Instruction &)> IsSource) {
-  for (Instruction &I : instructions(F))
+                           function_ref<bool(Instruction &)> IsSource,
+                           function_ref<bool(CallBase &)> Lends) {
+  SmallVector<CallBase *> Lenders;
+  for (Instruction &I : instructions(F)) {
     if (IsSource(I))
       Addresses.insert(&I);
-  if (Addresses.empty())
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && Lends && Lends(*Call))
+      Lenders.push_back(Call);
+  }
+  if (Addresses.empty() && Lenders.empty())
     return;
   indexLocals(F);
+  for (CallBase *Call : Lenders)
+    addHoldersAmong(*Call);
   for (size_t I = 0; I < Addresses.size(); ++I)
     for (Use &U : Addresses[I]->uses())
       follow(U);
@@ -71,6 +78,13 @@ void RawArguments::addHolder(Value *Pointer) {
       Addresses.insert(Reader);
 }
 
+void RawArguments::addHoldersAmong(CallBase &Call) {
+  for (Value *Argument : Call.args())
+    if (AllocaInst *Local = localAt(Argument);
+        Local && hasRoomForAddress(Local->getAllocatedType()))
+      addHolder(Local);
+}
+
 void RawArguments::follow(Use &U) {
   auto *I = cast<Instruction>(U.getUser());
   if (auto *Store = dyn_cast<StoreInst>(I)) {
@@ -80,10 +94,8 @@ void RawArguments::follow(Use &U) {
   }
   if (auto *Call = dyn_cast<CallBase>(I)) {
     // The callee may put it in a local, as a constructor does, or return it.
-    for (Value *Other : Call->args())
-      if (AllocaInst *Local = isCopy(*Call) ? nullptr : localAt(Other);
-          Local && hasRoomForAddress(Local->getAllocatedType()))
-        addHolder(Local);
+    if (!isCopy(*Call))
+      addHoldersAmong(*Call);
     if (!Call->getType()->isIntegerTy() && hasRoomForAddress(Call->getType()))
       Addresses.insert(Call);
     return;

@@ -27,9 +27,12 @@ bool givesAddress(Instruction &I);
 /// order. So it also serves unoptimised code, and structs such as an iovec.
 class RawArguments {
 public:
-  RawArguments(Function &F, function_ref<bool(Instruction &)> IsSource);
+  /// A call for which `Lends` holds may put an address in a local that it is
+  /// given.
+  RawArguments(Function &F, function_ref<bool(Instruction &)> IsSource,
+               function_ref<bool(CallBase &)> Lends = nullptr);
 
-  bool empty() const { return Addresses.empty(); }
+  bool empty() const { return Addresses.empty() && Holders.empty(); }
   bool mayBeAddress(Value *V) const { return Addresses.contains(V); }
 
   ArrayRef<Value *> addresses() const { return Addresses.getArrayRef(); }
@@ -44,6 +47,7 @@ private:
   void indexLocals(Function &F);
   void follow(Use &U);
   void addHolder(Value *Pointer);
+  void addHoldersAmong(CallBase &Call);
 
   SmallSetVector<Value *, 8> Addresses;
   SmallSetVector<AllocaInst *, 4> Holders;

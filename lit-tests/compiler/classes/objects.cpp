@@ -34,6 +34,15 @@ struct Sum : Expr {
 
 NOINLINE static long &valueIn(Ptr<Cell> Holder) { return Holder->v; }
 
+struct View {
+  const long *Data;
+  long Length, Stride;
+};
+NOINLINE static View viewOf(Ptr<Cell> Holder) { return {&Holder->v, 1, 1}; }
+NOINLINE static void find(Ptr<Cell> Holder, long *&Found) {
+  Found = &Holder->v;
+}
+
 static void methods() {
   Ptr<Sum> Tree = make<Sum>(make<Sum>(make<Number>(1), 2), 3);
   auto Before = (uintptr_t)(Sum SP_GC *)Tree;
@@ -46,8 +55,11 @@ static void methods() {
   // Only these plain references are left.
   const Expr &Left = *make<Number>(5);
   long &Field = valueIn(make<Cell>(nullptr, 6));
+  View InMemory = viewOf(cell(7));
+  long *Found;
+  find(cell(8), Found);
   collect();
-  REQUIRE(Left.value() == 5 && Field == 6);
+  REQUIRE(Left.value() == 5 && Field == 6 && *InMemory.Data + *Found == 15);
 }
 
 struct Root {
