@@ -6,10 +6,15 @@
 // heap without being stored, returned, or passed to code that may store it. So
 // the function that made it calls sp_note_interior before the first of those.
 // A value that a function loads or is given was announced by its maker.
+//
+// Most pointers to fields are only passed to functions that read and write
+// through them. Such a function in another file says so by defining a symbol,
+// which the caller refers to weakly.
 #include "late/Late.h"
 #include "late/Runtime.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
+#include "support/ModuleOptions.h"
 #include "support/Opaque.h"
 
 namespace seedpoint {
@@ -88,6 +93,7 @@ public:
       addOrigins(Values[Next]);
   }
 
+  bool contains(Value *V) const { return Values.contains(V); }
   bool happensAt(const Use &U) const {
     return leavesSight(U) || Values.contains(parameterFor(U));
   }
@@ -138,7 +144,52 @@ Function *noteFunction(Module &M) {
   return F;
 }
 
-void noteBefore(Instruction *At) {
+/// The symbol that says that a function does not let a parameter escape.
+std::string promiseName(const Function &F, unsigned Parameter) {
+  return ("seedpoint.keeps-no." + Twine(Parameter) + "." +
+          GlobalValue::dropLLVMManglingEscape(F.getName()))
+      .str();
+}
+
+/// A JIT has no linker to ask, and a symbol's version has a meaning to one.
+bool canPromise(const Function &F) {
+  return !F.hasLocalLinkage() && !F.getName().contains('@') &&
+         !loadOptions(*F.getParent()).MutatorOffset;
+}
+
+void definePromises(Function &F, const Escapes &Known) {
+  if (!isFinalDefinition(F) || isAssembly(F) || !canPromise(F))
+    return;
+  for (Argument &Parameter : F.args())
+    if (holdsReference(Parameter.getType()) && !Known.contains(&Parameter))
+      GlobalAlias::create(GlobalValue::WeakAnyLinkage,
+                          promiseName(F, Parameter.getArgNo()),
+                          notedFlag(*F.getParent()))
+          ->setVisibility(GlobalValue::HiddenVisibility);
+}
+
+/// The promise that would make a use harmless, if there can be one.
+Constant *promiseFor(const Use &U) {
+  auto *Call = dyn_cast<CallBase>(U.getUser());
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee || !Callee->isDeclaration() || Callee->isIntrinsic() ||
+      isRuntimeCall(*Call) || !canPromise(*Callee))
+    return nullptr;
+  auto *Symbol = cast<GlobalVariable>(Callee->getParent()->getOrInsertGlobal(
+      promiseName(*Callee, U.getOperandNo()),
+      Type::getInt8Ty(Call->getContext())));
+  Symbol->setLinkage(GlobalValue::ExternalWeakLinkage);
+  Symbol->setVisibility(GlobalValue::HiddenVisibility);
+  return Symbol;
+}
+
+struct Escape {
+  Instruction *At;
+  Constant *Promise = nullptr;
+};
+
+void noteBefore(Escape Where) {
+  Instruction *At = Where.At;
   // Nothing may come between a tail call that must be one, and its return.
   if (CallInst *Tail = At->getParent()->getTerminatingMustTailCall();
       Tail && Tail->comesBefore(At))
@@ -147,17 +198,22 @@ void noteBefore(Instruction *At) {
   IRBuilder<> B(At);
   LoadInst *Noted = B.CreateAlignedLoad(B.getInt8Ty(), notedFlag(M), Align(1));
   Noted->setAtomic(AtomicOrdering::Unordered);
-  B.SetInsertPoint(ifRarely(B.CreateIsNull(Noted), At));
+  Value *IsNew = B.CreateIsNull(Noted);
+  if (Where.Promise)
+    IsNew = B.CreateAnd(B.CreateIsNull(Where.Promise), IsNew);
+  B.SetInsertPoint(ifRarely(IsNew, At));
   B.SetCurrentDebugLocation(At->getDebugLoc());
   B.CreateCall(noteFunction(M))->setCallingConv(CallingConv::PreserveMost);
 }
 
-/// The first instruction of each block at which a pointer made here escapes.
-SmallVector<Instruction *> findEscapes(Function &F, const Escapes &Known) {
+/// Where a pointer made here escapes. A block needs only the first place that
+/// no promise can excuse.
+SmallVector<Escape> findEscapes(Function &F, const Escapes &Known) {
   SetVector<Instruction *> Made;
   for (Instruction &I : instructions(F))
     if (makesInteriorPointer(I))
       Made.insert(&I);
+  SmallVector<Escape> Found;
   MapVector<BasicBlock *, Instruction *> First;
   for (size_t Next = 0; Next < Made.size(); ++Next)
     for (const Use &U : Made[Next]->uses()) {
@@ -166,20 +222,28 @@ SmallVector<Instruction *> findEscapes(Function &F, const Escapes &Known) {
         Made.insert(By);
       if (!Known.happensAt(U))
         continue;
+      if (Constant *Promise = promiseFor(U)) {
+        Found.push_back({By, Promise});
+        continue;
+      }
       Instruction *&Earliest = First[By->getParent()];
       if (!Earliest || By->comesBefore(Earliest))
         Earliest = By;
     }
-  return to_vector_of<Instruction *>(make_second_range(First));
+  for (auto [Block, At] : First)
+    Found.push_back({At});
+  return Found;
 }
 
 } // namespace
 
 void noteInteriorPointers(ArrayRef<Function *> Functions) {
   Escapes Known(Functions);
-  for (Function *F : Functions)
-    for (Instruction *At : findEscapes(*F, Known))
-      noteBefore(At);
+  for (Function *F : Functions) {
+    definePromises(*F, Known);
+    for (Escape Where : findEscapes(*F, Known))
+      noteBefore(Where);
+  }
 }
 
 } // namespace seedpoint
