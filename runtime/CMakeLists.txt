@@ -27,7 +27,7 @@ if(SEEDPOINT_ASSERTIONS)
 endif()
 
 seedpoint_runtime_objects(seedpoint_schedule_objects
-  base os unwind results settings schedule run detect)
+  base os unwind results settings schedule interleave run detect)
 seedpoint_runtime_objects(seedpoint_collector_objects
   heap roots threads inspect collect api)
 file(GLOB assembly CONFIGURE_DEPENDS "arch/${CMAKE_SYSTEM_PROCESSOR}/*.S")

@@ -16,7 +16,7 @@ void seedpoint::attachCallingThread() {
       [](void *) {
         startRuntime();
         if (!ThisThread)
-          attachNumberedThread(schedule::takeThreadNumber());
+          attachNumberedThread(schedule::ownThreadNumber());
       },
       nullptr);
 }

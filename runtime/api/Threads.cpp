@@ -98,7 +98,7 @@ SP_EXPORT void sp_thread_adopt_announced(void *Launched) {
   {
     HeapAccess Held(__func__);
     const uint32_t *Found = Announced.find(addressOf(Launched));
-    Number = Found ? *Found : schedule::takeThreadNumber();
+    Number = Found ? *Found : schedule::ownThreadNumber();
     Announced.erase(addressOf(Launched));
   }
   attachNumberedThread(Number);
@@ -109,7 +109,7 @@ SP_EXPORT void sp_thread_attach() {
   if (ThisThread)
     ++ThisThread->Attachments;
   else
-    attachNumberedThread(schedule::takeThreadNumber());
+    attachNumberedThread(schedule::ownThreadNumber());
   if (Thread &Self = *ThisThread; Self.state() == State::Foreign) {
     Self.EnteredByAttach |= bit(Self.Attachments);
     enterInPlace(Self);

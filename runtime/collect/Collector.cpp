@@ -83,6 +83,12 @@ void answerSafepoint(Thread &Self, Kind Scheduled, const Frame &Caller) {
     park(Self, Caller);
 }
 
+void offerTurn(Thread &Self, const Frame &Caller) {
+  if (RuntimeScope Scope("a safepoint"); Self.stack().isInSignalHandler(Caller))
+    return;
+  parkForTurn(Self, Caller);
+}
+
 void collectForStores(Thread &Self, const Frame &Caller) {
   __atomic_fetch_and(&sp_mutator_v1.poll, ~PollToCollect, __ATOMIC_RELAXED);
   if (RuntimeScope Scope("a safepoint"); Self.stack().isInSignalHandler(Caller))

@@ -45,7 +45,13 @@ void answerSafepoint(Thread &Self, Kind Scheduled, const Frame &Caller);
 /// Answers PollToCollect. See Pacer::chargeStores.
 void collectForStores(Thread &Self, const Frame &Caller);
 
+/// Lets an interleaved run pass the turn on.
+void offerTurn(Thread &Self, const Frame &Caller);
+
+/// Other threads may collect meanwhile.
 inline Kind countSafepoint(const Frame &Caller, size_t Bytes) {
+  if (interleave::isSwitchDue()) [[unlikely]]
+    offerTurn(*ThisThread, Caller);
   RuntimeScope Scope("a safepoint");
   return schedule::safepoint(Caller, Bytes);
 }

@@ -12,6 +12,7 @@
 #include "os/Memory.h"
 #include "os/Process.h"
 
+#include <stdlib.h>
 #include <ucontext.h>
 
 // The other name under which glibc exports sigaction.
@@ -158,6 +159,11 @@ void dieBySignal(const Trap &T, bool Delivered) {
   }
   // It stays blocked until we return, so a core file shows the true frame.
   raise(T.Signal);
+}
+
+void abortUnhandled() {
+  restoreDefault(SIGABRT);
+  abort();
 }
 
 void *useSignalStack(void *Stack) {

@@ -61,6 +61,8 @@ bool deliverToProgram(const Trap &T);
 /// Makes the signal end the process once our handler returns. A handler of the
 /// program's that has not seen it yet is called first.
 void dieBySignal(const Trap &T, bool Delivered);
+/// Ends the process by SIGABRT, and runs no handler.
+[[noreturn]] void abortUnhandled();
 
 /// Lets this thread handle a stack overflow, unless it already can. Stack is
 /// null or an earlier result, no longer in use. Returns the memory to reuse.

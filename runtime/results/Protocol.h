@@ -43,7 +43,8 @@
 // REPLAY. The settings of a run, in the environment of a plain exec, give the
 // same fingerprint; with a fork point they include SEEDPOINT_FORK_POINT=1 and
 // SEEDPOINT_INPUT=<file>. So does SEEDPOINT_AT=<its entries> in place of the
-// seed. docs/settings.md has the syntax of these, which a supervisor needs:
+// seed, with SEEDPOINT_SWITCHES=<its switches> if it was interleaved.
+// docs/settings.md has the syntax of these, which a supervisor needs:
 //
 //   SEEDPOINT_AT=@FILE
 //       Entries from a file, between commas or white space.
@@ -158,6 +159,14 @@ struct Entry {
   Kind What;
 };
 
+/// A thread's departure from the fixed order of an interleaved run. In
+/// SEEDPOINT_SWITCHES it is tTHREAD:STEP:tTO.
+struct Switch {
+  uint64_t Step;
+  uint32_t Thread;
+  uint32_t To;
+};
+
 /// A safepoint's site, or a frame of calling contexts. The frames make a tree
 /// whose roots are sites, and one that is Reached stands for the context that
 /// ends with it.
@@ -186,11 +195,13 @@ enum class Fault : uint32_t {
   PoisonUsed,     ///< A crash on a word that was read from such memory.
   MissingBarrier, ///< An old-to-young reference that nothing recorded.
   StaleReference, ///< A root or field that points at emptied memory.
-  BadReference    ///< A root or field that points at no object's start.
+  BadReference,   ///< A root or field that points at no object's start.
+  Deadlock        ///< Used is the first thread's, and notices have them all.
 };
 inline constexpr const char *FaultNames[] = {
     "none",        "signal",          "runtime error",   "stale pointer",
-    "poison used", "missing barrier", "stale reference", "bad reference"};
+    "poison used", "missing barrier", "stale reference", "bad reference",
+    "deadlock"};
 
 /// The first thing that went wrong. Strings are terminated, and empty if
 /// unknown. Two runs fail in the same way if What, Signal, Holder, HolderOffset
@@ -199,7 +210,8 @@ struct Finding {
   Fault What; ///< Written last.
   int32_t Signal;
   uint32_t Thread;
-  uint32_t WasFreed;     ///< Moved is where the object was freed.
+  uint16_t Threaded;     ///< The process has had more than one thread.
+  uint16_t WasFreed;     ///< Moved is where the object was freed.
   uint64_t Safepoint;    ///< The last one that Thread counted.
   Entry MovedBy;         ///< Any cause of collection. What is None if unknown.
   uint64_t HolderOffset; ///< Of the field, for the verifier's findings.
@@ -231,10 +243,13 @@ struct Counters {
   /// The most objects that one collection moved: a measure of what one costs.
   uint64_t MostMoved;
   uint64_t Fingerprint;
+  /// Of an interleaved run: how often another thread got the turn, a hash of
+  /// where, and whether the program read a clock.
+  uint64_t Switches, Order, ReadClock;
 };
 
 enum Wish : uint32_t {
-  WantEntries = 1,       ///< List the scheduled collections.
+  WantEntries = 1,       ///< List the scheduled collections, and the switches.
   WantCompiledSites = 2, ///< At exit, list the sites never reached too.
   WantSymbols = 4,       ///< A person reads the run's own report.
   /// Print no start line, trace, summary or report, and put warnings in
@@ -253,6 +268,17 @@ enum class Topic : uint32_t {
   Crashed,    ///< Value is the signal, and the body is as for Exited.
   Sanitizer,  ///< The body is AddressSanitizer's report.
   Collection, ///< The body is an Entry, and then its Places, innermost first.
+  Switched,   ///< The body is a Switch, and with WantStacks perhaps its Stack.
+  Stuck,      ///< The body is a StuckThread.
+  Threaded,   ///< The process has started a second thread. There is no body.
+  Inexact     ///< The body says why the interleaved run will not replay.
+};
+
+/// A thread of a deadlock.
+struct StuckThread {
+  uint32_t Number;
+  char Reason[68]; ///< Follows "waits", as in "for a mutex".
+  Stack Where;
 };
 
 struct Notice {

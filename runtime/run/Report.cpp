@@ -1,10 +1,10 @@
 #include "run/Report.h"
 
+#include "interleave/Interleave.h"
 #include "os/Process.h"
 #include "results/ResultFile.h"
 #include "run/Summary.h"
 #include "unwind/Symbolizer.h"
-#include "unwind/UnwindTables.h"
 
 #include <string.h>
 #include <sys/syscall.h>
@@ -65,19 +65,31 @@ void addFrames(Text &Out, const protocol::Stack &Stack, Symbolizer &Symbols) {
   }
 }
 
-void addMover(Text &Out, const protocol::Entry &Mover) {
+void addMover(Text &Out, const protocol::Finding &Found) {
+  const protocol::Entry &Mover = Found.MovedBy;
   Out.add("   (%s collection, safepoint %lu",
           Mover.What == Kind::Full ? "full" : "minor", Mover.Safepoint);
-  if (Mover.Thread)
+  if (Found.Threaded)
     Out.add(" of thread %u", Mover.Thread);
   Out.put(')');
 }
 
-void printStacks(const protocol::Finding &Found) {
-  // A supervisor symbolises for itself, once for all its runs.
+/// A supervisor symbolises for itself, once for all its runs.
+const char *chooseSymbolizer() {
   bool Later = TheResults.isSupervised() &&
                !(TheResults.contents().Wishes & protocol::WantSymbols);
-  Symbolizer Symbols(Later ? "0" : TheRun.Wanted.Symbolizer);
+  return Later ? "0" : TheRun.Wanted.Symbolizer;
+}
+
+void printReplay() {
+  Line Out;
+  Out.add("  replay: ");
+  addReplaySettings(Out, TheRun.Wanted);
+  addCommandLine(Out);
+}
+
+void printStacks(const protocol::Finding &Found) {
+  Symbolizer Symbols(chooseSymbolizer());
   bool Crash = Found.What == Fault::Signal || Found.What == Fault::PoisonUsed;
   const struct {
     const char *Label;
@@ -94,8 +106,11 @@ void printStacks(const protocol::Finding &Found) {
     Out.add("  %s ", Stack.Label);
     addFrames(Out, Stack.Frames, Symbols);
     if (&Stack.Frames == &Found.Moved && Found.MovedBy.What != Kind::None)
-      addMover(Out, Found.MovedBy);
+      addMover(Out, Found);
   }
+  if (Found.Threaded && Found.Used.Depth && Found.MovedBy.What != Kind::None)
+    print("  thread %u lost the object, and thread %u collected", Found.Thread,
+          Found.MovedBy.Thread);
 }
 
 void printFinding(const protocol::Finding &Found, const char *Note) {
@@ -105,22 +120,23 @@ void printFinding(const protocol::Finding &Found, const char *Note) {
     Out.add("ERROR: %s (", Found.Message);
     addSeed(Out);
     Out.add(" safepoint=%lu", Found.Safepoint);
-    if (Found.Thread)
+    if (Found.Threaded)
       Out.add(" thread=%u", Found.Thread);
     Out.put(')');
   }
   printStacks(Found);
   if (Note)
     print("  note: %s", Note);
-  Line Out;
-  Out.add("  replay: ");
-  addReplaySettings(Out, TheRun.Wanted);
-  addCommandLine(Out);
+  printReplay();
 }
 
 void publish(protocol::Finding &Found) {
-  Found.Thread = Current ? Current->Number : 0;
-  Found.Safepoint = currentSafepoint();
+  if (Current) {
+    Found.Thread = Current->Number;
+    Found.Safepoint = currentSafepoint();
+  }
+  Found.Threaded = isThreaded();
+  noticeThreads();
   TheResults.shareFinding(Found);
   protocol::Result &Result = TheResults.contents();
   sumThreads(Result.Totals);
@@ -135,6 +151,7 @@ void publish(protocol::Finding &Found) {
 
 void tell(protocol::Finding &Found, const char *Note, bool Fatal) {
   KeepErrno Errno;
+  interleave::HoldOthers Held;
   long Self = syscall(SYS_gettid);
   for (long Holder = 0;
        !__atomic_compare_exchange_n(&Reporter.Thread, &Holder, Self, false,
@@ -211,27 +228,11 @@ void handleFatalSignal(int Signal, siginfo_t *Info, void *Context) {
   dieBySignal(T, HasHandler);
 }
 
-/// In a static link the runtime's code cannot be told from the program's.
-bool isInSharedRuntime(uintptr_t Address) {
-  LoadedImage Ours, Theirs;
-  return findLoadedImage(uintptr_t(&isInSharedRuntime), Ours) &&
-         strstr(Ours.Path, "libseedpoint.so") &&
-         findLoadedImage(Address, Theirs) && Ours.Identity == Theirs.Identity;
-}
-
 } // namespace
 
 void watchForCrashes() {
   rememberCommandLine();
   watchFatalSignals(handleFatalSignal);
-}
-
-void setStack(protocol::Stack &Out, const uintptr_t *Addresses, size_t Count) {
-  Out.Depth = 0;
-  for (size_t Index = 0; Index < Count && Out.Depth < protocol::MaxFrames;
-       ++Index)
-    if (!isInSharedRuntime(Addresses[Index]))
-      Out.Frames[Out.Depth++] = TheResults.placeOf(Addresses[Index]);
 }
 
 void setStack(protocol::Stack &Out, const Trap &Interrupted) {
@@ -243,6 +244,44 @@ void setStack(protocol::Stack &Out, const Trap &Interrupted) {
 
 void report(protocol::Finding &Found, const char *Note) {
   tell(Found, Note, true);
+}
+
+void reportDeadlock(const protocol::StuckThread *Threads, size_t Count) {
+  protocol::Finding Found = {};
+  Found.What = Fault::Deadlock;
+  Found.Signal = SIGABRT;
+  Found.Thread = Threads->Number;
+  Text(Found.Message)
+      .add("deadlock: %zu %s for ever", Count,
+           Count == 1 ? "thread waits" : "threads wait");
+  Found.Used = Threads->Where;
+  const bool Prints = !TheResults.wants(protocol::WantSilence);
+  if (Prints) {
+    Line Out;
+    Out.add("ERROR: %s (", Found.Message);
+    addSeed(Out);
+    Out.put(')');
+  }
+  {
+    Symbolizer Symbols(Prints ? chooseSymbolizer() : "0");
+    for (const auto *Each = Threads; Each != Threads + Count; ++Each) {
+      protocol::StuckThread Stuck = *Each;
+      TheResults.notify(protocol::Topic::Stuck, 0, {&Stuck, sizeof Stuck});
+      if (!Prints)
+        continue;
+      print("  thread %u waits %s", Stuck.Number, Stuck.Reason);
+      Line Out;
+      Out.add("    at ");
+      addFrames(Out, Stuck.Where, Symbols);
+    }
+  }
+  publish(Found);
+  TheResults.shareSafepoints(totalSafepoints());
+  TheResults.notify(protocol::Topic::Crashed, Found.Signal,
+                    {&Found.Safepoint, sizeof Found.Safepoint});
+  if (Prints)
+    printReplay();
+  abortUnhandled();
 }
 
 } // namespace seedpoint::run

@@ -3,6 +3,7 @@
 #ifndef SEEDPOINT_RUN_REPORT_H
 #define SEEDPOINT_RUN_REPORT_H
 
+#include "results/Stacks.h"
 #include "run/Run.h"
 
 namespace seedpoint::run {
@@ -10,13 +11,15 @@ namespace seedpoint::run {
 /// From now on, a fatal signal prints the seed.
 void watchForCrashes();
 
-/// Addresses are as collectStack gives them.
-void setStack(protocol::Stack &Out, const uintptr_t *Addresses, size_t Count);
+using seedpoint::setStack;
 void setStack(protocol::Stack &Out, const Trap &Interrupted);
 
 /// Fills in the thread and the safepoint, then prints and publishes. Note, if
 /// not null, is one more line for the user. The process must then die.
 void report(protocol::Finding &Found, const char *Note);
+
+/// Reports each thread, and ends the process.
+void reportDeadlock(const protocol::StuckThread *Threads, size_t Count);
 
 } // namespace seedpoint::run
 

@@ -6,6 +6,7 @@
 #include "run/Run.h"
 
 #include "base/Export.h"
+#include "interleave/Interleave.h"
 #include "os/Process.h"
 #include "results/ResultFile.h"
 #include "run/ForkServer.h"
@@ -55,8 +56,8 @@ bool isPlainRun() {
   return TheRun.Wanted.Schedule == Policy::None &&
          TheRun.Wanted.Protect == Protection::Off &&
          TheRun.Wanted.Verify == Verification::Off && !TheRun.Wanted.Stats &&
-         !TheRun.Wanted.Trace && !TheResults.isSupervised() &&
-         !TheResults.isGuest();
+         !TheRun.Wanted.Trace && !TheRun.Wanted.Interleave &&
+         !TheResults.isSupervised() && !TheResults.isGuest();
 }
 
 void afterProgramForks() {
@@ -80,6 +81,8 @@ void beginRun() {
   TheSchedule.Counting = !isPlainRun();
   if (TheSchedule.Counting)
     attachMainThread();
+  if (settings().Interleave)
+    interleave::start(reportDeadlock);
 }
 
 [[gnu::constructor(101)]] void startWithProgram() { start(); }

@@ -1,5 +1,6 @@
 // <seedpoint/schedule.h>, for a collector other than ours.
 #include "base/Export.h"
+#include "interleave/Interleave.h"
 #include "run/Run.h"
 
 #include <seedpoint/schedule.h>
@@ -34,6 +35,8 @@ SP_EXPORT [[gnu::noinline]] int sp_schedule_poll() {
   Frame Caller = run::callerFrame();
   if (dismiss(Caller, 0))
     return SP_SCHEDULE_NONE;
+  if (interleave::isSwitchDue())
+    interleave::offerTurn(Caller);
   return answer(safepoint(Caller, 0), {Caller.PC, false}, Caller);
 }
 
@@ -41,6 +44,8 @@ SP_EXPORT [[gnu::noinline]] int sp_schedule_poll_at(uint64_t Site) {
   if (!isCounting())
     return SP_SCHEDULE_NONE;
   Frame Caller = run::callerFrame();
+  if (interleave::isSwitchDue())
+    interleave::offerTurn(Caller);
   return answer(safepointAt(Site, Caller), {Site, true}, Caller);
 }
 

@@ -1,6 +1,7 @@
 #include "run/Summary.h"
 
 #include "base/Export.h"
+#include "interleave/Interleave.h"
 #include "results/ResultFile.h"
 #include "run/Notices.h"
 #include "run/Run.h"
@@ -32,6 +33,9 @@ void printSummary(const protocol::Counters &Totals, const SiteCounts &Sites,
   if (TheRun.Wanted.Schedule == Policy::Guided)
     Out.add(" contexts_reached=%lu contexts_collected=%lu", Sites.Contexts,
             Sites.ContextsCollected);
+  if (settings().Interleave)
+    Out.add(" switches=%lu replay=%s", Totals.Switches,
+            interleave::isExact() ? "exact" : "inexact");
 }
 
 const char *whyVacuous(const protocol::Counters &Totals) {
@@ -54,6 +58,8 @@ const char *whyVacuous(const protocol::Counters &Totals) {
                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
     return;
   KeepErrno Errno;
+  interleave::HoldOthers Held;
+  noticeThreads();
   protocol::Result &Result = TheResults.contents();
   bool Scheduled = TheRun.Wanted.Schedule != Policy::None;
   bool Silent = TheResults.wants(protocol::WantSilence);
@@ -116,6 +122,8 @@ void announce() {
     Out.add(" share=%lu/%lu", Wanted.ShareIndex, Wanted.ShareCount);
   if (Wanted.Pace)
     Out.add(" pace=%lu", Wanted.Pace);
+  if (Wanted.Interleave)
+    Out.add(" interleave=1");
 }
 
 void exitQuietly(int Status) {

@@ -24,6 +24,16 @@ inline bool counting() { return TheSchedule.Counting; }
 /// The main thread is 0. Taking a child's number in its parent keeps the
 /// numbers of threads independent of which starts first.
 uint32_t takeThreadNumber();
+/// The number that the calling thread last took for a child, once. A new one if
+/// it has taken none.
+uint32_t takeAnnouncedNumber();
+/// The calling thread's number, which is a new one unless it is attached.
+uint32_t ownThreadNumber();
+
+/// Whether the process has had a second thread.
+bool isThreaded();
+/// Tells a supervisor so, if it is, and has not been told.
+void noticeThreads();
 
 /// Optional: a thread's first safepoint attaches it, with the next number. Also
 /// gives it a signal stack. Threads detach themselves as they exit.
@@ -42,7 +52,8 @@ Kind safepoint(const Frame &Caller, size_t Bytes);
                                            bool CacheOnly = false) {
   Thread *Self = Current;
   if (!Self || Self->Safepoints.get() + 1 == Self->NextChosen ||
-      !Self->Contexts.visitQuickly(Caller, CacheOnly)) [[unlikely]]
+      Self->isSwitchDue() || !Self->Contexts.visitQuickly(Caller, CacheOnly))
+      [[unlikely]]
     return false;
   Self->count(Bytes);
   return true;

@@ -27,6 +27,7 @@ struct State {
   uintptr_t CallbackStubs = 0, CallbackStubBytes = 0;
 
   uint32_t NextThreadNumber = 1;
+  bool ThreadsNoticed = false;
   pthread_key_t ThreadExitKey = 0;
 
   /// Guards what follows, and the lists and totals in the result file. An

@@ -2,13 +2,25 @@
 
 #include "os/Memory.h"
 #include "os/Signals.h"
+#include "results/ResultFile.h"
 #include "schedule/Schedule.h"
 
 #include <limits.h>
 #include <pthread.h>
+#include <sys/single_threaded.h>
 
 namespace seedpoint::schedule {
 namespace {
+
+thread_local uint32_t Announced = 0;
+
+uint32_t newNumber() {
+  uint32_t Number =
+      __atomic_fetch_add(&TheSchedule.NextThreadNumber, 1, __ATOMIC_RELAXED);
+  if (counting())
+    noticeThreads();
+  return Number;
+}
 
 void detach(void *Record) {
   auto &Self = *static_cast<Thread *>(Record);
@@ -37,8 +49,25 @@ Thread &takeRecord() {
 
 } // namespace
 
-uint32_t takeThreadNumber() {
-  return __atomic_fetch_add(&TheSchedule.NextThreadNumber, 1, __ATOMIC_RELAXED);
+uint32_t takeThreadNumber() { return Announced = newNumber(); }
+
+uint32_t takeAnnouncedNumber() {
+  uint32_t Number = Announced ? Announced : newNumber();
+  Announced = 0;
+  return Number;
+}
+
+uint32_t ownThreadNumber() { return Current ? Current->Number : newNumber(); }
+
+bool isThreaded() {
+  return !__libc_single_threaded ||
+         __atomic_load_n(&TheSchedule.NextThreadNumber, __ATOMIC_RELAXED) > 1;
+}
+
+void noticeThreads() {
+  if (isThreaded() &&
+      !__atomic_exchange_n(&TheSchedule.ThreadsNoticed, true, __ATOMIC_RELAXED))
+    TheResults.notify(protocol::Topic::Threaded, 0);
 }
 
 void attachThread(uint32_t Number) {
@@ -60,6 +89,7 @@ void attachThread(uint32_t Number) {
     Self.Safepoints.set(0);
     Self.Polls.set(0);
     Self.Fingerprint = 0;
+    Self.NextSwitch = settings().Interleave ? 0 : UINT64_MAX;
     startPolicy(Self);
     Self.SignalStack = useSignalStack(Self.SignalStack);
     Current = &Self;
@@ -78,7 +108,7 @@ void attachMainThread() {
 Thread &attachedThread() {
   SP_ASSERT(counting());
   if (!Current)
-    attachThread(takeThreadNumber());
+    attachThread(newNumber());
   return *Current;
 }
 

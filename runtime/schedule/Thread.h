@@ -27,6 +27,8 @@ struct Thread {
   uint64_t Bytes = 0;
   /// The next safepoint at which a policy that goes by numbers looks again.
   uint64_t NextChosen = 0;
+  /// The next safepoint at which another thread may be given the turn.
+  uint64_t NextSwitch = 0;
   ContextTable Contexts;
 
   uint32_t Number = 0;
@@ -52,6 +54,8 @@ struct Thread {
   unsigned ExitRounds = 0;
   /// The stack of the poll that set Pending.
   CallStack PendingAt = {};
+
+  bool isSwitchDue() const { return Safepoints.get() + 1 >= NextSwitch; }
 
   void count(size_t Allocating) {
     Safepoints.add(1);

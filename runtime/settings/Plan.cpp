@@ -75,12 +75,29 @@ Kind takeKind(Span &Text, Kind Otherwise) {
   return Otherwise;
 }
 
+bool parseThread(Span Text, uint32_t &Out) {
+  uint64_t Number = 0;
+  bool Valid = parseNumber(Text, Number) && Number <= UINT32_MAX;
+  Out = uint32_t(Number);
+  return Valid;
+}
+
+/// Removes "tTHREAD:" from the start. Without it the thread is the main one.
+bool takeThread(Span &Text, uint32_t &Out) {
+  Out = 0;
+  return !Text.dropPrefix("t") ||
+         (parseThread(Text.takeUntil(":"), Out) && Text.dropPrefix(":"));
+}
+
+bool parseSwitch(Span Text, protocol::Switch &Out) {
+  return takeThread(Text, Out.Thread) &&
+         parseNumber(Text.takeUntil(":"), Out.Step) && Out.Step &&
+         Text.dropPrefix(":t") && parseThread(Text, Out.To);
+}
+
 bool parseCollection(Span Text, PlannedCollection &Out) {
-  uint64_t Thread = 0;
-  if (Text.dropPrefix("t") && (!parseNumber(Text.takeUntil(":"), Thread) ||
-                               Thread > UINT32_MAX || !Text.dropPrefix(":")))
+  if (!takeThread(Text, Out.Thread))
     return false;
-  Out.Thread = uint32_t(Thread);
   Out.Break = Text.dropSuffix(":break");
   Out.What = takeKind(Text, Kind::Minor);
   return parseNumber(Text, Out.Safepoint) && Out.Safepoint;
@@ -102,15 +119,33 @@ bool parseRange(Span Text, CodeRange &Out) {
          parseAddress(Text, Out.End) && Out.Begin < Out.End;
 }
 
-bool isBefore(const PlannedCollection &A, uint32_t Thread, uint64_t Safepoint) {
-  return A.Thread != Thread ? A.Thread < Thread : A.Safepoint < Safepoint;
+uint64_t numberOf(const PlannedCollection &Entry) { return Entry.Safepoint; }
+uint64_t numberOf(const protocol::Switch &Entry) { return Entry.Step; }
+
+template <class Item>
+bool isBefore(const Item &A, uint32_t Thread, uint64_t Number) {
+  return A.Thread != Thread ? A.Thread < Thread : numberOf(A) < Number;
 }
 
-int compareCollections(const void *Left, const void *Right) {
-  auto &A = *static_cast<const PlannedCollection *>(Left);
-  auto &B = *static_cast<const PlannedCollection *>(Right);
-  return isBefore(B, A.Thread, A.Safepoint) -
-         isBefore(A, B.Thread, B.Safepoint);
+template <class Item> int compare(const void *Left, const void *Right) {
+  auto &A = *static_cast<const Item *>(Left);
+  auto &B = *static_cast<const Item *>(Right);
+  return isBefore(B, A.Thread, numberOf(A)) -
+         isBefore(A, B.Thread, numberOf(B));
+}
+
+template <class Item>
+const Item *findFrom(const Item *Items, size_t Count, uint32_t Thread,
+                     uint64_t Number) {
+  size_t Low = 0;
+  for (size_t High = Count; Low < High;) {
+    size_t Middle = Low + (High - Low) / 2;
+    if (isBefore(Items[Middle], Thread, Number))
+      Low = Middle + 1;
+    else
+      High = Middle;
+  }
+  return Low < Count && Items[Low].Thread == Thread ? &Items[Low] : nullptr;
 }
 
 /// Where two kinds are asked for, the order of asking must not matter.
@@ -126,11 +161,13 @@ bool Plan::readCollections(const char *Value) {
   if (!readList(Value, ", \t\r\n", parseCollection, Collections,
                 CollectionCount))
     return false;
-  qsort(Collections, CollectionCount, sizeof *Collections, compareCollections);
+  qsort(Collections, CollectionCount, sizeof *Collections,
+        compare<PlannedCollection>);
   size_t Kept = 0;
   for (size_t Index = 0; Index < CollectionCount; ++Index) {
     PlannedCollection Next = Collections[Index];
-    if (Kept && compareCollections(&Collections[Kept - 1], &Next) == 0) {
+    if (Kept &&
+        compare<PlannedCollection>(&Collections[Kept - 1], &Next) == 0) {
       Next.What = stronger(Next.What, Collections[--Kept].What);
       Next.Break |= Collections[Kept].Break;
     }
@@ -144,18 +181,28 @@ bool Plan::readCode(const char *Value) {
   return readList(Value, ",\n", parseRange, Ranges, RangeCount);
 }
 
+bool Plan::readSwitches(const char *Value) {
+  if (Span::of(Value).is("none"))
+    return true;
+  if (!readList(Value, ", \t\r\n", parseSwitch, Switches, SwitchCount))
+    return false;
+  qsort(Switches, SwitchCount, sizeof *Switches, compare<protocol::Switch>);
+  for (size_t Index = 1; Index < SwitchCount; ++Index)
+    if (const protocol::Switch *Pair = &Switches[Index - 1];
+        compare<protocol::Switch>(Pair, Pair + 1) == 0 &&
+        Pair[0].To != Pair[1].To) {
+      SwitchCount = 0;
+      return false;
+    }
+  return true;
+}
+
 const PlannedCollection *Plan::from(uint32_t Thread, uint64_t Safepoint) const {
-  size_t Low = 0;
-  for (size_t High = CollectionCount; Low < High;) {
-    size_t Middle = Low + (High - Low) / 2;
-    if (isBefore(Collections[Middle], Thread, Safepoint))
-      Low = Middle + 1;
-    else
-      High = Middle;
-  }
-  return Low < CollectionCount && Collections[Low].Thread == Thread
-             ? &Collections[Low]
-             : nullptr;
+  return findFrom(Collections, CollectionCount, Thread, Safepoint);
+}
+
+const protocol::Switch *Plan::switchFrom(uint32_t Thread, uint64_t Step) const {
+  return findFrom(Switches, SwitchCount, Thread, Step);
 }
 
 Kind Plan::kindAt(const char *Image, uint64_t Offset) const {

@@ -1,4 +1,5 @@
-// An explicit schedule: the values of SEEDPOINT_AT and SEEDPOINT_AT_CODE.
+// An explicit schedule: the values of SEEDPOINT_AT, SEEDPOINT_AT_CODE and
+// SEEDPOINT_SWITCHES.
 #ifndef SEEDPOINT_SETTINGS_PLAN_H
 #define SEEDPOINT_SETTINGS_PLAN_H
 
@@ -26,9 +27,12 @@ public:
   /// Each takes a list, or @FILE. On failure its part of the plan is empty.
   bool readCollections(const char *Value);
   bool readCode(const char *Value);
+  bool readSwitches(const char *Value);
 
   /// A thread's first collection at or after a safepoint, or null.
   const PlannedCollection *from(uint32_t Thread, uint64_t Safepoint) const;
+  /// A thread's first switch at or after a step, or null.
+  const protocol::Switch *switchFrom(uint32_t Thread, uint64_t Step) const;
   /// Image is a library's file name, or empty for the executable.
   protocol::Kind kindAt(const char *Image, uint64_t Offset) const;
 
@@ -37,6 +41,8 @@ private:
   size_t CollectionCount = 0;
   CodeRange *Ranges = nullptr;
   size_t RangeCount = 0;
+  protocol::Switch *Switches = nullptr;
+  size_t SwitchCount = 0;
 };
 
 } // namespace seedpoint::schedule

@@ -110,6 +110,15 @@ constexpr Option Options[] = {
                     Depth <= protocol::MaxCollectionFrames;
        return (S.AtDepth = Valid ? Depth : 0) != 0;
      }},
+    {"INTERLEAVE", "0 or 1",
+     [](Span V, Settings &S) { return choose(V, S.Interleave, "0", "1"); }},
+    {"SWITCHES",
+     "[tTHREAD:]STEP:tTHREAD between commas, one for a step, or @FILE, or none",
+     [](Span V, Settings &S) {
+       const char *List = copy(V.trimmed());
+       S.Switches = S.Plan.readSwitches(List) ? List : nullptr;
+       return S.Switches != nullptr;
+     }},
     {"PROTECT", "0, poison or 1",
      [](Span V, Settings &S) {
        return choose(V, S.Protect, "0", "poison", "1");
@@ -197,6 +206,11 @@ void settleSchedule(Settings &S, const State (&States)[OptionCount]) {
   if (Seeded && S.ShareCount > 1 && S.Schedule != Policy::Exhaustive)
     print("warning: %sSHARE does nothing without %sPOLICY=exhaustive", Prefix,
           Prefix);
+  if (S.Switches && !S.Interleave) {
+    print("warning: %sSWITCHES does nothing without %sINTERLEAVE=1", Prefix,
+          Prefix);
+    S.Switches = nullptr;
+  }
   if (S.At || S.AtCode)
     S.Schedule = Policy::Explicit;
   else if (!Seeded)
@@ -274,6 +288,8 @@ void addReplaySettings(Text &Out, const Settings &From) {
   addWord(Out, "AT", From.At);
   addWord(Out, "AT_CODE", From.AtCode);
   addSize(Out, "AT_DEPTH", From.AtDepth);
+  addWord(Out, "INTERLEAVE", From.Interleave ? "1" : nullptr);
+  addWord(Out, "SWITCHES", From.Switches);
   addWord(Out, "PROTECT", Protections[unsigned(From.Protect)]);
   addWord(Out, "VERIFY", Verifications[unsigned(From.Verify)]);
   addSize(Out, "HEAP_LIMIT", From.HeapLimit);

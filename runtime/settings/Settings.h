@@ -33,6 +33,7 @@ struct Settings {
   bool Stats = false;
   bool Trace = false;
   bool ForkPoint = false;
+  bool Interleave = false;
   uint64_t Seed = 0;
   Probability Rate;
   /// Which of how many runs an exhaustive one is, counting from 1.
@@ -47,11 +48,12 @@ struct Settings {
   const char *RateText = nullptr;
   const char *At = nullptr;
   const char *AtCode = nullptr;
+  const char *Switches = nullptr;
   const char *Input = nullptr;
   const char *Symbolizer = nullptr;
   const char *OomDump = nullptr;
   const char *Timeline = nullptr;
-  schedule::Plan Plan; ///< From At and AtCode.
+  schedule::Plan Plan; ///< From At, AtCode and Switches.
 
   bool isSeeded() const {
     return Schedule != Policy::None && Schedule != Policy::Explicit;

@@ -329,6 +329,18 @@ void park(Thread &Self, const Frame &Top) {
   resumeAfterStop(Self);
 }
 
+void parkForTurn(Thread &Self, const Frame &Top) {
+  probeStack();
+  DeferCancellation Deferred;
+  KeepErrno Kept;
+  BlockSignals Blocked;
+  refreshLocals(Self);
+  Self.become({State::Parked, &Top});
+  interleave::offerTurn(Top);
+  pthread_mutex_lock(&ThreadLock);
+  resumeAfterStop(Self);
+}
+
 void waitOnReturn(Thread &Self, StateWord Outside) {
   DeferCancellation Deferred;
   KeepErrno Kept;

@@ -13,6 +13,8 @@ inline bool isAskedToStop() {
 
 /// At a safepoint: lets the collection that is wanted run, and waits for it.
 void park(Thread &Self, const Frame &Top);
+/// At a safepoint of an interleaved run: lets other threads run and collect.
+void parkForTurn(Thread &Self, const Frame &Top);
 
 /// For a thread that has become Running and then seen a StopRequest. Outside is
 /// the state that it came from, or Running if it is between two states.

@@ -24,9 +24,11 @@ void BlockSignals::block(sigset_t &Before) {
   for (int Fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS})
     sigdelset(&Blocked, Fault);
   pthread_sigmask(SIG_BLOCK, &Blocked, &Before);
+  ++interleave::RuntimeDepth;
 }
 
 void BlockSignals::restore(const sigset_t &Before) {
+  --interleave::RuntimeDepth;
   pthread_sigmask(SIG_SETMASK, &Before, nullptr);
 }
 

@@ -3,6 +3,7 @@
 #ifndef SEEDPOINT_THREADS_RUNTIMESCOPE_H
 #define SEEDPOINT_THREADS_RUNTIMESCOPE_H
 
+#include "interleave/Interleave.h"
 #include "threads/Thread.h"
 
 namespace seedpoint {
@@ -33,10 +34,12 @@ class RuntimeScope {
 public:
   explicit RuntimeScope(const char *Function) : Self(ThisThread) {
     probeStack();
-    if (Self && Self->state() == State::Running) [[likely]]
+    if (Self && Self->state() == State::Running) [[likely]] {
       Self->become(State::InRuntime);
-    else
+      ++interleave::RuntimeDepth;
+    } else {
       beginOutside(Function);
+    }
   }
   RuntimeScope(const RuntimeScope &) = delete;
   RuntimeScope &operator=(const RuntimeScope &) = delete;
@@ -45,6 +48,7 @@ public:
       BlockSignals::restore(Before);
       return;
     }
+    --interleave::RuntimeDepth;
     Self->become(State::Running);
     if (Self->DeferredSignals) [[unlikely]]
       releaseSignals();

@@ -167,6 +167,9 @@ void addDetectors(Parser &P, Options &O) {
   P.choice("--protect", "0|poison|1", O.Protect,
            "What becomes of emptied memory (default 1: an access faults)");
   P.flag("--no-verify", O.NoVerify, "Do not check the heap at collections");
+  P.choice("--interleave", "mixed|always|never", O.Interleave,
+           "When threads take turns, and so replay; mixed (the default) leaves "
+           "one seed in four, and 'run', free");
 }
 
 void addOutputs(Parser &P, Options &O) {

@@ -11,8 +11,8 @@ import sys
 from pathlib import Path
 
 # A folder of the runtime may use those before it.
-RUNTIME = """include arch base os unwind results settings schedule run detect
-             heap roots threads inspect collect api""".split()
+RUNTIME = """include arch base os unwind results settings schedule interleave
+             run detect heap roots threads inspect collect api""".split()
 
 # A folder of the plugin may use those listed. "." is the files at the top.
 STEPS = ["early", "late", "verify", "maps"]

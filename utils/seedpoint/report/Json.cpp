@@ -28,7 +28,8 @@ constexpr std::pair<const char *, std::string Run::*> OptionalTexts[] = {
     {"cause", &Run::Cause},     {"place", &Run::Place},
     {"detail", &Run::Detail},   {"policy", &Run::Policy},
     {"process", &Run::Process}, {"varies", &Run::Variation},
-    {"rate", &Run::Rate},       {"fingerprint", &Run::Fingerprint}};
+    {"rate", &Run::Rate},       {"fingerprint", &Run::Fingerprint},
+    {"threads", &Run::Threads}};
 
 Json toJson(const Run &R) {
   Json To;
@@ -239,6 +240,8 @@ static void putReduction(Json &To, const Reduction &R) {
   To["cause"] = R.Cause;
   To["place"] = R.Place;
   To["schedule"] = R.Schedule;
+  if (R.Switches)
+    To["switches"] = *R.Switches;
   To["explanation"] = R.Explanation;
   To["replay"] = R.Replay;
   To["after_rebuild"] = R.AfterRebuild;

@@ -22,6 +22,8 @@ struct Reduction {
   std::string Replay;
   /// A command that names a source line, and no safepoint. It may be empty.
   std::string AfterRebuild;
+  /// Set if the run was interleaved.
+  std::optional<Words> Switches{};
 };
 
 /// What `shrink` made of one run.

@@ -89,6 +89,8 @@ struct Run : Judgement {
   std::string Variation;
   std::string Policy;
   std::string Rate;
+  /// "interleaved", "inexact" or "free"; empty for a program with one thread.
+  std::string Threads;
   std::string Fingerprint;
   Counters Counts;
   double Seconds = 0;

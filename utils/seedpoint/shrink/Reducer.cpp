@@ -17,17 +17,45 @@ constexpr size_t MostInline = 1000;
 /// Linux allows one variable, or the script of `sh -c`, 128 KiB.
 constexpr size_t MostReplayBytes = 100 << 10;
 
-Words spellAll(const Reducer::Entries &List) {
+template <class Item> Words spellAll(const std::vector<Item> &List) {
   Words Spelled;
-  for (const protocol::Entry &E : List)
-    Spelled.push_back(spell(E));
+  for (const Item &Each : List)
+    Spelled.push_back(spell(Each));
   return Spelled;
 }
 
-Reducer::Entries select(const Reducer::Entries &Whole, const Subset &Kept) {
-  Reducer::Entries List;
+template <class Item>
+std::vector<Item> select(const std::vector<Item> &Whole, const Subset &Kept) {
+  std::vector<Item> List;
   for (const size_t I : Kept)
     List.push_back(Whole[I]);
+  return List;
+}
+
+/// With no place to keep a file, the list is given whole however long it is.
+std::string spellList(const Words &Items, std::vector<Descriptor> *Files) {
+  std::string Text = join(Items, ",");
+  if (!Files || Items.size() <= MostInline)
+    return Text;
+  return "@" + pathOf(Files->emplace_back(openMemoryFile(Text)));
+}
+
+Settings spellSchedule(const Reducer::Entries &List,
+                       const std::optional<Reducer::Switches> &Order,
+                       std::vector<Descriptor> *Files) {
+  Settings Variables = {{"SEEDPOINT_AT", spellList(spellAll(List), Files)}};
+  if (Order)
+    Variables.emplace_back("SEEDPOINT_INTERLEAVE", "1");
+  if (Order && !Order->empty())
+    Variables.emplace_back("SEEDPOINT_SWITCHES",
+                           spellList(spellAll(*Order), Files));
+  return Variables;
+}
+
+Reducer::Switches switchesOf(const Record &Recorded) {
+  Reducer::Switches List;
+  for (const MadeSwitch &Each : Recorded.Switches)
+    List.push_back(Each.Made);
   return List;
 }
 
@@ -41,27 +69,30 @@ Reducer::Reducer(Session &Shared, Subject &Program,
                  std::optional<uint64_t> Seed, const Trial &Start,
                  uint64_t &Trials)
     : Shared(Shared), Program(Program), Seed(Seed), Start(Start),
-      Trials(Trials), Wanted(Start.Ruled), Best(Start.Result.Recorded.Entries),
-      BestTrial{{}, Start.Ruled} {}
-
-std::pair<Schedule, Descriptor> Reducer::scheduleOf(const Entries &List) const {
-  std::string Text = join(spellAll(List), ",");
-  Descriptor File;
-  if (List.size() > MostInline) {
-    File = openMemoryFile(Text);
-    Text = "@" + pathOf(File);
-  }
-  Schedule S = Program.scheduleWith({{"SEEDPOINT_AT", Text}});
-  S.Seed = Seed;
-  return {std::move(S), std::move(File)};
+      Trials(Trials), Wanted(Start.Ruled), Whole(Start.Result.Recorded.Entries),
+      Mover(Start.Result.Recorded.Found.MovedBy), Best(Whole),
+      BestTrial{{}, Start.Ruled} {
+  if (Start.Used.isInterleaved() && Start.Result.Recorded.Threaded)
+    Order = switchesOf(Start.Result.Recorded);
 }
 
-Trial Reducer::attempt(const Entries &List) {
+Reducer::Prepared Reducer::scheduleOf(const Entries &List) const {
+  Prepared Made;
+  Made.first = Program.scheduleWith(spellSchedule(List, Order, &Made.second));
+  Made.first.Seed = Seed;
+  return Made;
+}
+
+Trial Reducer::attempt(const Schedule &S, uint32_t Wishes) {
   ++Trials;
   // A part of the schedule may make the program hang, which is another bug.
   const double Seconds =
       10 + 20 * (Start.Result.Seconds + Program.control().Seconds);
-  return Program.attempt(scheduleOf(List).first, {.Seconds = Seconds});
+  return Program.attempt(S, {Wishes, Seconds});
+}
+
+Trial Reducer::attempt(const Entries &List) {
+  return attempt(scheduleOf(List).first);
 }
 
 bool Reducer::isSame(const Ruling &R) const {
@@ -82,19 +113,18 @@ bool Reducer::fails(const Entries &List) {
 /// Most findings name the collection that moved the object, and most need no
 /// other.
 bool Reducer::tryMover() {
-  const protocol::Entry &Mover = Start.Result.Recorded.Found.MovedBy;
-  for (const protocol::Entry &E : Start.Result.Recorded.Entries)
+  for (const protocol::Entry &E : Whole)
     if (isSameMoment(E, Mover))
       return fails({E});
   return false;
 }
 
 bool Reducer::replaysWhole() {
-  if (fails(Start.Result.Recorded.Entries))
+  if (fails(Whole))
     return true;
   // What a broken run prints may be garbage that differs every time.
   MannerRepeats = false;
-  return fails(Start.Result.Recorded.Entries);
+  return fails(Whole);
 }
 
 /// A collection can change how many safepoints follow, as when it frees an
@@ -105,10 +135,10 @@ void Reducer::tryRenumbering(uint64_t MaxTrials) {
   constexpr uint64_t MostTrials = 512;
   const auto Deadline =
       std::chrono::steady_clock::now() + std::chrono::seconds(20);
-  const auto Mover = std::ranges::find_if(Best, [&](const protocol::Entry &E) {
+  const auto Named = std::ranges::find_if(Best, [&](const protocol::Entry &E) {
     return isSameMoment(E, BestTrial.Result.Recorded.Found.MovedBy);
   });
-  const protocol::Entry Harmful = Mover == Best.end() ? Best.back() : *Mover;
+  const protocol::Entry Harmful = Named == Best.end() ? Best.back() : *Named;
   for (uint64_t Step = 1; Step <= std::min(MaxTrials, MostTrials) &&
                           std::chrono::steady_clock::now() < Deadline;
        ++Step) {
@@ -122,16 +152,56 @@ void Reducer::tryRenumbering(uint64_t MaxTrials) {
   }
 }
 
+/// A switch changes how often a waiting thread spins, and so the numbers of its
+/// later safepoints. While the seed still chooses the collections, they follow.
+void Reducer::reduceSeedsSwitches(uint64_t MaxTrials) {
+  const Switches All = *Order;
+  const auto Fails = [&](const Subset &Kept) {
+    std::vector<Descriptor> Files;
+    Schedule S = Start.Used;
+    S.Variables.emplace_back(
+        "SEEDPOINT_SWITCHES",
+        Kept.empty() ? "none" : spellList(spellAll(select(All, Kept)), &Files));
+    const Trial T = attempt(S, protocol::WantEntries);
+    const Record &Recorded = T.Result.Recorded;
+    if (!isSame(T.Ruled) || Recorded.EntriesLost)
+      return false;
+    Order = switchesOf(Recorded);
+    Best = Whole = Recorded.Entries;
+    Mover = Recorded.Found.MovedBy;
+    return true;
+  };
+  minimize(All.size(), Fails, MaxTrials);
+}
+
+void Reducer::reduceSwitches(uint64_t MaxTrials) {
+  const Switches All = *Order;
+  const auto Fails = [&](const Subset &Kept) {
+    auto Before = std::exchange(Order, select(All, Kept));
+    if (fails(Entries(Best)))
+      return true;
+    Order = std::move(Before);
+    return false;
+  };
+  Minimal &= minimize(All.size(), Fails, MaxTrials).Minimal;
+}
+
 bool Reducer::reduce(uint64_t MaxTrials) {
+  // These runs are as slow as the seed's, so they get less of the budget.
+  constexpr uint64_t MostSeededTrials = 64;
+  if (Order)
+    reduceSeedsSwitches(std::min(MaxTrials / 4, MostSeededTrials));
   if (!tryMover() && !replaysWhole())
     return false;
-  const Entries Whole = Best;
+  const Entries All = Best;
   Minimal = minimize(
-                Whole.size(),
-                [&](const Subset &Kept) { return fails(select(Whole, Kept)); },
+                All.size(),
+                [&](const Subset &Kept) { return fails(select(All, Kept)); },
                 MaxTrials)
                 .Minimal;
 
+  if (Order)
+    reduceSwitches(MaxTrials - std::min(MaxTrials, Trials));
   if (Minimal && Best.size() > 1)
     tryRenumbering(MaxTrials - std::min(MaxTrials, Trials));
 
@@ -166,12 +236,11 @@ std::optional<Reducer> Reducer::findSmaller(uint64_t MaxTrials) {
     return true;
   };
   // The run's first harmful collection may come before any that are left.
-  for (const Entries *Whole :
-       {&std::as_const(Best), &Start.Result.Recorded.Entries})
+  for (const Entries *From : {&Best, &Whole})
     if (Other.Best.size() > 1)
       minimize(
-          Whole->size(),
-          [&](const Subset &Kept) { return FailsAtAll(select(*Whole, Kept)); },
+          From->size(),
+          [&](const Subset &Kept) { return FailsAtAll(select(*From, Kept)); },
           MaxTrials / 2);
   // One full collection can do the work of several minor ones.
   for (protocol::Entry E : Best)
@@ -190,16 +259,38 @@ Reduction Reducer::describe() const {
                  printable(trim(BestTrial.Ruled.Detail)),
                  "",
                  ""};
-  const std::string List = join(R.Schedule, ",");
-  if (List.size() <= MostReplayBytes)
-    R.Replay = Program.replay(
-        {Seed, Program.scheduleWith({{"SEEDPOINT_AT", List}}).Variables});
+  if (Order)
+    R.Switches = spellAll(*Order);
+  const Settings Variables = spellSchedule(Best, Order, nullptr);
+  size_t Bytes = 0;
+  for (const auto &[Name, Value] : Variables)
+    Bytes += Value.size();
+  if (Bytes <= MostReplayBytes)
+    R.Replay =
+        Program.replay({Seed, Program.scheduleWith(Variables).Variables});
   return R;
+}
+
+std::string Reducer::describeSwitches(const Record &Traced) {
+  constexpr size_t MostShown = 16;
+  std::string Text;
+  for (size_t I = 0; I < std::min(Traced.Switches.size(), MostShown); ++I) {
+    const auto &[Made, Frames] = Traced.Switches[I];
+    const std::string Stack =
+        describeStack("switched at", Shared.Symbols.resolve(Traced, Frames));
+    Text += fmt::format("{}   (thread {} to thread {}, step {})",
+                        Stack.empty() ? "\n  switched at  its exit" : Stack,
+                        Made.Thread, Made.To, Made.Step);
+  }
+  if (Traced.Switches.size() > MostShown)
+    Text +=
+        fmt::format("\n  and at {} more", Traced.Switches.size() - MostShown);
+  return Text;
 }
 
 Reduction Reducer::explain() {
   Reduction R = describe();
-  auto [S, File] = scheduleOf(Best);
+  auto [S, Files] = scheduleOf(Best);
   const Trial Traced = Program.attempt(S, {protocol::WantStacks});
   const Record &Recorded = Traced.Result.Recorded;
   std::string Text = BestTrial.Ruled.Detail;
@@ -218,8 +309,9 @@ Reduction Reducer::explain() {
         Each.Frames.size() > protocol::MaxFrames)
       Text += describeStack("collected at",
                             Shared.Symbols.resolve(Recorded, Each.Frames)) +
-              describeCollection(Each.When);
+              describeCollection(Each.When, Recorded.Threaded);
   }
+  Text += describeSwitches(Recorded);
   R.Explanation = printable(trim(Text));
   R.AfterRebuild = findRegressionCommand(Recorded);
   return R;
@@ -266,12 +358,12 @@ std::string Reducer::findRegressionCommand(const Record &Recorded) {
                            !Failed.SanitizerReports.empty());
   if (Recorded.Stacks.empty() || (BestTrial.Result.Status == 0 && !HasFinding))
     return "";
-  const auto Mover =
+  const auto Named =
       std::ranges::find_if(Recorded.Stacks, [&](const CollectionStack &S) {
         return isSameMoment(S.When, Recorded.Found.MovedBy);
       });
   const CollectionStack &Stack =
-      Mover == Recorded.Stacks.end() ? Recorded.Stacks.back() : *Mover;
+      Named == Recorded.Stacks.end() ? Recorded.Stacks.back() : *Named;
   const SourceFrames Frames = Shared.Symbols.resolve(Recorded, Stack.Frames);
   const size_t PollFrames =
       Recorded.ManagedHeap ? 0 : countPollFrames(Stack, Recorded);
@@ -284,21 +376,22 @@ std::string Reducer::findRegressionCommand(const Record &Recorded) {
         std::ranges::count(Used, Frames[I].Function, &SourceFrame::Function);
     return I < PollFrames ? 2 : Holds ? 0 : 1;
   };
-  std::vector<size_t> Order;
+  std::vector<size_t> Ranked;
   for (size_t I = 0; I < Frames.size(); ++I)
     if (Frames[I].Line)
-      Order.push_back(I);
-  std::ranges::sort(Order, {}, [&](size_t I) { return std::pair(Rank(I), I); });
+      Ranked.push_back(I);
+  std::ranges::sort(Ranked, {},
+                    [&](size_t I) { return std::pair(Rank(I), I); });
   // Only the innermost holder is better than the poll's own callers.
-  if (!Order.empty() && Rank(Order[0]) == 0)
-    std::ranges::sort(Order.begin() + 1, Order.end(), {},
+  if (!Ranked.empty() && Rank(Ranked[0]) == 0)
+    std::ranges::sort(Ranked.begin() + 1, Ranked.end(), {},
                       [&](size_t I) { return std::pair(I < PollFrames, I); });
   constexpr size_t MostTried = 8;
-  Order.resize(std::min(Order.size(), MostTried));
+  Ranked.resize(std::min(Ranked.size(), MostTried));
 
   // A line that is too hot to collect at would make a poor test.
   const double Seconds = 2 + 10 * BestTrial.Result.Seconds;
-  for (const size_t I : Order) {
+  for (const size_t I : Ranked) {
     const std::string Line =
         fmt::format("{}:{}", fileName(Frames[I].File), Frames[I].Line);
     const Words Ranges = findCodeAt(Line, Recorded.Images, "full");
@@ -312,13 +405,17 @@ std::string Reducer::findRegressionCommand(const Record &Recorded) {
     Schedule S =
         Program.scheduleWith({{"SEEDPOINT_AT_CODE", "@" + pathOf(File)},
                               {"SEEDPOINT_AT_DEPTH", Depth}});
+    // The numbers of steps do not survive a rebuild, but the fixed order may.
+    if (Order)
+      S.Variables.emplace_back("SEEDPOINT_INTERLEAVE", "1");
     S.Seed = Seed;
     const Ruling R = Program.attempt(S, {.Seconds = Seconds}).Ruled;
     if (!Ranges.empty() && R.Cause == Wanted.Cause && R.Place == Wanted.Place)
       return Program.replay(
           {Seed, {}},
-          fmt::format("seedpoint run --at {}{} --", shellQuote(Line),
-                      Depth.empty() ? "" : " --depth " + Depth));
+          fmt::format("seedpoint run --at {}{}{} --", shellQuote(Line),
+                      Depth.empty() ? "" : " --depth " + Depth,
+                      Order ? " --interleave always" : ""));
   }
   return "";
 }

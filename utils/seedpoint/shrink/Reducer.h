@@ -1,4 +1,5 @@
-// Reduces one failure to the collections that it needs, and explains it.
+// Reduces one failure to the collections and switches that it needs, and
+// explains it.
 #ifndef SEEDPOINT_SHRINK_REDUCER_H
 #define SEEDPOINT_SHRINK_REDUCER_H
 
@@ -10,6 +11,7 @@ namespace seedpoint::tool {
 class Reducer {
 public:
   using Entries = std::vector<protocol::Entry>;
+  using Switches = std::vector<protocol::Switch>;
 
   /// `Start` is a failing trial of the program, made with the wishes for
   /// entries and stacks. `Trials` counts the runs that the search makes.
@@ -32,9 +34,14 @@ public:
   Reduction explain();
 
 private:
-  /// The descriptor holds a list that is too long for the environment.
-  std::pair<Schedule, Descriptor> scheduleOf(const Entries &List) const;
+  /// The descriptors hold lists that are too long for the environment.
+  using Prepared = std::pair<Schedule, std::vector<Descriptor>>;
+  Prepared scheduleOf(const Entries &List) const;
+  Trial attempt(const Schedule &S, uint32_t Wishes = 0);
   Trial attempt(const Entries &List);
+  void reduceSeedsSwitches(uint64_t MaxTrials);
+  void reduceSwitches(uint64_t MaxTrials);
+  std::string describeSwitches(const Record &Traced);
   bool isSame(const Ruling &R) const;
   bool fails(const Entries &List);
   bool replaysWhole();
@@ -50,7 +57,12 @@ private:
   uint64_t &Trials;
   /// What a trial must look like to count.
   Ruling Wanted;
+  /// The collections of the run that the search began from, and its mover.
+  Entries Whole;
+  protocol::Entry Mover;
   Entries Best;
+  /// Set if the run was interleaved.
+  std::optional<Switches> Order;
   Trial BestTrial;
   bool MannerRepeats = true;
   bool Minimal = false;

@@ -98,12 +98,15 @@ static int run(const Options &Opts, const RunOptions &At) {
                        "so to replay, repeat this command\n");
   }
 
-  const Settings Changes = {{"SEEDPOINT_AT_CODE", Code},
-                            {"SEEDPOINT_AT_DEPTH", At.Depth},
-                            {"SEEDPOINT_AT", ""},
-                            {"SEEDPOINT_SEED", ""},
-                            {"SEEDPOINT_PROTECT", Opts.Protect},
-                            {"SEEDPOINT_VERIFY", Opts.NoVerify ? "" : "1"}};
+  const Settings Changes = {
+      {"SEEDPOINT_AT_CODE", Code},
+      {"SEEDPOINT_AT_DEPTH", At.Depth},
+      {"SEEDPOINT_AT", ""},
+      {"SEEDPOINT_SEED", ""},
+      {"SEEDPOINT_INTERLEAVE", Opts.Interleave == "always" ? "1" : ""},
+      {"SEEDPOINT_SWITCHES", ""},
+      {"SEEDPOINT_PROTECT", Opts.Protect},
+      {"SEEDPOINT_VERIFY", Opts.NoVerify ? "" : "1"}};
   const Outcome O = runInForeground(Opts.Command, Changes);
 
   Symbolizer Symbols;

@@ -53,8 +53,9 @@ std::string titleOf(const Reduction &R) {
 
 void render(const Reduction &R, Page &Out) {
   if (R.Schedule.empty())
-    Out.item(
-        "it needs no scheduled collection: the detectors alone make it fail");
+    Out.item(fmt::format("it needs no scheduled collection: the {} it fail",
+                         R.Switches ? "order of its threads makes"
+                                    : "detectors alone make"));
   Out.block(R.Explanation);
   Out.command("replay", R.Replay);
   Out.command("after a rebuild", R.AfterRebuild);
@@ -106,13 +107,19 @@ ExitStatus shrinkRun(Session &Shared, Subject &Program, const Trial &Start,
               Verdict::Fail);
   if (!First.Process.empty())
     Out.item("in " + First.Process);
-  Out.item(
-      fmt::format("shrunk from {} to {} in {}{}",
-                  counted(Start.Result.Recorded.Entries.size(), "collection"),
-                  Result.Same.Schedule.size(), counted(Result.Trials, "run"),
-                  stopRequested()  ? "; it was interrupted"
-                  : Result.Minimal ? ""
-                                   : "; --max-trials stopped it early"));
+  std::string Switches;
+  if (const size_t Before = Start.Result.Recorded.Switches.size();
+      Result.Same.Switches)
+    Switches =
+        fmt::format(", and from {} of threads to {},",
+                    counted(Before, "switch"), Result.Same.Switches->size());
+  Out.item(fmt::format(
+      "shrunk from {} to {}{} in {}{}",
+      counted(Start.Result.Recorded.Entries.size(), "collection"),
+      Result.Same.Schedule.size(), Switches, counted(Result.Trials, "run"),
+      stopRequested()  ? "; it was interrupted"
+      : Result.Minimal ? ""
+                       : "; --max-trials stopped it early"));
   render(Result.Same, Out);
   if (Result.Other) {
     Out.heading(
@@ -134,8 +141,14 @@ ExitStatus shrinkFirst(Session &Shared, uint64_t Seed, uint64_t MaxTrials,
       continue;
     Subject Program(Shared, Input);
     Trial Start;
+    constexpr uint32_t Wishes = protocol::WantEntries | protocol::WantStacks;
+    // Only a run whose threads take turns is sure to fail again, so even a seed
+    // that a sweep leaves free is tried in that way first.
     Result.Start =
-        Program.run(Seed, protocol::WantEntries | protocol::WantStacks, &Start);
+        Program.run(Seed, Wishes, &Start, /*InterleaveAnySeed=*/true);
+    if (Result.Start.Result != Verdict::Fail && Start.Used.isInterleaved() &&
+        leavesFree(Seed, Shared.Opts))
+      Result.Start = Program.run(Seed, Wishes, &Start);
     if (Result.Start.Result == Verdict::Fail && !Result.Start.Independent)
       return shrinkRun(Shared, Start.Alone ? *Start.Alone : Program, Start,
                        MaxTrials, Result, Out);

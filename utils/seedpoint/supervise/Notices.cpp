@@ -110,6 +110,7 @@ template <class T> bool take(std::string_view &Bytes, T &Into) {
 
 void readNotices(const Descriptor &File, uint64_t Offset, Record &Into) {
   std::map<pid_t, size_t> ByPid;
+  pid_t Deadlocked = 0;
   for (const uint64_t End = Offset + protocol::MaxNoticeBytes; Offset < End;) {
     protocol::Notice Head;
     const std::string HeadBytes = readAt(File, sizeof Head, Offset);
@@ -141,6 +142,27 @@ void readNotices(const Descriptor &File, uint64_t Offset, Record &Into) {
         Sender->Ending = "stopped by AddressSanitizer";
       if (Into.SanitizerReports.size() < MostReportBytes)
         Into.SanitizerReports.append(Body) += '\n';
+    } else if (Head.About == protocol::Topic::Threaded) {
+      Into.Threaded = true;
+    } else if (Head.About == protocol::Topic::Inexact) {
+      if (Into.WhyInexact.empty())
+        Into.WhyInexact = firstBytes(Body, 200);
+    } else if (Head.About == protocol::Topic::Switched) {
+      if (MadeSwitch S = {}; take(Body, S.Made)) {
+        if (protocol::Stack Where; take(Body, Where))
+          S.Frames.assign(Where.Frames,
+                          Where.Frames + std::min<uint64_t>(
+                                             Where.Depth, protocol::MaxFrames));
+        Into.Switches.push_back(S);
+      }
+    } else if (Head.About == protocol::Topic::Stuck) {
+      if (protocol::StuckThread T;
+          (!Deadlocked || Deadlocked == Head.Pid) && take(Body, T)) {
+        Deadlocked = Head.Pid;
+        std::end(T.Reason)[-1] = '\0';
+        T.Where.Depth = std::min<uint64_t>(T.Where.Depth, protocol::MaxFrames);
+        Into.Stuck.push_back(T);
+      }
     } else if (CollectionStack S = {};
                Head.About == protocol::Topic::Collection &&
                take(Body, S.When)) {

@@ -74,6 +74,10 @@ void addGuests(const Descriptor &File, Record &R) {
     for (protocol::Place &Where : S->Frames)
       if (Where.Image < protocol::MaxImages)
         Where.Image += R.Images.size();
+  for (protocol::StuckThread &Each : R.Stuck)
+    for (protocol::Place &Where : Each.Where.Frames)
+      if (Where.Image < protocol::MaxImages)
+        Where.Image += R.Images.size();
   readImages(File, Start + Bytes, Others.ImageCount, R.Images);
 }
 
@@ -123,13 +127,13 @@ Record ResultFile::read() const {
   R.Found = Header.Found;
   bound(R.Found);
   readImages(File, HeaderBytes, Header.ImageCount, R.Images);
+  readNotices(File, protocol::resultBytes(SiteCapacity, EntryCapacity), R);
   addGuests(File, R);
   R.ManagedHeap = Header.ManagedHeap;
   R.Warnings =
       readAt(File, std::min(Header.MessageBytes, sizeof Header.Messages),
              offsetof(protocol::Result, Messages));
   std::erase(R.Warnings, '\0');
-  readNotices(File, protocol::resultBytes(SiteCapacity, EntryCapacity), R);
   R.Sites = readArray<protocol::Site>(File, protocol::SitesOffset,
                                       std::min(Header.SiteCount, SiteCapacity));
   R.Entries =
@@ -146,10 +150,10 @@ Record ResultFile::read() const {
 bool isScheduleVariable(std::string_view Name) {
   constexpr std::string_view Prefix = "SEEDPOINT_";
   constexpr std::string_view Suffixes[] = {
-      "SEED",     "RATE",      "POLICY",    "AT",          "AT_CODE",
-      "AT_DEPTH", "PROTECT",   "VERIFY",    "EXPLAIN",     "FORK_POINT",
-      "INPUT",    "SERVER_FD", "RESULT_FD", "RESULT_PATH", "RUN_PATH",
-      "PADDING",  "PADDING_2", "SHARE"};
+      "SEED",        "RATE",       "POLICY",   "AT",        "AT_CODE",
+      "AT_DEPTH",    "INTERLEAVE", "SWITCHES", "PROTECT",   "VERIFY",
+      "EXPLAIN",     "FORK_POINT", "INPUT",    "SERVER_FD", "RESULT_FD",
+      "RESULT_PATH", "RUN_PATH",   "PADDING",  "PADDING_2", "SHARE"};
   return Name.starts_with(Prefix) &&
          std::ranges::count(Suffixes, Name.substr(Prefix.size()));
 }
@@ -160,6 +164,10 @@ std::string spell(const protocol::Entry &E) {
   if (E.What != protocol::Kind::Minor)
     Text += fmt::format(":{}", protocol::KindNames[size_t(E.What)]);
   return Text;
+}
+
+std::string spell(const protocol::Switch &S) {
+  return fmt::format("t{}:{}:t{}", S.Thread, S.Step, S.To);
 }
 
 void checkProtocolVersion(uint32_t Version) {

@@ -29,6 +29,12 @@ struct CollectionStack {
   std::vector<protocol::Place> Frames;
 };
 
+struct MadeSwitch {
+  protocol::Switch Made;
+  /// Empty unless stacks were wanted.
+  std::vector<protocol::Place> Frames;
+};
+
 /// The program could have overwritten any of it, so every string here has been
 /// terminated, and every count and enumerator bounded.
 struct Record {
@@ -51,6 +57,13 @@ struct Record {
   /// In the order that they started. One that a server forked is not listed.
   std::vector<Program> Programs;
   std::vector<CollectionStack> Stacks;
+  /// Whether any of the run's processes started a thread.
+  bool Threaded = false;
+  std::vector<MadeSwitch> Switches;
+  /// Why an interleaved run will not replay, or "".
+  std::string WhyInexact;
+  /// The threads of a deadlock.
+  std::vector<protocol::StuckThread> Stuck;
   /// What the runtime would have printed as warnings.
   std::string Warnings;
   std::string SanitizerReports;
@@ -81,6 +94,8 @@ bool isScheduleVariable(std::string_view Name);
 
 /// An entry as SEEDPOINT_AT spells it.
 std::string spell(const protocol::Entry &E);
+/// A switch as SEEDPOINT_SWITCHES spells it.
+std::string spell(const protocol::Switch &S);
 
 /// Fails unless the program's runtime speaks this tool's protocol.
 void checkProtocolVersion(uint32_t Version);

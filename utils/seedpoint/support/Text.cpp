@@ -137,7 +137,10 @@ std::string grouped(uint64_t Count) {
 }
 
 std::string counted(uint64_t Count, std::string_view Noun) {
-  return fmt::format("{} {}{}", grouped(Count), Noun, Count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", grouped(Count), Noun,
+                     Count == 1             ? ""
+                     : Noun.ends_with("ch") ? "es"
+                                            : "s");
 }
 
 std::optional<uint64_t> parseDecimal(std::string_view Text) {

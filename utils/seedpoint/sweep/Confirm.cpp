@@ -26,7 +26,7 @@ std::optional<Judgement> Subject::compareControls(const Outcome &First,
   if (const auto Ruled = judgeEnding(Again, Opts.Bounds, Shared.Symbols))
     return blameControl(*Ruled);
   const auto Ruled = judgeDifference(Again, First, Input, comparesOutput());
-  if (!Ruled)
+  if (!Ruled || (Again.Status == First.Status && orderDecidesOutput()))
     return std::nullopt;
   return Judgement{
       Verdict::Infra, "the program is nondeterministic", Input.Name,

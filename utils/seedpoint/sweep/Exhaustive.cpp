@@ -20,10 +20,13 @@ static constexpr uint64_t ProbeCollections = 256;
 static constexpr double ProbeSeconds = 3;
 
 Schedule Subject::scheduleForShare(uint64_t Index, uint64_t Count) const {
-  return scheduleWith(
-      {{"SEEDPOINT_SEED", "1"},
-       {"SEEDPOINT_POLICY", "exhaustive"},
-       {"SEEDPOINT_SHARE", fmt::format("{}/{}", Index, Count)}});
+  Schedule S =
+      scheduleWith({{"SEEDPOINT_SEED", "1"},
+                    {"SEEDPOINT_POLICY", "exhaustive"},
+                    {"SEEDPOINT_SHARE", fmt::format("{}/{}", Index, Count)}});
+  // Only one order of threads gives every run the same path.
+  chooseThreads(Index, /*AnySeed=*/true, S);
+  return S;
 }
 
 void Subject::takeCensus() {

@@ -86,12 +86,22 @@ std::string withErrors(const std::string &Text, const Observed &O) {
                      replaceAll(Errors, "\n", "\n  "));
 }
 
+std::string explainDeadlock(const Record &R, Symbolizer &Symbols) {
+  std::string Text = R.Found.Message;
+  for (const protocol::StuckThread &Each : R.Stuck)
+    Text += fmt::format("\n  thread {} waits {}", Each.Number, Each.Reason) +
+            describeStack("  at", Symbols.resolve(R, Each.Where));
+  return Text;
+}
+
 std::string explain(const Record &R, Symbolizer &Symbols) {
   const protocol::Finding &F = R.Found;
+  if (F.What == protocol::Fault::Deadlock)
+    return explainDeadlock(R, Symbols);
   std::string Text = fmt::format(
       "{} ({}safepoint {})",
       *F.Message ? F.Message : protocol::FaultNames[size_t(F.What)],
-      F.Thread ? fmt::format("thread {}, ", F.Thread) : "", F.Safepoint);
+      F.Threaded ? fmt::format("thread {}, ", F.Thread) : "", F.Safepoint);
   const auto Add = [&](const char *Label, const protocol::Stack &Stack,
                        const std::string &Remark = "") {
     const SourceFrames Frames = Symbols.resolve(R, Stack);
@@ -101,9 +111,13 @@ std::string explain(const Record &R, Symbolizer &Symbols) {
   Add(isDetected(F) ? "used at" : "stopped at", F.Used);
   Add("stored at", F.Stored);
   Add(F.WasFreed ? "freed at" : "moved at", F.Moved,
-      describeCollection(F.MovedBy));
+      describeCollection(F.MovedBy, F.Threaded));
   Add("allocated at", F.Allocated);
   Add("noticed at", F.Noticed);
+  if (F.Threaded && F.Used.Depth && F.MovedBy.What != protocol::Kind::None)
+    Text +=
+        fmt::format("\n  thread {} lost the object, and thread {} collected",
+                    F.Thread, F.MovedBy.Thread);
   return Text;
 }
 
@@ -141,13 +155,13 @@ std::string describeOutputs(const Output &Control, const Output &Ours) {
 
 } // namespace
 
-std::string describeCollection(const protocol::Entry &When) {
+std::string describeCollection(const protocol::Entry &When, bool Threaded) {
   if (When.What == protocol::Kind::None)
     return "";
-  return fmt::format(
-      "   ({} collection, safepoint {}{})",
-      When.What == protocol::Kind::Full ? "full" : "minor", When.Safepoint,
-      When.Thread ? fmt::format(" of thread {}", When.Thread) : "");
+  return fmt::format("   ({} collection, safepoint {}{})",
+                     When.What == protocol::Kind::Full ? "full" : "minor",
+                     When.Safepoint,
+                     Threaded ? fmt::format(" of thread {}", When.Thread) : "");
 }
 
 std::vector<Diagnostic> diagnosticsOf(const Outcome &O, Symbolizer &Symbols) {

@@ -32,7 +32,7 @@ Ruling judgeDiagnostic(const Diagnostic &D, const Outcome &O,
                        Symbolizer &Symbols);
 
 /// "   (full collection, safepoint 262)", or "" if it is not known.
-std::string describeCollection(const protocol::Entry &When);
+std::string describeCollection(const protocol::Entry &When, bool Threaded);
 
 std::optional<Ruling> judgeExpectation(const Observed &O, const Case &C);
 

@@ -62,6 +62,7 @@ std::map<std::string, std::string> Options::describe() const {
       {"--control-only", Flag(ControlOnly)},
       {"--policy", Policy},
       {"--rate", Rate ? spellRate(*Rate) : ""},
+      {"--interleave", Interleave == "mixed" ? "" : Interleave},
       {"--protect", Protect},
       {"--no-verify", Flag(NoVerify)},
       {"--seed-env", SeedVariable},

@@ -15,6 +15,7 @@ struct Options {
 
   std::string Policy = "mixed";
   std::optional<double> Rate;
+  std::string Interleave = "mixed";
   std::string Protect = "1";
   bool NoVerify = false;
   /// Empty values for the schedule's variables that our own environment had

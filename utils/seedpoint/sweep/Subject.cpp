@@ -23,6 +23,14 @@ static constexpr const char *AddressAdvice =
     "Otherwise it depends on when weak references are cleared or finalizers "
     "run.";
 
+std::string Schedule::find(std::string_view Name) const {
+  std::string Found;
+  for (const auto &[Each, Value] : Variables)
+    if (Each == Name)
+      Found = Value;
+  return Found;
+}
+
 Session::Session(const Options &Opts) : Opts(Opts) {
   if (Opts.hasCorpus())
     Inputs = loadCorpus(Opts.Files, Opts.Part, {Opts.JsonPath, Opts.JUnitPath});
@@ -252,6 +260,9 @@ std::optional<Ruling> Subject::judgeControl() {
           "\nwithout the detectors, the control run ends with " + Plain;
     }
   }
+  if (Control.CutOff == Cut::Time)
+    if (auto Deadlock = findControlDeadlock())
+      return Deadlock;
   if (Ruled)
     return Ruled;
   Ruled = judgeExpectation(Control, Input);
@@ -304,13 +315,15 @@ Trial Subject::attempt(const Schedule &S, const TrialOptions &How) {
   L.Afresh = How.Afresh;
   L.Bounds.Seconds =
       std::min(L.Bounds.Seconds, How.Seconds.value_or(L.Bounds.Seconds));
-  Trial T = {Starter->run(L), {}};
+  Trial T = {Starter->run(L), {}, nullptr, S};
   const Record &Recorded = T.Result.Recorded;
   std::optional<Ruling> Ruled =
       judgeEnding(T.Result, L.Bounds, Shared.Symbols, &UsualDiagnostics);
   if (!Ruled) {
     Ruled = judgeDifference(T.Result, How.Afresh ? freshControl() : Control,
                             Input, comparesOutput());
+    if (Ruled && T.Result.Status == Control.Status)
+      Ruled = reconsiderOutput(T, How.Afresh, *Ruled);
     if (Ruled && Recorded.ManagedHeap && Recorded.Totals.Moved &&
         Opts.Protect == "1")
       Ruled->Detail = std::string(trim(Ruled->Detail + "\n" + AddressAdvice));
@@ -335,13 +348,16 @@ static void takeCounts(const Outcome &O, Run &Into) {
     Into.Fingerprint = fmt::format("{:016x}", Totals.Fingerprint);
 }
 
-Run Subject::run(std::optional<uint64_t> Seed, uint32_t Wishes, Trial *Made) {
+Run Subject::run(std::optional<uint64_t> Seed, uint32_t Wishes, Trial *Made,
+                 bool InterleaveAnySeed) {
   Run R;
   R.File = Input.Name;
   R.Variant = Input.Variant;
   R.Seed = Seed;
   R.Id = R.makeId();
-  const Schedule S = Settled ? ControlSchedule : scheduleFor(*Seed, R);
+  Schedule S = Settled ? ControlSchedule : scheduleFor(*Seed, R);
+  if (!Settled)
+    chooseThreads(*Seed, InterleaveAnySeed, S);
   R.Replay = replay(S);
 
   Trial Own;
@@ -353,6 +369,7 @@ Run Subject::run(std::optional<uint64_t> Seed, uint32_t Wishes, Trial *Made) {
     } else {
       T = attempt(S, {Wishes});
       takeCounts(T.Result, R);
+      R.Threads = describeThreads(T);
       if (T.Result.CutOff == Cut::None)
         noteCoverage(T.Result.Recorded);
       if (Opts.isExhaustive())

@@ -36,6 +36,10 @@ private:
 struct Schedule {
   std::optional<uint64_t> Seed; // for a runtime of the program's own
   Settings Variables;
+
+  /// Empty if the variable is not set.
+  std::string find(std::string_view Name) const;
+  bool isInterleaved() const { return find("SEEDPOINT_INTERLEAVE") == "1"; }
 };
 
 class Subject;
@@ -46,10 +50,14 @@ struct Trial {
   /// If the failure was traced to one of a runner's programs: that program,
   /// whose run alone this is.
   std::shared_ptr<Subject> Alone{};
+  Schedule Used{};
 };
 
 /// Marks a control's failure as one that no seed is to blame for.
 Judgement blameControl(Judgement J);
+
+/// Whether a sweep lets the threads of this seed's run race.
+bool leavesFree(uint64_t Seed, const Options &Opts);
 
 /// How a trial is made, beyond its schedule.
 struct TrialOptions {
@@ -73,7 +81,7 @@ public:
   /// Makes a seed's run, or with no seed reports the control's. A caller that
   /// takes the trial confirms a failure for itself.
   Run run(std::optional<uint64_t> Seed, uint32_t Wishes = 0,
-          Trial *Made = nullptr);
+          Trial *Made = nullptr, bool InterleaveAnySeed = false);
 
   /// The detectors, and `Variables`.
   Schedule scheduleWith(Settings Variables) const;
@@ -117,6 +125,15 @@ private:
   void takeCensus();
   Share shareOf(const Outcome &O) const;
 
+  // In Threads.cpp.
+  void chooseThreads(uint64_t Seed, bool AnySeed, Schedule &S) const;
+  std::string describeThreads(const Trial &T);
+  Outcome runUncollected(const Schedule &Order, bool Afresh = false);
+  std::optional<Ruling> findControlDeadlock();
+  bool orderDecidesOutput();
+  std::optional<Ruling> reconsiderOutput(const Trial &T, bool Afresh,
+                                         const Ruling &Different);
+
   // In Runner.cpp.
   std::optional<Trial> failAlone(const Program &P, const Schedule &S,
                                  uint32_t Wishes) const;
@@ -141,7 +158,8 @@ private:
   bool OutputVaries = false;
   std::optional<Judgement> Settled;
 
-  std::once_flag MadeFreshControl, TriedLayouts;
+  std::once_flag MadeFreshControl, TriedLayouts, TriedOrders;
+  bool OrderDecides = false;
   Outcome FreshControl;
   std::optional<Judgement> LayoutVerdict;
   std::mutex VariationsMutex;

@@ -1,0 +1,110 @@
+#include "interleave/Deadlock.h"
+
+#include "interleave/Hooks.h"
+#include "os/Process.h"
+#include "os/Signals.h"
+
+#include <initializer_list>
+#include <sys/time.h>
+
+namespace seedpoint::interleave {
+namespace {
+
+bool isHandled(int Signal) {
+  struct sigaction Action;
+  return sigaction(Signal, nullptr, &Action) == 0 &&
+         Action.sa_handler != SIG_DFL && Action.sa_handler != SIG_IGN;
+}
+
+bool handlesSignalsFromOutside() {
+  for (int Signal = 1; Signal < NSIG; ++Signal)
+    if (!fatalSignalName(Signal) && isHandled(Signal))
+      return true;
+  return false;
+}
+
+/// The handler may jump out of any wait, or exit.
+bool expectsAlarm() {
+  itimerval Timer = {};
+  getitimer(ITIMER_REAL, &Timer);
+  return (Timer.it_value.tv_sec || Timer.it_value.tv_usec) &&
+         isHandled(SIGALRM);
+}
+
+const Participant *blockerOf(const Participant *Thread) {
+  return Thread && Thread->IsWaiting && Thread->Waiting.Blocker &&
+                 Thread->Waiting.Until.Virtual == Never && !canRun(*Thread)
+             ? Thread->Waiting.Blocker(*Thread)
+             : nullptr;
+}
+
+/// The thread with the lowest number in some cycle, or null.
+const Participant *findCycle() {
+  for (const Participant *First : TheTurns.Live) {
+    const Participant *Next = blockerOf(First);
+    if (Next == First)
+      continue;
+    for (size_t Links = TheTurns.Live.size();
+         Links && Next && Next->Number > First->Number; --Links)
+      Next = blockerOf(Next);
+    if (Next == First)
+      return First;
+  }
+  return nullptr;
+}
+
+protocol::StuckThread describe(const Participant &Thread) {
+  protocol::StuckThread Out = {Thread.Number, {}, {}};
+  const Wait &What = Thread.Waiting;
+  const Participant *Blocker = What.Blocker ? What.Blocker(Thread) : nullptr;
+  Text Reason(Out.Reason);
+  Reason.add("%s", What.Reason);
+  if (Blocker && What.Cancellable)
+    Reason.add(" thread %u", Blocker->Number);
+  else if (Blocker)
+    Reason.add(" that thread %u holds", Blocker->Number);
+  stackOf(Thread, Out.Where);
+  return Out;
+}
+
+} // namespace
+
+bool isDeadlock() {
+  bool HandlersCanEnd = false;
+  for (const Participant *Each : TheTurns.Live) {
+    if (Each->Waiting.Ends == EndedBy::Outside || canRun(*Each))
+      return false;
+    HandlersCanEnd |= Each->Waiting.Ends == EndedBy::Handlers;
+  }
+  // A thread that was not seen to start may yet end a wait.
+  return !(HandlersCanEnd && handlesSignalsFromOutside()) && !expectsAlarm() &&
+         liveThreads() == TheTurns.Live.size() + 1 + TheTurns.MainHasLeft;
+}
+
+bool hasCycle() { return findCycle(); }
+
+void reportDeadlock() {
+  Vector<const Participant *> Order;
+  const auto Add = [&](const Participant *Thread) {
+    for (const Participant *Each : Order)
+      if (Each == Thread)
+        return false;
+    Order.push(Thread);
+    return true;
+  };
+  for (const Participant *Each = findCycle(); Each && Add(Each);)
+    Each = blockerOf(Each);
+  // A thread that only joins another is seldom the one at fault.
+  for (bool Joins : {false, true})
+    for (const Participant *Each : TheTurns.Live)
+      if (const Wait &What = Each->Waiting;
+          Each->IsWaiting && !canRun(*Each) && What.Until.Virtual == Never &&
+          (What.Blocker && What.Cancellable) == Joins)
+        Add(Each);
+  Vector<protocol::StuckThread> Threads;
+  for (const Participant *Each : Order)
+    Threads.push(describe(*Each));
+  TheTurns.OnDeadlock(Threads.begin(), Threads.size());
+}
+
+} // namespace seedpoint::interleave
