@@ -8,16 +8,10 @@
 // RUN: SEEDPOINT_SYMBOLIZER=0 ./roots
 // RUN: seedpoint heap roots.heapsnapshot --why handled | FileCheck %s --check-prefix=RAW
 // RAW: handle in roots+0x{{[0-9a-f]+}}
-#include "case.h"
+#include "Inputs/named.h"
 
 #include <pthread.h>
 #include <semaphore.h>
-
-// Each of these has a type of its own, so that its path is printed.
-static sp_ref named(const char *name, size_t bytes) {
-  sp_type type = {SP_ABI_VERSION, 8, name, {.size = bytes}};
-  return sp_alloc(sp_type_new(&type), 0);
-}
 
 struct Holder {
   long tag;

@@ -177,7 +177,8 @@ SnapshotWriter::Edge SnapshotWriter::edgeFrom(Ref Object, Slot Field, Node To) {
     return {Element, (Offset - Type->head.size) / Type->element.size, To};
   if (Offset >= MostNamedOffset)
     return {Element, Offset / WordBytes, To};
-  return {Property, Strings.offset(Offset), To};
+  return {Property,
+          Strings.offset(Offset, Field.isAmbiguous() ? " (union)" : ""), To};
 }
 
 /// Calls Visit(MakeEdge) for each edge of a node, and then Done(Node, Ref,

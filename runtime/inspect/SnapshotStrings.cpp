@@ -62,7 +62,7 @@ void SnapshotStrings::write(JsonStream &Out, const char *Program) const {
     case Form::Plain:
       break;
     case Form::Offset:
-      Whole.add("+%lu", E.Detail);
+      Whole.add("+%lu%s", E.Detail, E.Text);
       break;
     case Form::Numbered:
       Whole.add("%s %lu", E.Text, E.Detail);

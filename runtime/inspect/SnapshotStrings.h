@@ -18,8 +18,10 @@ public:
   ~SnapshotStrings();
 
   uint32_t plain(const char *Text) { return find(Text, Form::Plain, 0); }
-  /// +16
-  uint32_t offset(uint64_t Bytes) { return find("", Form::Offset, Bytes); }
+  /// +16, and then the remark
+  uint32_t offset(uint64_t Bytes, const char *Remark) {
+    return find(Remark, Form::Offset, Bytes);
+  }
   /// thread 2
   uint32_t numbered(const char *Kind, uint64_t Number) {
     return find(Kind, Form::Numbered, Number);

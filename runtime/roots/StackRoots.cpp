@@ -154,7 +154,8 @@ public:
         if (Site.HasMark && checkMark(wordAt(Site.Mark, F)))
           return finish(revisitOldFrames());
         if (visitFrame(Site, F, Visitor) ||
-            (Site.HasPins && IsMinor && pinsYoungObject(Site, F, Visitor)))
+            (Site.HasPins && (IsMinor || Visitor.SeesPins) &&
+             pinsYoungObject(Site, F, Visitor)))
           YoungLimit = F.SP;
         if (Site.HasSharedRoots && Remembers)
           Stack.SharedFrames.push(F);
