@@ -36,7 +36,7 @@ void CollectionTurn::runStopped(CollectionPlan Plan, uint64_t StartedAt) {
   Totals.pause_longest_ns = greatest(Totals.pause_longest_ns, Pause);
   if (!Publishes)
     return;
-  Event.kind = Plan.What == Kind::Full ? SP_FULL : SP_MINOR;
+  Event.kind = Done.WholeHeap ? SP_FULL : SP_MINOR;
   Event.cause = int(Plan.Why);
   Event.start_ns = StartedAt;
   Event.end_ns = StartedAt + Pause;

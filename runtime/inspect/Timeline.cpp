@@ -18,7 +18,8 @@
 namespace seedpoint::inspect {
 namespace {
 
-constexpr char Ending[] = "\n]}\n";
+/// Some releases of Perfetto stop at the first key that they do not know.
+constexpr char Ending[] = "\n],\"seedpoint_format\":1}\n";
 
 void addMicroseconds(Text &Out, const char *Key, uint64_t Nanoseconds) {
   Out.add(",\"%s\":%lu.%03lu", Key, Nanoseconds / 1000, Nanoseconds % 1000);
@@ -113,7 +114,7 @@ int Timeline::adopt(const char *Name) {
     Error = errno;
   if (!Error) {
     JsonStream Out(New);
-    Out.raw("{\"seedpoint_format\":1,\"traceEvents\":[\n"
+    Out.raw("{\"traceEvents\":[\n"
             "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":");
     Out.number(getpid());
     Out.raw(",\"args\":{\"name\":");
