@@ -32,13 +32,23 @@ static void by_naked(void *what) {
   naked(((Switch *)what)->from, *((Switch *)what)->to);
 }
 
-// Each switch is made in the next of four ways, one with no wrapper.
+// This is native with no annotation, since only sp_stack_switch calls it.
+static void by_anything(void *what) {
+  EXPECT(what);
+  switch_stacks(((Switch *)what)->from, *((Switch *)what)->to);
+}
+
+// Each switch is made in the next of several ways, the last two with no wrapper.
 static void transfer(void **from, void **to) {
   static void (*const ways[])(void *) = {by_native, by_instrumented, by_naked};
   static _Atomic unsigned turn;
-  unsigned way = turn++ * 2654435761U >> 30;
+  unsigned way = (turn++ * 2654435761U >> 16) % 6;
   if (way < 3)
     sp_stack_switch(ways[way], &(Switch){from, to});
+  else if (way == 3)
+    sp_stack_switch(by_anything, &(Switch){from, to});
+  else if (way == 4)
+    naked(from, *to);
   else
     switch_stacks(from, *to);
 }

@@ -10,11 +10,25 @@
 
 namespace seedpoint {
 
+/// What only sp_stack_switch calls must stay outside, or a switch by inline
+/// assembly or by a jump would go unseen.
+static bool onlySwitches(Function &F) {
+  auto IsHow = [](const Use &U) {
+    return isCallTo(U.getUser(), EntryPoint::sp_stack_switch) &&
+           U.getOperandNo() == 0;
+  };
+  return F.hasLocalLinkage() && !F.use_empty() &&
+         !F.hasFnAttribute(PreparedAttribute) && all_of(F.uses(), IsHow) &&
+         !mentionsManaged(F) &&
+         none_of(collect<CallBase>(F),
+                 [](CallBase *Call) { return isRuntimeCall(*Call); });
+}
+
 void markNative(Module &M) {
   // Coverage and profiling code runs before the image is registered.
   for (Function &F : M)
     if (F.hasFnAttribute(Attribute::Naked) ||
-        F.getName().starts_with("__llvm_"))
+        F.getName().starts_with("__llvm_") || onlySwitches(F))
       F.addFnAttr(NativeAttribute);
   // A resolver runs before its thread has thread-local storage.
   for (GlobalIFunc &Indirect : M.ifuncs())

@@ -53,7 +53,8 @@ static bool mayBeForeign(const CallBase &Call) {
   Function *Callee = calleeOf(Call);
   bool IsOurs = Callee && !Callee->isDeclarationForLinker() &&
                 !Callee->isInterposable() &&
-                !Callee->hasFnAttribute(ForeignAttribute);
+                !Callee->hasFnAttribute(ForeignAttribute) &&
+                !maySwitchUnseen(Call);
   // The callers of a function that promises not to collect have no record.
   return !IsOurs && !isRuntimeCall(Call) && !passesReferences(Call) &&
          !Call.getFunction()->hasFnAttribute(LeafAttribute) &&

@@ -4,7 +4,25 @@
 #include "support/Callees.h"
 #include "support/Managed.h"
 
+#include "llvm/Support/Regex.h"
+
 namespace seedpoint {
+
+/// Whether it is assembly that loads the stack pointer.
+static bool loadsStackPointer(Function &F) {
+  static const Regex Load("(mov|xchg)q?[[:space:]]([^;\n]*,[[:space:]]*%rsp|"
+                          "[[:space:]]*r?sp[[:space:]]*,)",
+                          Regex::IgnoreCase);
+  return isAssembly(F) && any_of(collect<CallBase>(F), [](CallBase *Call) {
+           auto *Text = dyn_cast<InlineAsm>(Call->getCalledOperand());
+           return Text && Load.match(Text->getAsmString());
+         });
+}
+
+bool maySwitchUnseen(const CallBase &Call) {
+  Function *Callee = calleeOf(Call);
+  return Callee && loadsStackPointer(*Callee);
+}
 
 /// The second pair is all that Boost.Context switches with.
 bool switchesStacks(const CallBase &Call) {
@@ -26,8 +44,9 @@ CallBase &routeSwitch(CallBase &Call) {
 }
 
 void routeSwitches(Function &F) {
+  // Nothing would bring the thread in where a native getcontext returns again.
   for (CallBase *Call : collect<CallBase>(F))
-    if (switchesStacks(*Call))
+    if (switchesStacks(*Call) && externalName(*Call) != "setcontext")
       routeSwitch(*Call);
 }
 

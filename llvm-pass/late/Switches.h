@@ -7,6 +7,9 @@
 
 namespace seedpoint {
 
+/// Whether the callee is naked and may switch. It is then called as foreign.
+bool maySwitchUnseen(const CallBase &Call);
+
 bool switchesStacks(const CallBase &Call);
 
 /// Replaces such a call by one that tells the runtime, and returns that.

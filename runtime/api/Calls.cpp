@@ -5,7 +5,7 @@
 #include "api/Callbacks.h"
 #include "api/Safepoints.h"
 #include "threads/Cleanups.h"
-#include "threads/Switches.h"
+#include "threads/QuickSwitch.h"
 #include "threads/Transitions.h"
 
 using namespace seedpoint;
@@ -20,19 +20,19 @@ static void countLeaving(const Transition &Call) {
     withVectors([&] { seedpointPoll(Caller); });
 }
 
+extern "C" bool seedpointBeginSwitch(Transition &Call) {
+  return departQuickly(Call) || beginSwitch(Call);
+}
+
 extern "C" bool seedpointBeginCall(Transition &Call) {
   if (Call.Target & SP_TARGET_SWITCHES)
-    return beginSwitch(Call);
+    return isSetContext(Call) ? beginSwitch(Call) : seedpointBeginSwitch(Call);
   if (!isForeign(Call.Target & SP_TARGET_ADDRESS))
     return false;
   if (Thread *Self = ThisThread; Self && Self->Switching && !Self->Handlers)
-    return beginSwitch(Call);
+    return seedpointBeginSwitch(Call);
   countLeaving(Call);
   return beginCall(Call, State::Foreign);
-}
-
-extern "C" bool seedpointBeginSwitch(Transition &Call) {
-  return beginSwitch(Call);
 }
 
 extern "C" bool seedpointBeginBlocking(Transition &Call) {
@@ -41,19 +41,29 @@ extern "C" bool seedpointBeginBlocking(Transition &Call) {
   return beginCall(Call, State::Blocking);
 }
 
+/// The call may have returned on another thread, or from another stack.
+[[gnu::noinline]] static void returnFromAnywhere(Transition &Call) {
+  Thread &Self = attachedThread();
+  StateWord Outside = Self.word();
+  comeBack(Self, Outside);
+  arriveByReturn(Self, Call, Outside);
+  *Self.CleanupList = Call.Cleanup.__prev;
+  // A switch is counted here, where the fiber that it has resumed is safe from
+  // the collector whatever has become of its owner.
+  if (isSwitch(Call))
+    countLeaving(Call);
+}
+
+extern "C" void seedpointEndSwitch(Transition &Call) {
+  if (!returnQuickly(Call)) [[unlikely]]
+    returnFromAnywhere(Call);
+}
+
 extern "C" void seedpointEndCall(Transition &Call) {
-  if (isSwitch(Call) || cleanupList() != &Call.Cleanup) {
-    Thread &Self = attachedThread();
-    StateWord Outside = Self.word();
-    comeBack(Self, Outside);
-    arriveByReturn(Self, Call, Outside);
-    *Self.CleanupList = Call.Cleanup.__prev;
-    // A switch is counted here, where the fiber that it has resumed is safe
-    // from the collector whatever has become of its owner.
-    if (isSwitch(Call))
-      countLeaving(Call);
-    return;
-  }
+  if (isSwitch(Call))
+    return seedpointEndSwitch(Call);
+  if (cleanupList() != &Call.Cleanup)
+    return returnFromAnywhere(Call);
   if (Thread *Self = ThisThread)
     comeBack(*Self, {State::Foreign, &Call});
   popCleanup(Call.Cleanup);

@@ -17,6 +17,12 @@
 #define TRANSITION_PREVIOUS 24
 #define TRANSITION_TARGET 32
 #define TRANSITION_BYTES 80
+// How far below its record a stub saves the first argument.
+#if defined(__x86_64__)
+#define TRANSITION_ARGUMENT_WORDS 8
+#else
+#define TRANSITION_ARGUMENT_WORDS 10
+#endif
 
 #define DETOURS 128
 #define DETOUR_BYTES 32

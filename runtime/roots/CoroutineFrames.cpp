@@ -1,5 +1,7 @@
 #include "roots/CoroutineFrames.h"
 
+#include "heap/Runs.h"
+
 namespace seedpoint {
 
 void CoroutineFrames::add(uintptr_t Address, const sp_layout &Layout,
@@ -12,6 +14,8 @@ void CoroutineFrames::add(uintptr_t Address, const sp_layout &Layout,
   for (uint64_t I = 0; I < Layout.run_count; ++I)
     for (uint64_t J = 0; J < Layout.runs[I].count; ++J)
       *wordAt(Address + Layout.runs[I].offset + J * Layout.runs[I].stride) = 0;
+  if (hasAmbiguousWords(Layout))
+    H.Ambiguous.noteRoots();
 
   size_t &Position = Positions.insert(Address);
   if (!Position) {

@@ -1,7 +1,9 @@
 #include "threads/SwitchChecks.h"
 
+#include "arch/SignalContext.h"
 #include "roots/Registry.h"
 #include "threads/RuntimeScope.h"
+#include "unwind/UnwindTables.h"
 
 #define SP_SWITCH_ADVICE                                                       \
   "Switch with swapcontext, or in an SP_NATIVE function under sp_stack_switch"
@@ -15,6 +17,15 @@ void checkHoldsNothing(const Transition &Call) {
   });
   if (uintptr_t Holder = findFrameWithRoots(callerOf(Call), IsReference))
     refuseUnknownStack(Holder);
+}
+
+bool landsInInstrumentedCode(const ucontext_t *Context) {
+  RuntimeScope Scope("a switch of stacks");
+  Lock Held(TheCode.Mutex);
+  uintptr_t PC = interruptedPC(*Context);
+  UnwindEntry Entry;
+  return findUnwindEntry(PC, Entry) != Lifetime::NotFound &&
+         Entry.Begin != PC && TheCode.findMappedFunction(Entry.Begin);
 }
 
 void refuseUnknownStack(uintptr_t ReturnAddress) {

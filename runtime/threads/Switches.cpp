@@ -18,14 +18,14 @@
 // The stubs call into this file, so it uses general registers only.
 #include "threads/Switches.h"
 
+#include "arch/Offsets.h"
 #include "os/ThreadStack.h"
 #include "threads/Cleanups.h"
+#include "threads/QuickSwitch.h"
 #include "threads/RuntimeScope.h"
 #include "threads/StackTable.h"
 #include "threads/SwitchChecks.h"
 #include "threads/Transitions.h"
-
-#include <ucontext.h>
 
 namespace seedpoint {
 
@@ -85,30 +85,9 @@ Transition *findCallbackElsewhere(const Thread &Self) {
   return First;
 }
 
-[[gnu::always_inline]] inline void depart(Thread &Self, StackRecord &Stack) {
-  *Self.CleanupList = nullptr;
-  if (!Stack.Listed) [[unlikely]] {
-    Stack.Listed = true;
-    Stack.NextListed = Self.FirstListed;
-    Self.FirstListed = &Stack;
-  }
-  Stack.Ran = true;
-  Stack.Runner = nullptr;
-  Self.Departed = true;
-}
-
-[[gnu::always_inline]] inline void suspendIn(Thread &Self,
-                                             const Transition &Call) {
-  StackRecord &Stack = *Self.Current;
-  Stack.Call = &Call;
-  Stack.Top = callerOf(Call);
-  Stack.Cleanups = *Self.CleanupList;
-  depart(Self, Stack);
-}
-
 /// Assumes nothing of Call, which may be null. Returns false if that is on a
 /// stack that was not added.
-[[gnu::noinline]] bool suspendWithCare(Thread &Self, const Transition *Call) {
+bool suspendWithCare(Thread &Self, const Transition *Call) {
   StackRecord &Stack = *Self.Current;
   findOwnStack(Self);
   if (Stack.Kind == StackRecord::Removed) {
@@ -142,7 +121,7 @@ Transition *findCallbackElsewhere(const Thread &Self) {
   }
   if (!Stack.holds(Kept))
     refuseUnseenSwitch(Kept->PC);
-  suspendIn(Self, *Kept);
+  suspendIn(Self, *Kept, *Self.CleanupList);
   return IsKnown;
 }
 
@@ -152,13 +131,10 @@ void departLate(Thread &Self, StateWord Outside) {
                                                    : nullptr);
 }
 
-[[gnu::always_inline]] inline void arrive(Thread &Self, StackRecord &Stack) {
+void arrive(Thread &Self, StackRecord &Stack) {
   if (Stack.Runner) [[unlikely]]
     refuseResuming(Stack);
-  Stack.Runner = &Self;
-  Self.Current = &Stack;
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  Self.Departed = false;
+  takeStack(Self, Stack);
 }
 
 /// With no callback to end the walk, the frames of an unknown stack end
@@ -169,8 +145,7 @@ void arriveAtUnknown(Thread &Self, const _pthread_cleanup_buffer *Cleanups) {
     findStackBase(Self);
 }
 
-[[gnu::noinline]] void returnWithCare(Thread &Self, const Transition &Call,
-                                      StateWord Outside) {
+void returnToStack(Thread &Self, const Transition &Call, StateWord Outside) {
   findOwnStack(Self);
   if (!Self.Departed && isOutside(Outside.state()))
     departLate(Self, Outside);
@@ -196,7 +171,7 @@ void arriveAtUnknown(Thread &Self, const _pthread_cleanup_buffer *Cleanups) {
 
 void leaveStack(Thread &Self, const Transition *Call) {
   if (Self.Current->holds(Call))
-    suspendIn(Self, *Call);
+    suspendIn(Self, *Call, *Self.CleanupList);
   else
     suspendWithCare(Self, Call);
   goOutsideToSwitch(Self);
@@ -214,36 +189,37 @@ bool beginSwitch(Transition &Call) {
   }
   if (Self->Handlers || Self->state() != State::Running) [[unlikely]] {
     // That is a jump like any other.
-    if ((Call.Target & SP_TARGET_ADDRESS) ==
-        reinterpret_cast<uintptr_t>(&setcontext))
+    if (isSetContext(Call))
       return false;
     fatal("a signal handler that interrupted running code, or a callback of "
           "the collector, cannot switch stacks: that code is at no safepoint. "
           "Set a flag, and switch where the fiber tests it");
   }
-  StackRecord &Stack = *Self->Current;
-  Call.Home = &Stack;
-  Call.Life = Stack.Life;
-  Call.WasSwitching = Self->Switching;
-  Call.Cleanup.__routine = abandonSwitch;
-  Call.Cleanup.__prev = *Self->CleanupList;
+  openSwitch(*Self, Call);
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   *Self->CleanupList = &Call.Cleanup;
-  if (Stack.holds(&Call)) [[likely]]
-    suspendIn(*Self, Call);
+  if (Self->Current->holds(&Call))
+    suspendIn(*Self, Call, &Call.Cleanup);
   else if (!suspendWithCare(*Self, &Call))
     Call.Home = nullptr;
-  goOutsideToSwitch(*Self);
+  // A jump to where getcontext returned overwrites the newer frames there
+  // before the thread comes in, so no collection may be reading them.
+  bool Lands = false;
+  if (isSetContext(Call))
+    withVectors([&] {
+      Lands =
+          landsInInstrumentedCode(reinterpret_cast<const ucontext_t *const *>(
+              &Call)[-TRANSITION_ARGUMENT_WORDS]);
+    });
+  if (Lands)
+    sp_mutator_v1.outside = SP_OUTSIDE_SWITCHING;
+  else
+    goOutsideToSwitch(*Self);
   return true;
 }
 
 void arriveByReturn(Thread &Self, const Transition &Call, StateWord Outside) {
-  auto *Home = static_cast<StackRecord *>(Call.Home);
-  if (isSwitch(Call) && Self.Departed && Home && Home->Call == &Call &&
-      Home->Life == Call.Life) [[likely]]
-    arrive(Self, *Home);
-  else
-    returnWithCare(Self, Call, Outside);
+  returnToStack(Self, Call, Outside);
   Self.Switching = isSwitch(Call) && Call.WasSwitching;
 }
 

@@ -4,6 +4,8 @@
 
 #include "threads/Thread.h"
 
+#include <ucontext.h>
+
 namespace seedpoint {
 
 /// The cleanups of a call that may switch stacks, and of a callback that
@@ -14,6 +16,11 @@ void abandonArrival(void *);
 
 inline bool isSwitch(const Transition &Call) {
   return Call.Cleanup.__routine == abandonSwitch;
+}
+
+inline bool isSetContext(const Transition &Call) {
+  return (Call.Target & SP_TARGET_ADDRESS) ==
+         reinterpret_cast<uintptr_t>(&setcontext);
 }
 
 /// Suspends the thread's stack in Call, which may switch. False if the call

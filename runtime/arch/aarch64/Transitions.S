@@ -5,7 +5,7 @@
 #include "arch/Offsets.h"
 
 // A frame is the saved argument registers, a word of padding and a Transition.
-#define RECORD 80
+#define RECORD (8 * TRANSITION_ARGUMENT_WORDS)
 #define FRAME (RECORD + TRANSITION_BYTES)
 
 .macro CLOSE_FRAME exit:vararg
@@ -106,16 +106,14 @@ END sp_blocking
 BEGIN sp_stack_switch
   mov x15, x0
   mov x0, x1
-  CROSS seedpointBeginSwitch, seedpointEndCall, 0
+  CROSS seedpointBeginSwitch, seedpointEndSwitch, 0
 END sp_stack_switch
 
-.irp target, swapcontext, setcontext
-BEGIN sp_\target
-  adrp x15, :got:\target
-  ldr x15, [x15, :got_lo12:\target]
-  CROSS seedpointBeginSwitch, seedpointEndCall, 0
-END sp_\target
-.endr
+BEGIN sp_swapcontext
+  adrp x15, :got:swapcontext
+  ldr x15, [x15, :got_lo12:swapcontext]
+  CROSS seedpointBeginSwitch, seedpointEndSwitch, 0
+END sp_swapcontext
 
   .globl seedpointCallbacksBegin, seedpointCallbacksEnd
   .hidden seedpointCallbacksBegin, seedpointCallbacksEnd

@@ -5,7 +5,7 @@
 #include "arch/Offsets.h"
 
 // A frame is the saved argument registers, a word of padding and a Transition.
-#define RECORD 64
+#define RECORD (8 * TRANSITION_ARGUMENT_WORDS)
 #define FRAME (RECORD + TRANSITION_BYTES)
 
 .macro OPEN_FRAME
@@ -97,6 +97,49 @@
   CLOSE_FRAME ret
 .endm
 
+// A call that switches stacks has at most three words of arguments and two of
+// results. The processor would predict that the stub returns to where it was
+// last called from, which is on the other stack. So it leaves by a jump, unless
+// a shadow stack is counting the returns.
+.macro SWITCH begin
+  movq %r10, RECORD + TRANSITION_TARGET(%rsp)
+  movq %rdi, (%rsp)
+  movq %rsi, %rbx
+  movq %rdx, %rbp
+  leaq RECORD(%rsp), %rdi
+  call \begin
+  movq RECORD + TRANSITION_TARGET(%rsp), %r10
+  btrq $63, %r10
+  movq (%rsp), %rdi
+  movq %rbx, %rsi
+  movq %rbp, %rdx
+  testb %al, %al
+  jz 2f
+  call *%r10
+  movq %rax, %rbx
+  movq %rdx, %rbp
+  leaq RECORD(%rsp), %rdi
+  call seedpointEndSwitch
+  movq %rbx, %rax
+  movq %rbp, %rdx
+  xorl %ecx, %ecx
+  rdsspq %rcx
+  testq %rcx, %rcx
+  jnz 1f
+  CLOSE_FRAME RETURN_BY_JUMP
+1:
+  CLOSE_FRAME ret
+2:
+  CLOSE_FRAME jmp *%r10
+.endm
+
+.macro RETURN_BY_JUMP
+  popq %rcx
+  .cfi_def_cfa_offset 0
+  .cfi_register %rip, %rcx
+  notrack jmp *%rcx
+.endm
+
 .macro STUB name, begin, end, copies
   BEGIN \name
   OPEN_FRAME
@@ -161,7 +204,12 @@ BEGIN sp_call
   RESTORE %rsp
   CLOSE_FRAME ret
 
+.Lswitch:
+  SWITCH seedpointBeginCall
+
 .Lnot_foreign:
+  testq %r10, %r10
+  js .Lswitch
   movq (%rbx, %r11, 8), %r11
   notq %r11
   cmpq %r11, %r10
@@ -181,11 +229,12 @@ BEGIN sp_blocking
   CROSS seedpointBeginBlocking, seedpointEndCall, 0
 END sp_blocking
 
-.macro SWITCH name, target:vararg
+.macro SWITCH_STUB name, target:vararg
+  .p2align 6
   BEGIN \name
   OPEN_FRAME
   \target
-  CROSS seedpointBeginSwitch, seedpointEndCall, 0
+  SWITCH seedpointBeginSwitch
   END \name
 .endm
 
@@ -194,9 +243,8 @@ END sp_blocking
   movq %rsi, %rdi
 .endm
 
-SWITCH sp_stack_switch, FIRST_ARGUMENT
-SWITCH sp_swapcontext, movq swapcontext@GOTPCREL(%rip), %r10
-SWITCH sp_setcontext, movq setcontext@GOTPCREL(%rip), %r10
+SWITCH_STUB sp_stack_switch, FIRST_ARGUMENT
+SWITCH_STUB sp_swapcontext, movq swapcontext@GOTPCREL(%rip), %r10
 
   .globl seedpointCallbacksBegin, seedpointCallbacksEnd
   .hidden seedpointCallbacksBegin, seedpointCallbacksEnd

@@ -158,7 +158,7 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *   void  sp_qsort(...), sp_qsort_r(...)             as libc's, and keep roots
  *   void  sp_thread_announce(void *state)            numbers a thread to come
  *   void  sp_thread_adopt_announced(void *state)     attaches it until it exits
- *   int   sp_swapcontext(...), sp_setcontext(...)    as libc's, and tell us
+ *   int   sp_swapcontext(...)                        as libc's, and tells us
  *   void  sp_frame_add(void *, const sp_layout *)    zeroes a coroutine's slots
  *   void  sp_frame_remove(void *frame)               they are roots until this
  *

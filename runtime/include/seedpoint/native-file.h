@@ -11,9 +11,8 @@
 #pragma weak sp_native_add
 #pragma weak sp_native_remove
 
-/* The runtime must hear of each switch of stacks. */
+/* The runtime must hear of each stack that is suspended. */
 #pragma redefine_extname swapcontext sp_swapcontext
-#pragma redefine_extname setcontext sp_setcontext
 
 #ifdef __cplusplus
 extern "C" {
