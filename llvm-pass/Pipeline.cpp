@@ -1,4 +1,5 @@
 // Gives the phases their names, and their places in LLVM's pipelines.
+#include "early/Coroutines.h"
 #include "early/Early.h"
 #include "late/Late.h"
 #include "maps/Maps.h"
@@ -92,6 +93,7 @@ void finishFile(Module &M) {
 void lowerAndVerify(Module &M, FunctionAnalysisManager &FAM) {
   // This does nothing to a module that has had its early phase.
   runEarlyPhase(M, FAM);
+  finishCoroutines(M, FAM);
   finishFile(M);
   runLatePhase(M, FAM);
   // A fault that was injected on purpose must reach the program.

@@ -78,12 +78,6 @@ void checkSupported(Function &F) {
       F.getGC() != StrategyName)
     return refuse(F, "the function names the collector \"" + F.getGC() + "\"",
                   "remove its 'gc' clause, or mark it \"seedpoint-native\"");
-  if (F.isPresplitCoroutine() && mentionsManaged(F))
-    return refuse(F,
-                  "a coroutine uses references, and the collector cannot "
-                  "see into a coroutine's frame",
-                  "keep them in handles, and use them in ordinary functions "
-                  "that the coroutine calls");
   if (StringRef Name = shadowingSanitizer(F); !Name.empty())
     return refuse(F,
                   "-fsanitize=" + Name +

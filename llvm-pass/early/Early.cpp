@@ -1,5 +1,6 @@
 #include "early/Early.h"
 
+#include "early/Coroutines.h"
 #include "early/UnionTypes.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
@@ -162,6 +163,7 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
   holdAddresses(M, Instrumented);
   for (Function *F : Vast)
     announcePollOnEntry(*F);
+  splitCoroutines(M, FAM);
   if (Prepared)
     for_each(bottomUp(M), announceRecursion);
 }
