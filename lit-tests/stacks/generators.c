@@ -49,12 +49,9 @@ static void deep(Fiber *self) { self->value = descend(self, 20); }
 // It resumes a fiber of its own, whose stack is one of its locals.
 static void nesting(Fiber *self) {
   _Alignas(16) char memory[32 << 10];
-  Fiber inner = {.memory = memory};
+  Fiber inner = {.memory = memory, .size = sizeof memory};
   Ref count = cell(0);
   fiber_restart(&inner, deep);
-  inner.context.uc_stack.ss_size = sizeof memory;
-  makecontext(&inner.context, (void (*)(void))fiber_main, 2,
-              (unsigned)((uintptr_t)&inner >> 32), (unsigned)(uintptr_t)&inner);
   sp_stack *stack = sp_stack_add(memory, sizeof memory, 0);
   for (resume(&inner); !inner.finished; resume(&inner))
     yield(self, ++count->v);

@@ -10,6 +10,7 @@ typedef struct Fiber {
   ucontext_t context, resumer;
   void (*body)(struct Fiber *);
   char *memory;
+  size_t size;
   sp_stack *stack;
   int finished;
   long value;
@@ -26,7 +27,7 @@ NOINLINE static void fiber_restart(Fiber *self, void (*body)(Fiber *)) {
   self->finished = 0;
   getcontext(&self->context);
   self->context.uc_stack.ss_sp = self->memory;
-  self->context.uc_stack.ss_size = STACK;
+  self->context.uc_stack.ss_size = self->size;
   self->context.uc_link = &self->resumer;
   makecontext(&self->context, (void (*)(void))fiber_main, 2,
               (unsigned)((uintptr_t)self >> 32), (unsigned)(uintptr_t)self);
@@ -37,6 +38,7 @@ static Fiber *fiber_bare(void (*body)(Fiber *)) {
   Fiber *self = (Fiber *)calloc(1, sizeof(Fiber));
   self->memory = (char *)mmap(0, STACK, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  self->size = STACK;
   fiber_restart(self, body);
   return self;
 }
