@@ -1,4 +1,4 @@
-// Writes JSON to a descriptor through a buffer of fixed size.
+// Writes JSON to a descriptor through the caller's buffer.
 #ifndef SEEDPOINT_INSPECT_JSONSTREAM_H
 #define SEEDPOINT_INSPECT_JSONSTREAM_H
 
@@ -9,10 +9,12 @@ namespace seedpoint::inspect {
 
 class JsonStream {
 public:
-  explicit JsonStream(int Descriptor) : Descriptor(Descriptor) {}
+  template <size_t N>
+  JsonStream(int Descriptor, char (&Buffer)[N])
+      : Descriptor(Descriptor), Buffer(Buffer), Capacity(N) {}
 
   void put(char Character) {
-    if (Size == sizeof Buffer) [[unlikely]]
+    if (Size == Capacity) [[unlikely]]
       flush();
     Buffer[Size++] = Character;
   }
@@ -29,8 +31,8 @@ private:
 
   int Descriptor;
   int Error = 0;
-  size_t Size = 0;
-  char Buffer[32768];
+  char *Buffer;
+  size_t Capacity, Size = 0;
 };
 
 } // namespace seedpoint::inspect

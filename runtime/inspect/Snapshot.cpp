@@ -62,7 +62,7 @@ uint32_t IdsUsed = 0;
 class SnapshotWriter {
 public:
   SnapshotWriter(const Heap &H, int Descriptor)
-      : H(H), Objects(H), Out(Descriptor) {}
+      : H(H), Objects(H), Out(Descriptor, Buffer) {}
   SnapshotWriter(const SnapshotWriter &) = delete;
   SnapshotWriter &operator=(const SnapshotWriter &) = delete;
   ~SnapshotWriter() {
@@ -107,6 +107,7 @@ private:
   const Heap &H;
   ObjectNumbers Objects;
   SnapshotStrings Strings;
+  char Buffer[65536] = {};
   JsonStream Out;
   Vector<Link> Links;
   Vector<uint32_t> HolderNames;

@@ -113,7 +113,8 @@ int Timeline::adopt(const char *Name) {
   if (!Error && ftruncate(New, 0) != 0)
     Error = errno;
   if (!Error) {
-    JsonStream Out(New);
+    char Buffer[256];
+    JsonStream Out(New, Buffer);
     Out.raw("{\"traceEvents\":[\n"
             "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":");
     Out.number(getpid());
@@ -136,28 +137,28 @@ int Timeline::adopt(const char *Name) {
 
 int Timeline::open(const char *NewPath) {
   // The program may change its folder before a child needs the name.
-  char Folder[PATH_MAX] = "", Whole[PATH_MAX];
-  if (*NewPath != '/' && !getcwd(Folder, sizeof Folder))
+  *Scratch = '\0';
+  if (*NewPath != '/' && !getcwd(Scratch, sizeof Scratch))
     return errno;
-  Text Name(Whole);
-  Name.add("%s%s%s", Folder, *Folder ? "/" : "", NewPath);
-  if (Name.size() + sizeof ".4294967295" >= sizeof Whole)
+  size_t Folder = strlen(Scratch);
+  if (Folder + strlen(NewPath) + sizeof "/.4294967295" > sizeof Scratch)
     return ENAMETOOLONG;
-  int Error = adopt(Whole);
+  Text(Scratch + Folder, sizeof Scratch - Folder)
+      .add("%s%s", Folder ? "/" : "", NewPath);
+  int Error = adopt(Scratch);
   if (Error && Error != EWOULDBLOCK)
     return Error;
   // The file with a number is made at the first collection, if there is one.
   if (Error)
     Writer = 0;
-  memcpy(Path, Whole, Name.size() + 1);
+  Text(Path).add("%s", Scratch);
   return 0;
 }
 
 int Timeline::append(const sp_event &Event) {
   if (pid_t Self = getpid(); Self != Writer) {
-    char Name[PATH_MAX];
-    Text(Name).add("%s.%d", Path, Self);
-    if (int Error = adopt(Name))
+    Text(Scratch).add("%s.%d", Path, Self);
+    if (int Error = adopt(Scratch))
       return Error;
   }
   struct stat File;

@@ -50,6 +50,9 @@ private:
   sp_listener Listener = nullptr;
   void *Context = nullptr;
   char Path[PATH_MAX] = {};
+  /// For a name that is being tried. The caller may be on a fiber's small
+  /// stack.
+  char Scratch[PATH_MAX] = {};
   /// The process that opened the file.
   pid_t Writer = 0;
   int Descriptor = -1;
