@@ -103,27 +103,14 @@ void Compactor::plan(Compaction Rule) {
     if (Moving && !B->LargeObject &&
         (Rule == Compaction::All || isSparse(*B, Rule)) && Moves.plan(*B))
       Result.ObjectsMoved += B->LiveObjects;
+    else
+      Moves.keep(*B);
     if (!B->Targets || B->HasPins)
       H.OldBlocks.push(B);
   }
   H.Pins.forEachObject([&](Ref Object) {
     Result.ObjectsMoved -= H.blockOf(Object).Targets != nullptr;
     headerOf(Object) &= ~PinnedBit;
-  });
-}
-
-void Compactor::updateSlots(const Block &B) const {
-  uintptr_t Start = H.startOf(B);
-  // These words hold references, so their bits tell whether they are tagged.
-  uint64_t TagMask = H.Tags.Mask;
-  B.Slots->forEachWord(Start, [&](uintptr_t At) {
-    if (uintptr_t Target = *wordAt(At) & ~TagMask;
-        Target - Start >= BlockBytes && H.contains(Target))
-      Moves.prefetch(Target);
-  });
-  B.Slots->forEachWord(Start, [&](uintptr_t At) {
-    uintptr_t Tag = *wordAt(At) & TagMask;
-    *wordAt(At) = Moves.forward(*wordAt(At) - Tag) + Tag;
   });
 }
 
@@ -176,7 +163,8 @@ void Compactor::markWhatIsLeft() {
   }
 }
 
-CollectionResult Compactor::collect(Compaction Rule) {
+CollectionResult Compactor::collect(Compaction Rule, size_t Helpers,
+                                    size_t SpareBlocks) {
   Result = {};
   Result.WholeHeap = true;
   HeldPins Held(Roots, StackScan::Full);
@@ -187,20 +175,14 @@ CollectionResult Compactor::collect(Compaction Rule) {
   H.forgetHoles(Young);
   H.Remembered.clear();
 
-  const Vector<Ref> &WithOutsideSlots = Marks.markForCompaction();
+  const Vector<Ref> &WithOutsideSlots = Marks.markForCompaction(Helpers);
   HeldAnchors Anchored(H, /*OldToo=*/true);
   Marks.Ambiguous.hold();
   releaseDeadBlocks();
+  Moves.start(SpareBlocks);
   plan(Rule);
-  if (Result.ObjectsMoved) {
-    for (const Block *B : Survivors) {
-      for (size_t I = 0; I < B->Count; ++I)
-        if (B[I].Slots)
-          updateSlots(B[I]);
-      if (B->Targets)
-        Moves.move(*B);
-    }
-  }
+  if (Result.ObjectsMoved)
+    Moves.run(Helpers);
   updateRoots(WithOutsideSlots);
 
   markWhatIsLeft();

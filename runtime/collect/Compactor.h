@@ -21,14 +21,14 @@ public:
   constexpr Compactor(Heap &H, RootSet &Roots, Marker &Marks)
       : H(H), Roots(Roots), Marks(Marks), Moves(H) {}
 
-  /// Every object is old and live afterwards.
-  CollectionResult collect(Compaction Rule);
+  /// Every object is old and live afterwards. The number of helpers changes
+  /// nothing but the time. See Relocation.h for the spare blocks.
+  CollectionResult collect(Compaction Rule, size_t Helpers, size_t SpareBlocks);
 
 private:
   void releaseDeadBlocks();
   bool isWorthMoving(Compaction Rule) const;
   void plan(Compaction Rule);
-  void updateSlots(const Block &B) const;
   void updateRoots(const Vector<Ref> &WithOutsideSlots);
   void markWhatIsLeft();
 

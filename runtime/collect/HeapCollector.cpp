@@ -105,7 +105,8 @@ CollectionResult HeapCollector::runFull(const CollectionPlan &Plan) {
   bool FreedYoung = Plan.Why != Cause::Explicit && Plan.CanCopy &&
                     runMinor(Promotion::All, /*ByPressure=*/false).Freed;
   Phases.begin("mark and compact");
-  CollectionResult Done = Compacts.collect(Plan.Rule);
+  CollectionResult Done =
+      Compacts.collect(Plan.Rule, Pace.helpers(), Pace.spareBlocks());
   Done.Freed |= FreedYoung;
   Statistics.bytes_live = Marks.bytesTraced();
   Pace.afterCompaction(Marks.bytesTraced(), Marks.bytesRevived(),

@@ -1,5 +1,8 @@
 #include "collect/Marker.h"
 
+#include "collect/FetchQueue.h"
+#include "collect/ParallelMarker.h"
+
 namespace seedpoint {
 
 static constexpr uint64_t Unbounded = UINT64_MAX;
@@ -89,23 +92,15 @@ template <bool Compacting>
     H.Grey.LargeObjects.push({Object, 0});
 }
 
-/// A large array is read a piece at a time, to keep slices and the stack short.
 template <bool Compacting> void Marker::continueLargeObject() {
-  constexpr size_t PieceBytes = 8192;
-  auto [Object, First] = H.Grey.LargeObjects.pop();
+  auto [Object, First, End] = H.Grey.takePiece();
   if (!First)
     scanUnusual<Compacting>(Object, 0);
-  const sp_layout &Element = typeOf(Object)->element;
-  if (!hasSlots(Element))
-    return;
-  size_t End = least(lengthOf(Object), First + 1 + PieceBytes / Element.size);
-  if (End < lengthOf(Object))
-    H.Grey.LargeObjects.push({Object, End});
   forEachElementSlot(Object, First, End,
                      [&](Slot Place) __attribute__((always_inline)) {
                        follow<Compacting>(Place);
                      });
-  WorkDone += (End - First) * Element.size / (4 * WordBytes);
+  WorkDone += (End - First) * typeOf(Object)->element.size / (4 * WordBytes);
 }
 
 /// Marks a small object that is not marked yet, and gives its size in words.
@@ -145,27 +140,23 @@ template <bool Compacting>
            reinterpret_cast<uintptr_t>(Type.trace));
 }
 
-/// Empties the stack, but not what it has spilled, unless the work runs out. An
-/// object waits its turn in a short queue while its memory is fetched.
+/// Empties the stack, but not what it has spilled, unless the work runs out.
 template <bool Compacting, bool Interior> void Marker::drainStack() {
-  constexpr size_t Depth = 32, MostNearRefs = 64;
+  constexpr size_t MostNearRefs = 64;
   constexpr uint8_t InScope = Compacting ? Old | Young : Old;
   const BlockTable Table = H;
   MarkStack &Grey = H.Grey;
-  const bool KeysAwaited = Weaks.awaitsKeys();
-  Ref Queue[Depth], *Top = Grey.Top;
-  size_t In = 0, Out = 0, Words = 0;
-  for (uint64_t Last = WorkLimit - WorkDone; Out < Last;) {
-    for (; In - Out < Depth && Top != Grey.Bottom; ++In) {
-      Ref Object = Queue[In % Depth] = *--Top;
-      __builtin_prefetch(wordAt(addressOf(Table.blockOf(Object).Marks) +
-                                wordIndex(Object.address()) / 8));
-      __builtin_prefetch(Object.words() - 1);
-      __builtin_prefetch(Object.words() + 2);
-    }
-    if (In == Out)
+  Ref Room[FetchQueue::Depth], *Top = Grey.Top, *const Bottom = Grey.Bottom;
+  FetchQueue Queue(Room);
+  // While keys are awaited, every object takes the slow way.
+  const Ref *const Full = Weaks.awaitsKeys() ? Bottom : Grey.End - MostNearRefs;
+  size_t Words = 0;
+  for (uint64_t Last = WorkLimit - WorkDone; Queue.popped() < Last;) {
+    while (Top != Bottom && !Queue.full())
+      Queue.push<Compacting>(*--Top, Table);
+    if (Queue.empty())
       break;
-    Ref Object = Queue[Out++ % Depth];
+    Ref Object = Queue.pop();
     Block &B = Table.blockOf(Object);
     if (B.Marks && B.Marks->has(Object.address() - WordBytes))
       continue;
@@ -173,8 +164,7 @@ template <bool Compacting, bool Interior> void Marker::drainStack() {
       continue;
     uintptr_t Header = headerOf(Object);
     const sp_type &Type = *typeIn(Header);
-    if (!B.Marks || !isPlain(Type) || KeysAwaited ||
-        Grey.End - Top < ptrdiff_t(MostNearRefs)) [[unlikely]] {
+    if (!B.Marks || !isPlain(Type) || Top >= Full) [[unlikely]] {
       Grey.Top = Top;
       visitUnusual<Compacting>(Object, B);
       Top = Grey.Top;
@@ -192,10 +182,9 @@ template <bool Compacting, bool Interior> void Marker::drainStack() {
     }
   }
   Grey.Top = Top;
-  WorkDone += Out;
+  WorkDone += Queue.popped();
   WordsTraced += Words;
-  while (In != Out)
-    Grey.push(Queue[--In % Depth]);
+  Queue.returnTo(Grey);
 }
 
 template <bool Compacting> bool Marker::drainAll() {
@@ -211,8 +200,32 @@ template <bool Compacting> bool Marker::drainAll() {
   return false;
 }
 
+/// This thread first works alone for a while, so that a little work starts no
+/// helpers. It does so for longer each time that they find little to do.
+void Marker::drainWithHelpers() {
+  Vector<Ref> Deferred;
+  for (uint64_t Alone = 1 << 10; !Weaks.awaitsKeys();) {
+    WorkLimit = WorkDone + Alone;
+    if (drainAll<true>())
+      break;
+    uint64_t Words = ParallelMarker(H, Deferred).run(Helpers);
+    WordsTraced += Words;
+    Alone *= Words < 4 * Alone ? 2 : 1;
+    for (Ref Object : Deferred)
+      if (Block &B = H.blockOf(Object); !B.isMarked(Object))
+        visitUnusual<true>(Object, B);
+    Deferred.clear();
+  }
+  Deferred.release();
+  WorkLimit = Unbounded;
+}
+
 bool Marker::drain() {
-  return Scope & Young ? drainAll<true>() : drainAll<false>();
+  if (!(Scope & Young))
+    return drainAll<false>();
+  if (Helpers)
+    drainWithHelpers();
+  return drainAll<true>();
 }
 
 /// Only unmarked objects are pushed, so that a later scan leaves less to do.
@@ -289,7 +302,24 @@ void Marker::abandon() {
   }
 }
 
-const Vector<Ref> &Marker::markForCompaction() {
+/// About the work that marking in slices would have done. It is read from the
+/// result, because the work that was done depends on the helpers' timing.
+static uint64_t estimateWork(const Vector<Block *> &Runs) {
+  uint64_t Work = 0;
+  for (const Block *First : Runs) {
+    if (First->LargeObject && First->LiveWords &&
+        hasSlots(typeOf(First->LargeObject)->element))
+      Work += payloadBytes(First->LargeObject) / (4 * WordBytes);
+    for (const Block *B = First; B < First + First->Count; ++B)
+      if (B->Slots)
+        for (uint64_t Word : B->Slots->Bits)
+          Work += countBits(Word);
+  }
+  return Work;
+}
+
+const Vector<Ref> &Marker::markForCompaction(size_t HelperCount) {
+  Helpers = HelperCount;
   SP_ASSERT(!H.isMarking());
   start(/*Compacting=*/true);
   WithOutsideSlots.shrink();
@@ -298,7 +328,10 @@ const Vector<Ref> &Marker::markForCompaction() {
       B->Marks = H.Maps.take();
   WorkLimit = Unbounded;
   scanRoots();
+  uint64_t ForRoots = WorkDone;
   finish();
+  WorkDone =
+      2 * ForRoots + estimateWork(H.OldBlocks) + estimateWork(H.YoungBlocks);
   return WithOutsideSlots;
 }
 

@@ -36,7 +36,7 @@ public:
 
   /// Marks young and old objects, and fills each block's Slots. Returns the
   /// objects whose trace callbacks report slots outside the heap.
-  const Vector<Ref> &markForCompaction();
+  const Vector<Ref> &markForCompaction(size_t HelperCount);
   /// The objects that it found in ambiguous words.
   AmbiguousPins Ambiguous;
 
@@ -74,6 +74,7 @@ private:
   template <bool Compacting> void continueLargeObject();
   template <bool Compacting, bool Interior> void drainStack();
   template <bool Compacting> bool drainAll();
+  void drainWithHelpers();
   void visitLarge(Ref Object);
 
   Heap &H;
@@ -81,6 +82,7 @@ private:
   WeakProcessor Weaks;
   /// The states of the blocks that are being marked.
   uint8_t Scope = 0;
+  size_t Helpers = 0;
   /// A slice stops when the first of these reaches the second.
   uint64_t WorkDone = 0, WorkLimit = 0;
   uint64_t WordsTraced = 0, BytesRevived = 0;

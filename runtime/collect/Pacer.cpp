@@ -1,5 +1,6 @@
 #include "collect/Pacer.h"
 
+#include "os/Helpers.h"
 #include "os/MemoryLimits.h"
 
 #include <algorithm>
@@ -43,6 +44,8 @@ void Pacer::resize(const HeapSizes &Chosen) {
   FixedNursery = Chosen.Nursery;
   HeadroomPercent = Chosen.Headroom ? Chosen.Headroom : UsualHeadroomPercent;
   SliceWork = Chosen.SliceWork;
+  Threads = Chosen.Threads;
+  SmallestShared = Chosen.SmallestShared;
   Wanted = FixedNursery ? FixedNursery : SmallestNursery;
   Target = targetFor(Live);
   sizeNursery();
@@ -243,6 +246,22 @@ uint64_t Pacer::sliceWork(uint64_t Pending) const {
   double Work = __builtin_fmin(Share, 1) * double(MarkingWork);
   return greatest(uint64_t(Work),
                   greatest(Grown / SmallestNursery, 1) * SliceWork);
+}
+
+size_t Pacer::helpers() const {
+  // A helper could not report the crash that a schedule is looking for.
+  if (H.blockBytes() < SmallestShared || !H.ReusesHoles ||
+      H.Supply.Protect != Protection::Off)
+    return 0;
+  return (Threads ? Threads : countProcessors()) - 1;
+}
+
+size_t Pacer::spareBlocks() {
+  size_t Blocks = least(H.blockBytes() / BlockBytes / 32, 2 * ChunkBlocks);
+  // The compaction's bitmaps take what the limit allows beyond itself.
+  return H.blockBytes() >= SmallestShared && fitsLimit(Blocks * BlockBytes)
+             ? Blocks
+             : 0;
 }
 
 bool Pacer::isStrandedByPins() const {

@@ -18,6 +18,10 @@ struct HeapSizes {
   /// The marking that one slice does, for each 2 MiB that grow old. See
   /// Marker::advance.
   uint64_t SliceWork = 300'000;
+  /// The most threads that share a compaction.
+  uint64_t Threads = 0;
+  /// A smaller heap would not repay starting them.
+  uint64_t SmallestShared = 32 << 20;
 };
 
 class Pacer {
@@ -79,6 +83,11 @@ public:
   uint64_t sliceWork(uint64_t Pending) const;
   /// Whether so much lies in holes that a pause for compaction is worth it.
   bool isFragmented() const { return Fragmented; }
+  /// The threads that may help a compaction. It alone depends on the machine,
+  /// and changes nothing but the time.
+  size_t helpers() const;
+  /// See Relocation.h.
+  size_t spareBlocks();
   /// Whether pins have stranded so many blocks that a minor would not do.
   bool isStrandedByPins() const;
 
@@ -111,6 +120,7 @@ private:
 
   Heap &H;
   uint64_t Limit = 0, FixedNursery = 0, HeadroomPercent = 0, SliceWork = 0;
+  uint64_t Threads = 0, SmallestShared = 0;
   /// The size that survival calls for, and the one that there is room for.
   uint64_t Wanted = 0, Nursery = 0;
 

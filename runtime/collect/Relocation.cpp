@@ -1,5 +1,7 @@
 #include "collect/Relocation.h"
 
+#include "os/Helpers.h"
+
 #include <string.h>
 
 namespace seedpoint {
@@ -9,21 +11,21 @@ void Relocation::recordDestination() const {
     H.blockOf(Next.Top).Used = Next.Top % BlockBytes;
 }
 
-void Relocation::openDestination() {
-  recordDestination();
-  Block *B;
-  if (Refilled < Emptied.size()) {
+Region Relocation::openDestination() {
+  Block *B = nullptr;
+  if (Refilled + SpareBlocks >= Emptied.size())
+    B = H.takeBlocks(1, Old);
+  if (!B) {
+    SP_CHECK(Refilled < Emptied.size(),
+             "out of memory in the middle of a collection");
     B = Emptied[Refilled++];
-    B->Refilled = true;
+    B->Refilled = B->Busy = true;
     B->Used = 0;
     H.reclaimTail(*B);
     H.OldBlocks.push(B);
-  } else {
-    B = H.takeBlocks(1, Old);
-    SP_CHECK(B, "out of memory in the middle of a collection");
   }
   Destinations.push(B);
-  Next = H.openBlock(*B);
+  return H.openBlock(*B);
 }
 
 void Relocation::place(size_t Rank, size_t Bytes, size_t Padding,
@@ -35,14 +37,43 @@ void Relocation::place(size_t Rank, size_t Bytes, size_t Padding,
     Segments.push({uint16_t(Rank), Words, uint32_t(Padding), To});
 }
 
-bool Relocation::plan(Block &B) {
-  // The objects fitted one block before, so they need at most one more now.
-  if (Refilled == Emptied.size() && !H.Supply.prepare(1))
-    return false;
-  size_t FirstSegment = Segments.size();
+namespace {
+
+/// A cell's first word, and the live words before it.
+struct Cut {
+  size_t Index = 0, Rank = 0;
+};
+
+/// A cut with at most so many live words before it. It reads only bitmaps, and
+/// so may fall well short.
+Cut findCut(const Block &B, size_t MostWords) {
+  Cut Last;
+  for (size_t I = 0, Rank = 0; I < WordMap::Length; ++I) {
+    uint64_t Live = B.Marks->Bits[I];
+    if ((Rank += countBits(Live)) > MostWords)
+      break;
+    uint64_t AfterGap = ~(Live << 1 | 1),
+             Known = B.Starts ? B.Starts->Bits[I] : 0;
+    if (uint64_t Starts = Live & (AfterGap | Known)) {
+      size_t Bit = 63 - __builtin_clzll(Starts);
+      Last = {64 * I + Bit, Rank - countBits(Live >> Bit)};
+    }
+  }
+  return Last;
+}
+
+} // namespace
+
+void Relocation::placeObjects(const Block &B) {
   bool OneByOne = B.LiveAligned || B.HasPins || H.Events.IsOpen;
   uintptr_t Start = H.startOf(B);
-  for (size_t Rank = 0, Index = 0; Rank < B.LiveWords;) {
+  auto [Index, Rank] = OneByOne || B.LiveWords * WordBytes <= Next.room()
+                           ? Cut()
+                           : findCut(B, Next.room() / WordBytes);
+  if (Rank)
+    place(0, Rank * WordBytes, 0, Next.Top);
+  Next.Top += Rank * WordBytes;
+  while (Rank < B.LiveWords) {
     size_t Rest = (B.LiveWords - Rank) * WordBytes;
     if (!OneByOne && Rest <= Next.room()) {
       place(Rank, Rest, 0, Next.Top);
@@ -57,8 +88,10 @@ bool Relocation::plan(Block &B) {
       place(Rank, Bytes, 0, At);
     } else {
       const sp_type *Type = typeOf(Here.Object);
-      if (paddingAt(Next.Top, Head, Type->align) + Bytes > Next.room())
-        openDestination();
+      if (paddingAt(Next.Top, Head, Type->align) + Bytes > Next.room()) {
+        recordDestination();
+        Next = openDestination();
+      }
       size_t Padding = paddingAt(Next.Top, Head, Type->align);
       uintptr_t To = Next.Top + Padding;
       place(Rank, Bytes, Padding, To);
@@ -69,11 +102,34 @@ bool Relocation::plan(Block &B) {
     Index += Bytes / WordBytes;
   }
   recordDestination();
+}
+
+bool Relocation::plan(Block &B) {
+  // The objects fitted one block before, so they need at most one more now.
+  if (Refilled == Emptied.size() && !H.Supply.prepare(1))
+    return false;
+  size_t FirstSegment = Segments.size();
+  // Finding where to part a nearly full block would mean reading half of it.
+  if (B.LiveWords > BlockWords / 32 * 31 && !B.LiveAligned && !B.HasPins) {
+    Region Unfilled = Next;
+    Next = openDestination();
+    placeObjects(B);
+    Next = Unfilled;
+  } else {
+    placeObjects(B);
+  }
   fillTargets(B, FirstSegment);
+  Steps.push({&B, FirstSegment});
   // Under protection, what is emptied must stay empty.
   if (!B.HasPins && H.Supply.Protect == Protection::Off)
     Emptied.push(&B);
   return true;
+}
+
+void Relocation::keep(Block &First) {
+  for (Block *B = &First; B < &First + First.Count; ++B)
+    if (B->Slots)
+      Steps.push({B, 0});
 }
 
 void Relocation::fillTargets(Block &B, size_t FirstSegment) const {
@@ -103,12 +159,43 @@ uintptr_t Relocation::findSplit(uintptr_t To, size_t Before) const {
   return S->To + (Rank - S->Rank) * WordBytes;
 }
 
-void Relocation::move(const Block &B) {
+/// Fetches what forward will read.
+inline void Relocation::prefetch(uintptr_t Address) const {
+  const Block &B = H.blockOf(Address);
+  size_t Offset = wordIndex(Address) / 8;
+  __builtin_prefetch(wordAt(addressOf(B.Marks) + Offset));
+  __builtin_prefetch(wordAt(addressOf(B.Targets) + Offset));
+}
+
+void Relocation::updateSlots(const Block &B) const {
+  uintptr_t Start = H.startOf(B);
+  // These words hold references, so their bits tell whether they are tagged.
+  uint64_t TagMask = H.Tags.Mask;
+  B.Slots->forEachWord(
+      Start, [&](uintptr_t At) { __builtin_prefetch(wordAt(At), 1); });
+  B.Slots->forEachWord(Start, [&](uintptr_t At) {
+    if (uintptr_t Target = *wordAt(At) & ~TagMask;
+        Target - Start >= BlockBytes && H.contains(Target))
+      prefetch(Target);
+  });
+  B.Slots->forEachWord(Start, [&](uintptr_t At) {
+    uintptr_t Tag = *wordAt(At) & TagMask;
+    *wordAt(At) = forward(*wordAt(At) - Tag) + Tag;
+  });
+}
+
+void Relocation::move(const Step &Planned) const {
+  Block &B = *Planned.Source;
+  size_t Segment = Planned.FirstSegment;
   const uintptr_t *From = wordAt(H.startOf(B));
   const uint64_t *Marks = B.Marks->Bits;
   for (size_t Rank = 0, Index = 0; Rank < B.LiveWords;) {
-    const Segment &S = Segments[SegmentsMoved++];
+    const auto &S = Segments[Segment++];
     SP_ASSERT(S.Rank == Rank);
+    // Only a block that comes earlier in the plan is waited for.
+    for (Backoff Pause;
+         __atomic_load_n(&H.blockOf(S.To).Busy, __ATOMIC_ACQUIRE);)
+      Pause.wait();
     writeFiller(S.To - S.Padding, S.Padding);
     uintptr_t *To = wordAt(S.To);
     for (size_t Left = S.Words; Left;) {
@@ -123,6 +210,26 @@ void Relocation::move(const Block &B) {
     }
     Rank = S.endRank();
   }
+  __atomic_store_n(&B.Busy, false, __ATOMIC_RELEASE);
+}
+
+void Relocation::run(size_t Helpers) {
+  constexpr size_t StepsAtOnce = 8;
+  size_t Taken = 0;
+  runWithHelpers(Helpers, [&] {
+    for (;;) {
+      size_t First = __atomic_fetch_add(&Taken, StepsAtOnce, __ATOMIC_RELAXED);
+      size_t End = least(First + StepsAtOnce, Steps.size());
+      if (First >= End)
+        return;
+      for (size_t I = First; I < End; ++I)
+        if (Steps[I].Source->Slots)
+          updateSlots(*Steps[I].Source);
+      for (size_t I = First; I < End; ++I)
+        if (Steps[I].Source->Targets)
+          move(Steps[I]);
+    }
+  });
 }
 
 void Relocation::clear() {
@@ -130,7 +237,8 @@ void Relocation::clear() {
   Segments.shrink();
   Destinations.shrink();
   Emptied.shrink();
-  SegmentsMoved = Refilled = 0;
+  Steps.shrink();
+  Refilled = 0;
 }
 
 } // namespace seedpoint

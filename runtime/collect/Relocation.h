@@ -1,9 +1,11 @@
 // Where each live object goes in a compaction.
 //
-// Objects keep their order, so an object's new address follows from the number
-// of live words before it, which the marks give. Nothing is written into the
-// objects. So a block can be refilled as soon as it is emptied, and compaction
-// needs one spare block, not room for a second copy.
+// A block's objects keep their order, so an object's new address follows from
+// the number of live words before it, which the marks give. Nothing is written
+// into the objects. So a block can be refilled as soon as it is emptied, and
+// compaction needs one spare block, not room for a second copy. Given more
+// spare blocks, it refills each that much later, so threads that move
+// neighbours need not wait.
 #ifndef SEEDPOINT_COLLECT_RELOCATION_H
 #define SEEDPOINT_COLLECT_RELOCATION_H
 
@@ -15,9 +17,16 @@ class Relocation {
 public:
   constexpr explicit Relocation(Heap &H) : H(H) {}
 
+  /// The plan may take so many free blocks before it refills any.
+  void start(size_t Spare) { SpareBlocks = Spare; }
   /// Finds room for a block's marked objects, or says that there is none. Those
   /// with PinnedBit stay. New blocks, and refilled ones, join the old blocks.
   bool plan(Block &B);
+
+  /// Call, in place of plan, for a run that stays where it is.
+  void keep(Block &First);
+  /// Updates the slots of every planned or kept block, and moves the objects.
+  void run(size_t Helpers);
 
   /// The new address of any pointer into a live object or just past it. Other
   /// words come back as they are.
@@ -35,16 +44,7 @@ public:
     return (To & Split ? findSplit(To, Before) : To + Before * WordBytes) +
            (Address - 1) % WordBytes + 1;
   }
-  /// Fetches what forward will read.
-  void prefetch(uintptr_t Address) const {
-    const Block &B = H.blockOf(Address);
-    size_t Offset = wordIndex(Address) / 8;
-    __builtin_prefetch(wordAt(addressOf(B.Marks) + Offset));
-    __builtin_prefetch(wordAt(addressOf(B.Targets) + Offset));
-  }
 
-  /// Call for the planned blocks, in the same order.
-  void move(const Block &B);
   /// The blocks that objects were moved to.
   const Vector<Block *> &destinations() const { return Destinations; }
   size_t planBytes() const { return Segments.size() * sizeof(Segment); }
@@ -60,9 +60,19 @@ private:
     size_t endRank() const { return Rank + Words; }
   };
 
+  /// A block to update, and its first segment if it moves.
+  struct Step {
+    Block *Source;
+    size_t FirstSegment;
+  };
+
   void place(size_t Rank, size_t Bytes, size_t Padding, uintptr_t To);
-  void openDestination();
+  Region openDestination();
   void recordDestination() const;
+  void placeObjects(const Block &B);
+  void prefetch(uintptr_t Address) const;
+  void updateSlots(const Block &B) const;
+  void move(const Step &Planned) const;
 
   /// Each word of a block's Targets covers 64 of its words. It is the new
   /// address of the first live one, if they all lie in one segment. If not, it
@@ -74,11 +84,11 @@ private:
   Heap &H;
   Region Next;
   Vector<Segment> Segments;
-  size_t SegmentsMoved = 0;
+  Vector<Step> Steps;
   Vector<Block *> Destinations;
   /// Planned blocks that can be refilled, and how many have been.
   Vector<Block *> Emptied;
-  size_t Refilled = 0;
+  size_t Refilled = 0, SpareBlocks = 0;
 };
 
 } // namespace seedpoint

@@ -92,6 +92,9 @@ struct alignas(64) Block {
   bool Resting : 1;
   /// While a collection runs.
   bool HasPins : 1, LiveAligned : 1, Refilled : 1;
+  /// Atomic. While a compaction runs: a thread is marking here, or the block
+  /// will be refilled and its objects have yet to leave.
+  bool Busy;
 
   /// The block has a Marks map, or else holds a large object.
   bool isMarked(Ref Object) const {

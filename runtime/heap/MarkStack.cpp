@@ -33,6 +33,18 @@ bool MarkStack::refill() {
   return true;
 }
 
+MarkStack::Piece MarkStack::takePiece() {
+  constexpr size_t PieceBytes = 8192;
+  auto [Object, First] = LargeObjects.pop();
+  const sp_layout &Element = typeOf(Object)->element;
+  if (!hasSlots(Element))
+    return {Object, 0, 0};
+  size_t End = least(lengthOf(Object), First + 1 + PieceBytes / Element.size);
+  if (End < lengthOf(Object))
+    LargeObjects.push({Object, End});
+  return {Object, First, End};
+}
+
 void MarkStack::clear() {
   do
     Top = Bottom;

@@ -34,6 +34,15 @@ public:
   };
   Vector<Unfinished> LargeObjects;
 
+  /// Elements to read. The head goes with the piece whose First is zero.
+  struct Piece {
+    Ref Object;
+    size_t First, End;
+  };
+  /// A large array is read a piece at a time, to keep slices and the stack
+  /// short.
+  Piece takePiece();
+
   bool empty() const {
     return Top == Bottom && SpilledBlocks.empty() && LargeObjects.empty();
   }
