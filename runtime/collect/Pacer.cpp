@@ -28,6 +28,9 @@ constexpr uint64_t ManyFinalizers = 8192;
 /// live data plus 24 MiB.
 constexpr uint64_t UsualHeadroomPercent = 45, FixedHeadroom = 19 * MiB;
 
+/// The slices' worth of work that one pause does, if that should end marking.
+constexpr uint64_t ShortMarking = 6;
+
 uint64_t excess(uint64_t Value, uint64_t Bound) {
   return Value - least(Value, Bound);
 }
@@ -60,6 +63,11 @@ uint64_t Pacer::targetFor(uint64_t LiveBytes) const {
 uint64_t Pacer::oldBytes() const {
   return H.blockBytes() - H.youngBytes() - H.oldHoleBytes() +
          H.objectTableBytes();
+}
+
+/// Slices cost room and barriers, which a short marking does not repay.
+bool Pacer::isMarkingShort() const {
+  return MarkingWork < ShortMarking * SliceWork / 4 * 3 && Live < 48 * MiB;
 }
 
 bool Pacer::isNearTarget() const {
@@ -121,6 +129,14 @@ void Pacer::startPeriod() {
             H.YoungBlocks.empty() &&
             (PinLease || H.smallOldHoleBytes() < headroom() / 16);
   sizeNursery();
+  // Pages cost more to fetch again than to fill many times, so those of a heap
+  // that swells and shrinks are kept for a while.
+  if (Target >= RecentTarget && H.BytesCharged == ChargedAtMarking) {
+    RecentTarget = Target;
+    RecentUntil = H.BytesCharged + 10 * Target;
+  } else if (H.BytesCharged > RecentUntil) {
+    RecentTarget = 0;
+  }
   ChargedAtPressure = H.BytesCharged;
   OldAtPressure = oldBytes();
   ExternalAdded = Stores = 0;
@@ -178,9 +194,10 @@ bool Pacer::fitsLimit(uint64_t MoreBytes) {
 
 size_t Pacer::blocksWanted() const {
   // Large objects leave gaps between runs, whose pages are soon needed again.
-  uint64_t Slack = Period < SlackUntilPeriod ? Target / 16 : 0;
+  uint64_t Slack = Period < SlackUntilPeriod ? Target / 16 + 4 * MiB : 0;
   uint64_t Room =
-      greatest(excess(Target + Slack, H.bytesInUse()), budget() + LastCopied);
+      greatest(excess(greatest(Target, RecentTarget) + Slack, H.bytesInUse()),
+               budget() + LastCopied);
   if (Limit)
     Room = least(Room, excess(Limit, H.bytesInUse()));
   return Room / BlockBytes + 1;
@@ -244,8 +261,9 @@ uint64_t Pacer::sliceWork(uint64_t Pending) const {
   // Where there is little room, marking has to go faster than usual.
   double Share = double(Grown) / double(greatest(markingLead(), MiB));
   double Work = __builtin_fmin(Share, 1) * double(MarkingWork);
+  uint64_t Slices = !BeganMarking && isMarkingShort() ? ShortMarking : 1;
   return greatest(uint64_t(Work),
-                  greatest(Grown / SmallestNursery, 1) * SliceWork);
+                  greatest(Grown / SmallestNursery, Slices) * SliceWork);
 }
 
 size_t Pacer::helpers() const {
@@ -391,6 +409,7 @@ void Pacer::afterCompaction(uint64_t LiveBytes, uint64_t Revived, uint64_t Work,
   Disturbed = true;
   if (ByProgram) {
     PinLease = Lease = LeaseEnd = HighSurvivals = 0;
+    RecentTarget = 0;
     BornOld = false;
   }
 }

@@ -108,7 +108,10 @@ private:
   uint64_t headroom() const { return ceiling() - least(ceiling(), Live); }
   uint64_t oldBytes() const;
   bool isNearTarget() const;
-  uint64_t expectedSlices() const { return MarkingWork / SliceWork + 1; }
+  bool isMarkingShort() const;
+  uint64_t expectedSlices() const {
+    return isMarkingShort() ? 1 : MarkingWork / SliceWork + 1;
+  }
   uint64_t markingLead() const;
   bool areFinalizersDue() const {
     return (NewFinalizers >= FinalizersAllowed || Descriptors.need()) &&
@@ -143,6 +146,8 @@ private:
   size_t OldFinalizers = 0;
   /// The size that the heap, nursery included, should stay within.
   uint64_t Target = 0;
+  /// The highest target of late, and the allocation at which it is forgotten.
+  uint64_t RecentTarget = 0, RecentUntil = 0;
   /// The room that the last compaction could not free.
   uint64_t Stranded = 0;
   bool Fragmented = false;
