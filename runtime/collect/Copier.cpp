@@ -8,7 +8,7 @@
 namespace seedpoint {
 namespace {
 
-constexpr size_t PrefetchBytes = 512;
+constexpr size_t PrefetchBytes = 1024;
 constexpr size_t SmallObjectBytes = 128;
 /// Every minor collection scans the pinned objects of a block that stays young.
 constexpr size_t MostYoungPins = 48;
@@ -17,7 +17,10 @@ constexpr size_t MostYoungPins = 48;
 
 [[gnu::always_inline]] inline Copier::Destination &
 Copier::destination(uint8_t State, size_t Bytes) {
-  return Destinations[State & Promoted ? 1 + (Bytes > SmallObjectBytes) : 0];
+  size_t GrowsOld = State / Promoted;
+  if (Bytes > SmallObjectBytes) [[unlikely]]
+    return Destinations[2 * GrowsOld];
+  return Destinations[GrowsOld];
 }
 
 /// What is promoted while marking is under way is marked, as it is scanned
@@ -49,7 +52,7 @@ void Copier::promoteLarge(Ref Object) {
   First.LiveWords = H.isMarking();
 }
 
-/// For large and aligned objects, the first of a region, and the journal.
+/// For large and aligned objects, the first of each type, and the journal.
 [[gnu::noinline]] Ref Copier::evacuateSlowly(Ref Object, uint8_t State) {
   Weaks.reached(Object);
   const sp_type &Type = *typeOf(Object);
@@ -57,6 +60,8 @@ void Copier::promoteLarge(Ref Object) {
   if (State & Large) {
     promoteLarge(Object);
   } else {
+    if (!H.Events.IsOpen)
+      Shapes.learn(headerOf(Object));
     size_t Head = headerBytes(headerOf(Object));
     size_t Bytes = Head + payloadBytes(Object);
     Destination &To = destination(State, Bytes);
@@ -78,40 +83,64 @@ void Copier::promoteLarge(Ref Object) {
   return Copy;
 }
 
+/// For the end of a region, where nothing may be written past the object.
+[[gnu::noinline]] uintptr_t Copier::copyExactly(Destination &To,
+                                                uintptr_t Begin, size_t Bytes) {
+  if (Bytes > To.room())
+    refill(To, Bytes);
+  uintptr_t Top = To.Top;
+  To.Top = Top + Bytes;
+  if (Bytes - 2 * WordBytes > 2 * WordBytes) {
+    memcpy(wordAt(Top), wordAt(Begin), Bytes);
+  } else {
+    size_t Last = Bytes - 2 * WordBytes;
+    memcpy(wordAt(Top), wordAt(Begin), 2 * WordBytes);
+    memcpy(wordAt(Top + Last), wordAt(Begin + Last), 2 * WordBytes);
+  }
+  return Top;
+}
+
+/// Moves a small object, and leaves its slots to the caller.
+[[gnu::always_inline]] inline Ref Copier::copy(Ref Object, uint8_t State,
+                                               const Shape &Form) {
+  size_t Head = WordBytes, Bytes = Form.Bytes;
+  if (Form.Header & SP_HEADER_ARRAY) {
+    Head += WordBytes;
+    Bytes = Form.arrayBytes(Object);
+  }
+  Destination &To = destination(State, Bytes);
+  uintptr_t Top = To.Top, Begin = Object.address() - Head;
+  // The copy may write a little past the object.
+  if (Top + Bytes + BlockSlack > To.End) [[unlikely]] {
+    Top = copyExactly(To, Begin, Bytes);
+  } else {
+    To.Top = Top + Bytes;
+    // Objects that refer to each other were mostly allocated close together.
+    __builtin_prefetch(wordAt(Begin - PrefetchBytes), 1);
+    __builtin_prefetch(wordAt(Begin + PrefetchBytes), 1);
+    __builtin_prefetch(wordAt(Top + PrefetchBytes), 1);
+    memcpy(wordAt(Top), wordAt(Begin), BlockSlack);
+    for (size_t Done = BlockSlack; Done < Bytes; Done += BlockSlack) {
+      memcpy(wordAt(Top + Done), wordAt(Begin + Done), BlockSlack);
+      // Hides the loop's shape, or it would become a call.
+      __asm__("" : "+r"(Done));
+    }
+  }
+  headerOf(Object) = (Top + Head) | ForwardedTag;
+  ++Result.ObjectsMoved;
+  Result.SurvivorBytes += Bytes;
+  return Ref(Top + Head);
+}
+
 [[gnu::always_inline]] inline Ref Copier::evacuate(Ref Object, uint8_t State) {
   uintptr_t Header = headerOf(Object);
   if (Header & (ForwardedTag | PinnedBit))
     return Header & ForwardedTag ? Ref(Header - ForwardedTag) : Object;
-  const sp_type &Type = *typeIn(Header);
-  size_t Head = WordBytes, Bytes = Type.head.size;
-  bool HasSlots = hasSlots(Type.head) || Type.trace;
-  if (Header & SP_HEADER_ARRAY) {
-    Head += WordBytes;
-    Bytes += lengthOf(Object) * Type.element.size;
-    HasSlots |= hasSlots(Type.element);
-  }
-  Bytes = Head + alignUp(Bytes, WordBytes);
-  Destination &To = destination(State, Bytes);
-  // The copy may write a little past the object. A large one never has room.
-  if (Bytes + BlockSlack > To.room() || Type.align > WordBytes ||
-      H.Events.IsOpen) [[unlikely]]
+  const Shape &Form = Shapes.entryFor(Header);
+  if (Form.Header != Header || State & Large) [[unlikely]]
     return evacuateSlowly(Object, State);
-
-  uintptr_t Top = To.Top, Begin = Object.address() - Head;
-  To.Top = Top + Bytes;
-  // Objects that refer to each other were mostly allocated close together.
-  __builtin_prefetch(wordAt(Begin - PrefetchBytes), 1);
-  __builtin_prefetch(wordAt(Begin + PrefetchBytes), 1);
-  __builtin_prefetch(wordAt(Top + PrefetchBytes), 1);
-  size_t Done = 0;
-  do
-    memcpy(wordAt(Top + Done), wordAt(Begin + Done), BlockSlack);
-  while ((Done += BlockSlack) < Bytes);
-  Ref Copy(Top + Head);
-  headerOf(Object) = Copy.address() | ForwardedTag;
-  ++Result.ObjectsMoved;
-  Result.SurvivorBytes += Bytes;
-  if (HasSlots)
+  Ref Copy = copy(Object, State, Form);
+  if (Form.HasSlots)
     Unscanned.push(Copy);
   Weaks.reached(Object);
   return Copy;
@@ -174,7 +203,7 @@ void Copier::markUnionTargets() {
     H.Remembered.add(Place);
 }
 
-void Copier::keep(Slot Place) { update(Place); }
+[[gnu::noinline]] void Copier::keep(Slot Place) { update(Place); }
 
 Ref Copier::revive(Ref Object) {
   uint8_t State = H.stateOf(Object);
@@ -199,21 +228,72 @@ void Copier::traceWeak(sp_tracer &Self, Ref Object) {
   runTraceCallback(Object, *this);
 }
 
+/// The first child is scanned first, so a walk in field order reads forward.
+[[gnu::always_inline]] inline void Copier::reverseUnscanned(size_t From) {
+  if (Unscanned.size() > From + 1) [[unlikely]]
+    std::reverse(Unscanned.begin() + From, Unscanned.end());
+}
+
+/// Scans an object with plain references, then the first child that has some,
+/// and so on. A child's slots are read where it was, which is known sooner than
+/// where it goes.
+[[gnu::always_inline]] inline void Copier::scanChain(Ref Object,
+                                                     uint64_t PlainRefs) {
+  struct {
+    Ref From, To;
+    uint64_t Refs;
+  } Here, Next = {Object, Object, PlainRefs};
+  while (Next.Refs) {
+    Here = Next;
+    Next.Refs = 0;
+    size_t Before = Unscanned.size();
+    for (; Here.Refs; Here.Refs &= Here.Refs - 1) {
+      size_t Index = __builtin_ctzll(Here.Refs);
+      Ref Child(Here.From.words()[Index]), Copy;
+      uint8_t State = H.stateOf(Child);
+      if (!(State & Watched))
+        continue;
+      Slot Place(Here.To.words() + Index);
+      if ((State & (Condemned | Large)) != Condemned) {
+        keep(Place);
+        continue;
+      }
+      uintptr_t Header = headerOf(Child);
+      if (const Shape &Form = Shapes.entryFor(Header); Form.Header == Header)
+          [[likely]] {
+        Copy = copy(Child, State, Form);
+        if (Form.PlainRefs && !Next.Refs)
+          Next = {Child, Copy, Form.PlainRefs};
+        else if (Form.HasSlots)
+          Unscanned.push(Copy);
+      } else if (Header & ForwardedTag) {
+        Copy = Ref(Header - ForwardedTag);
+      } else {
+        keep(Place);
+        uint64_t Refs = Header & PinnedBit ? 0 : plainRefs(*typeIn(Header));
+        if (Refs && !Next.Refs)
+          Next = {Child, Unscanned.pop(), Refs};
+        continue;
+      }
+      Here.To.words()[Index] = Copy.address();
+      if (!(State & Promoted) && H.stateByte(Place.address()) & Old)
+        H.Remembered.add(Place);
+    }
+    reverseUnscanned(Before);
+  }
+}
+
 bool Copier::drain() {
+  bool NeedsCare = Weaks.awaitsKeys() || H.hasInteriorSlots();
   while (!Unscanned.empty()) {
     Ref Object = Unscanned.pop();
-    uintptr_t Header = headerOf(Object);
-    size_t Before = Unscanned.size();
-    if (hasOnlyNearRefs(Header))
-      for (uint64_t Refs = typeIn(Header)->head.refs; Refs; Refs &= Refs - 1)
-        update(Slot(Object.words() + __builtin_ctzll(Refs)));
-    else
+    if (uint64_t Refs = plainRefs(*typeOf(Object)); Refs && !NeedsCare) {
+      scanChain(Object, Refs);
+    } else {
+      size_t Before = Unscanned.size();
       scanUnusual(Object);
-    // The first child is scanned first, so a walk in field order reads forward.
-    if (Unscanned.size() == Before + 2)
-      std::swap(Unscanned[Before], Unscanned[Before + 1]);
-    else if (Unscanned.size() > Before + 2)
-      std::reverse(Unscanned.begin() + Before, Unscanned.end());
+      reverseUnscanned(Before);
+    }
   }
   return true;
 }
@@ -280,78 +360,6 @@ void Copier::scanRoots(OwnedRoots *Owned) {
   else
     Roots.scan(StackScan::Minor, Visitor);
   Result.RootsRead += Visitor.SlotsVisited;
-}
-
-[[gnu::always_inline]] inline void Copier::scanRememberedWord(uintptr_t Address,
-                                                              Ref Holder) {
-  // A header stands for the whole object.
-  if (Address >= Holder.address() && !typeOf(Holder)->trace) {
-    if (unsigned Kind = slotKindAt(Holder, Address); Kind != NoSlot)
-      update(Slot(wordAt(Address), Kind));
-    return;
-  }
-  // Only a callback knows its slots, so it runs again, but just once.
-  bool IsLarge = H.stateOf(Holder) & Large;
-  if (Holder == Traced || (IsLarge && RetracedLarge.find(Holder.address())))
-    return;
-  if (IsLarge)
-    RetracedLarge.insert(Holder.address()) = true;
-  Result.RootsRead += payloadBytes(Holder) / WordBytes;
-  scanUnusual(Holder);
-}
-
-/// Whether a remembered word plainly needs nothing done, whatever its holder's
-/// type is. Finding the holder costs more than this.
-[[gnu::always_inline]] inline bool Copier::isSettled(uintptr_t Address) const {
-  Ref Object(*wordAt(Address));
-  if ((H.stateOf(Object) & (Old | Condemned)) != Old)
-    return !Object;
-  if (!H.isMarking())
-    return true;
-  // Marking will read an unmarked holder itself, if it gets there.
-  const WordMap *Marks = H.blockOf(Address).Marks;
-  return (Marks && !Marks->has(Address)) || H.blockOf(Object).isMarked(Object);
-}
-
-/// The words of a block are fetched two blocks ahead of their use, and what
-/// they point at one block ahead.
-void Copier::scanRemembered() {
-  // What is remembered from here on is for the next collection.
-  H.Remembered.takeAll(Written);
-  auto ForEachWord = [&](size_t I, auto Visit) __attribute__((always_inline)) {
-    if (I < Written.size())
-      Written[I].Words->forEachWord(H.startOf(*Written[I].Holder), Visit);
-  };
-  Traced = Ref();
-  for (size_t I = 0; I < Written.size(); ++I) {
-    ForEachWord(I + 2, [&](uintptr_t Address) {
-      __builtin_prefetch(wordAt(Address));
-      __builtin_prefetch(wordAt(addressOf(H.blockOf(Address).Starts) +
-                                wordIndex(Address) / 8));
-    });
-    ForEachWord(I + 1, [](uintptr_t Address) {
-      __builtin_prefetch(wordAt(*wordAt(Address) - WordBytes), 1);
-    });
-    Ref Holder;
-    uintptr_t HolderEnd = 0;
-    ForEachWord(I, [&](uintptr_t Address) {
-      ++Result.RootsRead;
-      if (isSettled(Address))
-        return;
-      ++Result.YoungRoots;
-      if (Address >= HolderEnd) {
-        Holder = H.findObject(Address + WordBytes);
-        if (!Holder)
-          return;
-        HolderEnd = endOf(Holder);
-      }
-      scanRememberedWord(Address, Holder);
-    });
-    drain();
-    H.Maps.release(Written[I].Words);
-  }
-  Written.clear();
-  RetracedLarge.release();
 }
 
 void Copier::keepAroundPins(Block &B) {
@@ -423,6 +431,7 @@ CollectionResult Copier::collect(Promotion Rule) {
   Ambiguous.release();
   H.promoteTables();
   Unscanned.shrink();
+  Shapes.clear();
   return Result;
 }
 

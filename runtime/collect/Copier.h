@@ -9,6 +9,7 @@
 
 #include "collect/AmbiguousPins.h"
 #include "collect/CollectionResult.h"
+#include "collect/Shapes.h"
 #include "collect/WeakProcessor.h"
 #include "roots/RootSet.h"
 
@@ -54,6 +55,8 @@ private:
   void refill(Destination &To, size_t Bytes);
   void close(Destination &To);
   void promoteLarge(Ref Object);
+  uintptr_t copyExactly(Destination &To, uintptr_t Begin, size_t Bytes);
+  Ref copy(Ref Object, uint8_t State, const Shape &Form);
   Ref evacuate(Ref Object, uint8_t State);
   Ref evacuateSlowly(Ref Object, uint8_t State);
   bool move(Slot Place);
@@ -61,9 +64,13 @@ private:
   void markUnionTargets();
   void update(Slot Place);
   void scanUnusual(Ref Object);
+  void reverseUnscanned(size_t From);
+  void scanChain(Ref Object, uint64_t PlainRefs);
   void scanRemembered();
   bool isSettled(uintptr_t Address) const;
-  void scanRememberedWord(uintptr_t Address, Ref Holder);
+  bool isPlainSlot(uintptr_t Address);
+  void scanRememberedWord(uintptr_t Address);
+  void scanRememberedBatch();
   void keepAroundPins(Block &B);
   void releaseCondemned();
 
@@ -77,14 +84,19 @@ private:
   Vector<Ref> Unscanned;
   Vector<Block *> From;
   Vector<RememberedSet::WrittenBlock> Written;
+  Vector<uintptr_t> Batch;
   WeakProcessor Weaks;
   AmbiguousPins Ambiguous{H};
   /// While marking is under way: the old addresses that unions hold.
   Vector<uintptr_t> UnionTargets;
-  /// The object whose trace callback is running, or that was last retraced.
+  /// The object whose trace callback is running.
   Ref Traced;
+  /// The last holder of a remembered word, and the last that was read whole.
+  Ref LastHolder, Retraced;
+  size_t LastHolderBytes = 0;
   AddressMap<bool> RetracedLarge;
   CollectionResult Result;
+  ShapeCache Shapes;
 };
 
 } // namespace seedpoint
