@@ -2,11 +2,16 @@
 // drives the parts of the collector one step at a time.
 #include "Native.h"
 
+#include "base/Random.h"
 #include "collect/HeapCollector.h"
 #include "collect/Placement.h"
 #include "inspect/Verifier.h"
+#include "os/Helpers.h"
 
+#include <atomic>
 #include <gtest/gtest.h>
+#include <unistd.h>
+#include <vector>
 
 using namespace seedpoint;
 using heaptest::bits;
@@ -207,6 +212,92 @@ TEST(OwnHeap, PromotionFillsHolesBeforeItTakesBlocks) {
   EXPECT_EQ(Box.collect(Kind::Promote).ObjectsMoved, Length);
   EXPECT_EQ(Box.H.blockBytes(), Before);
   EXPECT_FALSE(Box.verify());
+}
+
+void traceLeft(void *Object, size_t, sp_tracer *Tracer) {
+  sp_trace_ref(Tracer, static_cast<void *>(&static_cast<Pair *>(Object)->Left));
+}
+
+/// A random graph of every kind of object, a third of which die.
+void makeGraph(Sandbox &Box, bool Interior) {
+  using heaptest::fixed;
+  using heaptest::type;
+  static constexpr sp_type Types[] = {
+      PairType,
+      PairType,
+      PairType,
+      type("Traced", fixed(sizeof(Pair), 0b10), {}, 8, traceLeft),
+      type("Tagged", fixed(sizeof(Pair), 0b01, 0b10)),
+      type("Aligned", fixed(sizeof(Pair), 0b11), {}, 64),
+      type("Text", fixed(sizeof(Pair), 0b11), fixed(1))};
+  constexpr size_t Count = 150000;
+  if (Interior)
+    Box.H.allowInteriorSlots();
+  Pair **All = Box.make<Pair *>(RefsType, Count);
+  Box.Roots[0] = reinterpret_cast<Pair *>(All);
+  uint64_t Draws = 0;
+  auto Below = [&](uint64_t Bound) { return splitmix64(++Draws) % Bound; };
+  for (size_t I = 0; I < Count; ++I) {
+    // The first half is plain, so that its blocks can move whole.
+    All[I] = Box.make<Pair>(I < Count / 2 ? PairType
+                                          : Types[Below(std::size(Types))],
+                            Below(4096) ? Below(200) : 40000);
+    All[I]->Value = I;
+  }
+  for (size_t I = 0; I < Count; ++I) {
+    All[I]->Left =
+        reinterpret_cast<Pair *>(bits(All[Below(Count)]) + (Interior ? 8 : 0));
+    All[I]->Right = Below(2) ? All[Below(16)] : nullptr;
+  }
+  for (size_t I = Count / 4; I < Count; ++I)
+    All[I] = Below(2) ? All[I] : nullptr;
+}
+
+/// Where each object is and what it holds, as distances from the heap's start.
+std::vector<uint64_t> layoutAfterCompactions(uint64_t Threads, bool Interior) {
+  Sandbox Box;
+  Box.Collector.Pace.start({.Threads = Threads, .SmallestShared = 0});
+  makeGraph(Box, Interior);
+  std::vector<uint64_t> Layout;
+  for (int Round = 0; Round < 2; ++Round) {
+    Layout.push_back(Box.collect(Kind::Full).ObjectsMoved);
+    EXPECT_GT(Layout.back(), 100000U);
+    Layout.push_back(Box.Collector.Statistics.bytes_live);
+    // This follows from the work that marking is thought to take.
+    Layout.push_back(Box.Collector.Pace.sliceWork(1 << 30));
+  }
+  EXPECT_FALSE(Box.verify());
+  Box.H.forEachObject([&](Ref Object) {
+    Layout.push_back(Object.address() - Box.H.base());
+    for (size_t I = 0; I < 3; ++I) {
+      uintptr_t Word = Object.words()[I];
+      Layout.push_back(Box.H.contains(Word) ? Word - Box.H.base() : Word);
+    }
+  });
+  return Layout;
+}
+
+TEST(OwnHeap, HelpersChangeNothingInACompaction) {
+  for (bool Interior : {false, true})
+    EXPECT_TRUE(layoutAfterCompactions(1, Interior) ==
+                layoutAfterCompactions(4, Interior));
+}
+
+extern "C" [[gnu::weak]] void __sanitizer_print_stack_trace(); // NOLINT
+
+TEST(Helpers, EachRunsOnAThreadOfItsOwnAndHasEndedOnReturn) {
+  std::atomic<int> Calls = 0, OnOtherThreads = 0;
+  pid_t Caller = gettid();
+  runWithHelpers(3, [&] {
+    if (gettid() != Caller) {
+      for (Backoff Pause; !Calls;)
+        Pause.wait();
+      ++OnOtherThreads;
+    }
+    ++Calls;
+  });
+  EXPECT_EQ(OnOtherThreads, __sanitizer_print_stack_trace ? 0 : 3);
+  EXPECT_EQ(Calls, OnOtherThreads + 1);
 }
 
 #ifndef NDEBUG
