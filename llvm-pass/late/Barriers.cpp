@@ -119,14 +119,17 @@ struct StateTable {
   Value *Mask, *Start;
 };
 
-Value *hasState(IRBuilder<> &B, const StateTable &Table, Value *Word,
-                uint8_t State) {
+Value *stateOf(IRBuilder<> &B, const StateTable &Table, Value *Word) {
   if (Word->getType()->isPointerTy())
     Word = B.CreatePtrToInt(Word, B.getInt64Ty());
   Value *Index = B.CreateAnd(B.CreateLShr(Word, SP_BLOCK_SHIFT), Table.Mask);
-  Value *Byte =
-      B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Table.Start, Index), "state");
-  return B.CreateIsNotNull(B.CreateAnd(Byte, State));
+  return B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Table.Start, Index),
+                      "state");
+}
+
+Value *hasState(IRBuilder<> &B, const StateTable &Table, Value *Word,
+                uint8_t State) {
+  return B.CreateIsNotNull(B.CreateAnd(stateOf(B, Table, Word), State));
 }
 
 bool makesNoCall(const Loop &L) {
@@ -147,6 +150,63 @@ void narrow(IRBuilder<> &B, Value *Condition, bool Rare) {
                  Condition, At->getIterator(), false,
                  MDBuilder(At->getContext()).createBranchWeights(1, 12)));
   B.SetCurrentDebugLocation(Where);
+}
+
+void remember(IRBuilder<> &B, Runtime &RT, Value *Slot) {
+  CallInst *Call = B.CreateCall(
+      RT.slowPath(EntryPoint::sp_barrier_slow, B.getVoidTy(), B.getPtrTy()),
+      B.CreateAddrSpaceCast(Slot, B.getPtrTy()));
+  Call->setCallingConv(CallingConv::PreserveMost);
+  Call->setDoesNotThrow();
+  Call->addFnAttr(Attribute::get(B.getContext(), LeafAttribute));
+}
+
+/// Whether two plain stores are near each other, with no call between.
+bool canShareBranch(Instruction *First, Instruction *Second) {
+  auto IsPlain = [](Instruction *I) {
+    auto *Store = dyn_cast<StoreInst>(I);
+    return Store && Store->isSimple() &&
+           Store->getValueOperand()->getType()->isPointerTy();
+  };
+  if (!IsPlain(First) || !IsPlain(Second))
+    return false;
+  Instruction *I = First;
+  for (unsigned Budget = 16; Budget-- && I && I != Second && !isa<CallBase>(I);)
+    I = I->getNextNode();
+  return I == Second;
+}
+
+/// One branch after the last store serves them all, and leaves the code between
+/// them in one block for the back end to combine and schedule.
+void insertSharedBarrier(ArrayRef<Instruction *> Stores, Runtime &RT,
+                         std::optional<StateTable> Loaded) {
+  BuilderAfter First(Stores.front());
+  StateTable Table = Loaded ? *Loaded : StateTable(First, RT);
+  Value *States = nullptr;
+  for (Instruction *I : Stores) {
+    BuilderAfter B(I);
+    if (I == Stores.front())
+      B.SetInsertPoint(&*First.GetInsertPoint());
+    Value *State = stateOf(B, Table, cast<StoreInst>(I)->getValueOperand());
+    States = States ? B.CreateOr(States, State) : State;
+  }
+  BuilderAfter B(cast<Instruction>(States));
+  narrow(B, B.CreateIsNotNull(B.CreateAnd(States, SP_BLOCK_YOUNG)), false);
+  Instruction *Rest = &*B.GetInsertPoint();
+  for (Instruction *I : Stores) {
+    auto *Store = cast<StoreInst>(I);
+    Value *Slot = Store->getPointerOperand();
+    B.SetInsertPoint(Rest);
+    B.SetCurrentDebugLocation(I->getDebugLoc());
+    narrow(B, hasState(B, Table, Slot, SP_BLOCK_OLD), true);
+    // Reading the slot again frees a register. If it has been written since,
+    // that write has a barrier of its own.
+    LoadInst *Now =
+        B.CreateAlignedLoad(Store->getValueOperand()->getType(), Slot,
+                            Store->getAlign(), /*isVolatile=*/true);
+    narrow(B, hasState(B, Table, Now, SP_BLOCK_YOUNG), false);
+    remember(B, RT, Slot);
+  }
 }
 
 void insertBarrier(Instruction *I, Runtime &RT,
@@ -202,12 +262,7 @@ void insertBarrier(Instruction *I, Runtime &RT,
                       : B.CreatePtrAdd(W.Address, B.getInt64(Offsets[Lane]));
     if (!TestedOnce)
       narrow(B, hasState(B, Table, Slot, SP_BLOCK_OLD), true);
-    CallInst *Call = B.CreateCall(
-        RT.slowPath(EntryPoint::sp_barrier_slow, B.getVoidTy(), B.getPtrTy()),
-        B.CreateAddrSpaceCast(Slot, B.getPtrTy()));
-    Call->setCallingConv(CallingConv::PreserveMost);
-    Call->setDoesNotThrow();
-    Call->addFnAttr(Attribute::get(B.getContext(), LeafAttribute));
+    remember(B, RT, Slot);
   }
 }
 
@@ -282,8 +337,16 @@ void insertBarriers(ArrayRef<Instruction *> Writes, Runtime &RT) {
     Tables.push_back(Entry->second);
   }
   // Last first: splitting a block moves its tail, and this keeps tails short.
-  for (size_t I = Writes.size(); I--;)
-    insertBarrier(Writes[I], RT, Tables[I]);
+  constexpr size_t MostShared = 4;
+  for (size_t End = Writes.size(), I; End; End = I) {
+    for (I = End - 1;
+         I && End - I < MostShared && canShareBranch(Writes[I - 1], Writes[I]);)
+      --I;
+    if (End - I > 1)
+      insertSharedBarrier(Writes.slice(I, End - I), RT, Tables[I]);
+    else
+      insertBarrier(Writes[I], RT, Tables[I]);
+  }
 }
 
 } // namespace seedpoint

@@ -62,7 +62,8 @@ bool covers(CallBase &Barrier, const Write &W) {
              DL.getTypeStoreSize(W.Stored->getType()).getKnownMinValue();
 }
 
-/// Whether a barrier for `W` comes before any other call or heap store.
+/// Whether a barrier for `W` comes before any call that may collect, and before
+/// any heap store of another block.
 bool hasBarrier(Instruction &Store, const Write &W) {
   constexpr size_t MaxBlocks = 256;
   SmallSetVector<Instruction *, 8> Starts;
@@ -73,7 +74,7 @@ bool hasBarrier(Instruction &Store, const Write &W) {
                        isCallTo(I, EntryPoint::sp_barrier_range);
       if (IsBarrier && covers(*cast<CallBase>(I), W))
         return true;
-      auto Other = referenceWrite(*I);
+      auto Other = Next ? referenceWrite(*I) : std::nullopt;
       if (mayCollect(*I) ||
           (Other && !isa<AllocaInst>(getUnderlyingObject(Other->Address))))
         break;

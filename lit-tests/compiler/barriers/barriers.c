@@ -9,6 +9,18 @@
 // CHECK: call preserve_mostcc void @seedpoint.near.sp_barrier_slow
 void field(Ref owner, Ref value) { owner->next = value; }
 
+// Stores that stand together share one branch, and each is still recorded.
+// CHECK-LABEL: @link(
+// CHECK: store ptr addrspace(1) %1, ptr addrspace(1) %0
+// CHECK-NOT: br i1
+// CHECK: store ptr addrspace(1) %2, ptr addrspace(1) %1
+// CHECK: or i8
+// CHECK-COUNT-2: call preserve_mostcc void @seedpoint.near.sp_barrier_slow
+void link(Ref first, Ref second, Ref third) {
+  first->next = second;
+  second->next = third;
+}
+
 // CHECK-LABEL: @through_raw_pointer(
 // CHECK: sp_barrier_slow
 void through_raw_pointer(Ref *slot, Ref value) { *slot = value; }
