@@ -119,13 +119,6 @@ inline bool hasSlots(const sp_type &Type) {
   return hasSlots(Type.head) || Type.trace || hasSlots(Type.element);
 }
 
-/// Whether head.refs names all of an object's slots, as it does for most.
-inline bool hasOnlyNearRefs(uintptr_t Header) {
-  const sp_type &Type = *typeIn(Header);
-  return !((Header & SP_HEADER_ARRAY) | Type.head.values | Type.head.run_count |
-           reinterpret_cast<uintptr_t>(Type.trace));
-}
-
 // The functions below call Visit(Slot).
 
 template <class Function>
