@@ -14,21 +14,14 @@ namespace seedpoint::interleave {
 template <auto Function> inline constinit decltype(Function) Real = nullptr;
 
 /// What callers reach in place of Function.
-template <auto Function, auto Hook, bool Always,
-          class Signature = decltype(Function)>
-struct Replacement;
-
-template <auto Function, auto Hook, bool Always, class Result,
-          class... Arguments, bool NoThrow>
-struct Replacement<Function, Hook, Always,
-                   Result (*)(Arguments...) noexcept(NoThrow)> {
-  static Result call(Arguments... Given) {
-    if (!Always && !hasTurn())
-      return Real<Function>(Given...);
-    CalledFrom = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
-    return Hook(Given...);
-  }
-};
+template <auto Function, bool Always, class Hook, class Result,
+          class... Arguments>
+Result replacement(Arguments... Given) {
+  if (!Always && !hasTurn())
+    return Real<Function>(Given...);
+  CalledFrom = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
+  return Hook()(Given...);
+}
 
 class HookList {
 public:
@@ -41,6 +34,13 @@ public:
     Hooks.push({Name, reinterpret_cast<void *>(With),
                 static_cast<void *>(&Real<Function>)});
   }
+  /// The last argument only gives the function's type.
+  template <auto Function, bool Always, class Hook, class Result,
+            class... Arguments>
+  void add(const char *Name, Hook, Result (*)(Arguments...)) {
+    add<Function>(Name,
+                  replacement<Function, Always, Hook, Result, Arguments...>);
+  }
   const char *install() const {
     return installLibcHooks(Hooks.begin(), Hooks.size());
   }
@@ -49,11 +49,13 @@ private:
   Vector<LibcHook> Hooks;
 };
 
+#define SP_ADD_HOOK(Name, Always, ...)                                         \
+  Hooks.add<Name, Always>(                                                     \
+      #Name, [](auto... Passed) { return (__VA_ARGS__)(Passed...); },          \
+      Real<Name>)
 /// The hook is called only by the thread that has the turn.
-#define SP_HOOK(Name, ...)                                                     \
-  Hooks.add<Name>(#Name, Replacement<Name, __VA_ARGS__, false>::call)
-#define SP_HOOK_ALWAYS(Name, ...)                                              \
-  Hooks.add<Name>(#Name, Replacement<Name, __VA_ARGS__, true>::call)
+#define SP_HOOK(Name, ...) SP_ADD_HOOK(Name, false, __VA_ARGS__)
+#define SP_HOOK_ALWAYS(Name, ...) SP_ADD_HOOK(Name, true, __VA_ARGS__)
 
 void addClockHooks(HookList &Hooks);
 void addLockHooks(HookList &Hooks);
