@@ -56,6 +56,12 @@ TEST(MisuseDeathTest, BadDescriptors) {
   auto Make = [] { sp_type_new(&Bad); };
   Bad = type("Bad", fixed(8, 0b10));
   expectStop(Make, "'Bad': a slot lies past its size");
+  static sp_run Runs[] = {{8, 1, 8, SP_SLOT_CASE_OF(0, 8, 1, 1, 1)},
+                          {uint64_t(-16), 1, 8, SP_SLOT_REF}};
+  Bad = type("Bad", {16, 0, 0, Runs, 1});
+  expectStop(Make, "a case governs more runs than follow it");
+  Bad = type("Bad", {16, 0, 0, Runs, 2});
+  expectStop(Make, "a run ends past its size");
   Bad = type("Bad", fixed(8), {}, 24);
   expectStop(Make, "alignment");
   Bad = type("Bad", fixed(4), fixed(8, 1));

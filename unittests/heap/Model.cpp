@@ -24,6 +24,18 @@ constexpr sp_type ArrayType = type("Array", fixed(8), fixed(8, 1));
 constexpr sp_type AlignedType = type("Aligned", fixed(8), fixed(8, 1), 64);
 constexpr sp_type ValuesType = type("Values", fixed(8), fixed(8, 0, 1));
 constexpr sp_type TracedType = type("Traced", fixed(40), {}, 8, traceVariant);
+constexpr sp_run AmbiguousRun = {0, 1, 8, SP_SLOT_AMBIGUOUS};
+constexpr sp_type AmbiguousType =
+    type("Ambiguous", fixed(8), {8, 0, 0, &AmbiguousRun, 1});
+
+/// The same words and bits as a traced object has. Each tag follows its word.
+constexpr sp_run SelectedRuns[] = {{32, 1, 8, SP_SLOT_CASE_OF(0, 1, 1, 1, 1)},
+                                   {uint64_t(-24), 1, 8, SP_SLOT_REF},
+                                   {32, 1, 8, SP_SLOT_CASE_OF(1, 1, 1, 1, 1)},
+                                   {uint64_t(-16), 1, 8, SP_SLOT_REF},
+                                   {32, 1, 8, SP_SLOT_CASE_OF(2, 1, 1, 1, 1)},
+                                   {uint64_t(-8), 1, 8, SP_SLOT_REF}};
+constexpr sp_type SelectedType = type("Selected", {40, 0, 0, SelectedRuns, 6});
 
 void require(bool Holds, const char *What) {
   if (!Holds)
@@ -125,16 +137,17 @@ Model::Place Model::pick() {
 }
 
 Model::Place Model::allocate() {
-  auto Form = Shape(below(Weak));
+  auto Form = Shape(below(MakesUnions ? Weak : Selected));
   // Most are small, some fill much of a block, and a few are large.
   size_t Edges = below(below(200) ? 6 : 9000);
-  const sp_type *Types[] = {&FixedType, &ArrayType, &AlignedType, &ValuesType,
-                            &TracedType};
+  const sp_type *Types[] = {&FixedType,    &ArrayType,  &AlignedType,
+                            &ValuesType,   &TracedType, &SelectedType,
+                            &AmbiguousType};
   const sp_type *Type = Types[Form];
   if (Form == Fixed) {
     Type = below(20) ? &FixedType : &WideType;
     Edges = Type->head.size / 8 - 1;
-  } else if (Form == Traced) {
+  } else if (Form == Traced || Form == Selected) {
     Edges = TracedEdges;
   }
   Place Made{newNode(Form, Edges), words(sp_alloc(Type, Edges))};
@@ -166,12 +179,17 @@ void Model::store(Place Holder, Place Target) {
                     : N.Form == Values ? RefTag
                                        : offsetInto(Target);
   Word = bits(Target.Object) + Offset;
+  // A number may point anywhere near an object, or at room not yet filled.
+  if (Immediate && N.Form == Ambiguous)
+    Word += below(2) ? below(64) - 16 : below(1 << 16);
   N.Edges[Edge] = Immediate ? 0 : Target.Which;
   N.Immediates[Edge] = Immediate ? Word : Offset;
-  if (N.Form == Traced) {
+  if (N.Form == Traced || N.Form == Selected) {
     uint64_t &Flags = Holder.Object[1 + TracedEdges];
     Flags = (Flags & ~(1 << Edge)) | uint64_t(!Immediate) << Edge;
   }
+  if (Immediate && N.Form >= Selected && below(2))
+    return;
   if (below(4))
     sp_barrier_range(&Word, sizeof Word);
   else
@@ -258,7 +276,7 @@ void Model::compareContents(Place Found) {
     return;
   require(Found.Object[0] == N.Stamp, "a reference leads to the wrong object");
   require(N.Form != Aligned || bits(Found.Object) % 64 == 0, "misaligned");
-  bool HasLength = N.Form != Fixed && N.Form != Traced;
+  bool HasLength = N.Form != Fixed && N.Form != Traced && N.Form != Selected;
   require(sp_length(Found.Object) == (HasLength ? N.Edges.size() : 0),
           "a length changed");
   for (size_t I = 0; I < N.Edges.size(); ++I) {
@@ -285,7 +303,23 @@ void Model::compareWeak(Id Which, bool AfterFull) {
   N.Edges = {0, 0};
 }
 
+/// A number in an ambiguous word may keep anything alive, which the graph
+/// cannot foresee. So they are checked and cleared before the dead are counted.
+void Model::forgetNumbers() {
+  for (Place P : Reached) {
+    Node &N = Nodes[P.Which];
+    for (size_t I = 0; N.Form == Ambiguous && I < N.Edges.size(); ++I)
+      if (!N.Edges[I])
+        P.Object[1 + I] = N.Immediates[I] = 0;
+  }
+}
+
 void Model::collectAndCompare(int Kind) {
+  if (MakesUnions && Kind == SP_FULL) {
+    sp_collect(SP_FULL);
+    collectAndCompare(SP_MINOR);
+    forgetNumbers();
+  }
   sp_collect(Kind);
   Reached.clear();
   for (size_t I = 0; I < RootCount; ++I)

@@ -23,13 +23,25 @@ public:
 
   /// Whether references now and then point into their objects.
   bool MakesInteriorPointers = false;
+  /// Whether some objects have cases, or ambiguous words.
+  bool MakesUnions = false;
 
   uint64_t WeaksCleared = 0, EphemeronsCleared = 0, EphemeronsKept = 0;
   /// How often a step found the collector in each state.
   uint64_t StepsMarking = 0, StepsBornOld = 0, StepsWithHoles = 0;
 
 private:
-  enum Shape { Fixed, Array, Aligned, Values, Traced, Weak, Ephemeron };
+  enum Shape {
+    Fixed,
+    Array,
+    Aligned,
+    Values,
+    Traced,
+    Selected,
+    Ambiguous,
+    Weak,
+    Ephemeron
+  };
 
   /// An index into Nodes. Node 0 is null.
   using Id = uint32_t;
@@ -68,6 +80,7 @@ private:
   void hash(Place Of);
 
   void visit(Place Found);
+  void forgetNumbers();
   void compareContents(Place Found);
   void compareWeak(Id Which, bool AfterFull);
 

@@ -14,12 +14,13 @@ static uint64_t setting(const char *Name, uint64_t Default) {
   return Text ? std::strtoull(Text, nullptr, 10) : Default;
 }
 
-static void compareWithPlainGraph(bool Interior) {
+static void compareWithPlainGraph(bool Interior, bool Unions = false) {
   uint64_t Seed = setting("MODEL_SEED", 1);
   std::printf("MODEL_SEED=%lu\n", Seed);
   uint64_t MovedBefore = stats().objects_moved;
   Model Graph(Seed);
   Graph.MakesInteriorPointers = Interior;
+  Graph.MakesUnions = Unions;
   seedpoint::TheHeap.forgetInteriorSlots();
   for (uint64_t Left = setting("MODEL_OPERATIONS", 200000); Left; --Left)
     Graph.step();
@@ -40,3 +41,7 @@ static void compareWithPlainGraph(bool Interior) {
 TEST(Model, HeapMatchesPlainGraph) { compareWithPlainGraph(false); }
 
 TEST(Model, InteriorPointersFollowTheirObjects) { compareWithPlainGraph(true); }
+
+TEST(Model, UnionsKeepReferencesAndNumbers) {
+  compareWithPlainGraph(false, /*Unions=*/true);
+}

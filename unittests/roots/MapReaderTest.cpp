@@ -61,7 +61,7 @@ MapWriter randomMaps(uint64_t Seed, unsigned Functions) {
           {SP_MAP_REGION, Place(), 1, Pick(300), Pick(300),
            Pick(5) << 2 | Pick(3)},
           {SP_MAP_SHARED_REGION, Place(), 2, 0, 1, 0, 4, 2, 5},
-          {SP_MAP_AMBIGUOUS, Place()},
+          {SP_MAP_AMBIGUOUS, Place() & ~4U},
           {SP_MAP_CHAIN, Place()},
           {SP_MAP_MARK, Place()},
           {SP_MAP_SITE}};

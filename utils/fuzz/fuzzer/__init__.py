@@ -3,6 +3,8 @@
 Data: Struct types with nested arrays, bit-fields and over-alignment; locals,
     variable-length arrays, globals and thread-locals; fixed, array, flexible and
     large objects; tagged words under three taggings.
+Unions: A tag and members of random types and order, with or without SP_LIVE_MEMBER,
+    wherever a struct may be; numbers that equal an address.
 Pointers: To stack slots; interior and one past the end; differences; static and
     stack objects behind managed pointers; short-lived raw casts; pins and handles.
 Callbacks: A scanned stack, a slot that is only sometimes a root, and a traced

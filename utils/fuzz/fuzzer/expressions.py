@@ -21,6 +21,7 @@ from .model import (
     Scalar,
     Struct,
     Type,
+    Union,
     Variable,
     declare,
     parts,
@@ -160,7 +161,7 @@ class Scope:
         if isinstance(type_, Array):
             count = self.random.randint(1, min(type_.length, 3))
             members = [type_.element] * count
-        elif isinstance(type_, Struct) and self.random.random() < 0.6:
+        elif isinstance(type_, Struct) and type_.fields and self.random.random() < 0.6:
             members = [member for _, member in type_.fields]
         else:
             return self.value(type_)
@@ -177,6 +178,12 @@ class Scope:
                 return "&" + lasting.place(target, managed=managed).text
             case Struct() if type_ is PAIR and self.random.random() < 0.4:
                 return f"((struct Pair){{{self.ref()}, {self.ref()}}})"
+            case Union(tag) if self.random.random() < 0.6:
+                return self.one_of(
+                    lambda: f"{tag}_n({self.number()})",
+                    lambda: f"{tag}_r({self.ref()})",
+                    lambda: f"{tag}_other({self.ref()}, {self.ref()})",
+                )
             case Scalar() if type_ in FILLERS:
                 return f"({declare(type_)})({self.number()} & 255)"
             case Scalar():

@@ -26,6 +26,10 @@ class Struct:
     align: int = 0
 
 
+class Union(Struct):
+    """It has no fields here: unions.py defines functions that make and read one."""
+
+
 @dataclass(frozen=True)
 class Pointer:
     """Never null. Only locals, arguments and results have such a type."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import count
 from random import Random
 
-from . import callbacks, control, data, objects
+from . import callbacks, control, data, objects, unions
 from .expressions import Scope
 from .model import (
     FILLERS,
@@ -26,7 +26,7 @@ from .model import (
 from .writer import Writer
 
 # Importing a module adds its rules.
-RULE_MODULES = (callbacks, control, data, objects)
+RULE_MODULES = (callbacks, control, data, objects, unions)
 FUEL = 12
 CONVENTIONS = [""] * 6 + ["CONVENTION(preserve_none) ", "CONVENTION(swiftcall) "]
 
@@ -145,11 +145,12 @@ def only_in(file: str, piece: Statement) -> Statement:
 def generate(seed: int, cxx: bool, two_files: bool) -> Statement:
     """Defines `void program_SEED(void)`."""
     random, prefix = Random(seed), f"p{seed}_"
-    structs = [PAIR]
+    union, union_definition = unions.make_union(random, f"{prefix}U")
+    structs = [PAIR, union]
     for i in range(2):
         structs.append(make_struct(random, f"{prefix}S{i}", structs))
 
-    pieces = [define_struct(struct) for struct in structs[1:]]
+    pieces = [union_definition, *map(define_struct, structs[2:])]
     variables = []
     types: list[Type] = [REF, NUMBER, WORD, *structs]
     for i, type_ in enumerate(types):

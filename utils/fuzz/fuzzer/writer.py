@@ -13,6 +13,7 @@ from .model import (
     Statement,
     Struct,
     Type,
+    Union,
     Variable,
     declare,
     parts,
@@ -78,7 +79,15 @@ class Writer:
         """Adds to the checksum what `text` holds, or a sample of it."""
         if isinstance(type_, Pointer):
             return self.observe(f"(*{text})", type_.target)
-        forms = {NUMBER: "mix(@);", REF: "see(@);", WORD: "see(WORD_REF(@));"}
+        forms: dict[Type, str] = {
+            NUMBER: "mix(@);",
+            REF: "see(@);",
+            WORD: "see(WORD_REF(@));",
+        }
+        for union in self.structs:
+            if isinstance(union, Union):
+                held = f"LOAD({declare(union)}, @)" if self.scope.cxx else "@"
+                forms[union] = f"{union.tag}_see({held});"
         seen = [
             statement(form.replace("@", self.scope.inner.follow(text, path)))
             for path, part in parts(type_)

@@ -8,6 +8,7 @@
 
 #define SP_GC
 #define SP_NATIVE
+#define SP_LIVE_MEMBER(...)
 typedef void *sp_ref, *sp_handle;
 typedef struct sp_value_word *sp_value;
 
