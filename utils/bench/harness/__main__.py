@@ -8,13 +8,14 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import boundary, compiler, inspection, overheads, turnover, workloads
+from . import boundary, compiler, inspection, overheads, turnover, unions, workloads
 from .report import replace_section
 from .tools import ROOT, Bench, BenchError, execute
 
 SECTIONS: dict[str, Callable[[Bench], list[str]]] = {
     "workloads": workloads.compare,
     "survivors": workloads.survivors,
+    "unions": unions.compare,
     "pauses": turnover.pauses,
     "heap-sizes": turnover.heap_sizes,
     "growth": workloads.growth,
