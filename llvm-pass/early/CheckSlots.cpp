@@ -1,6 +1,6 @@
 // A reference in a word that its object's layout does not list would be lost at
 // the next collection. This refuses each such store whose object's type the
-// module shows. The runtime finds others: see inspect/StoreCheck.h.
+// module shows. The runtime finds others: see heap/RememberedSet.cpp.
 #include "early/Places.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
@@ -39,6 +39,27 @@ Value *soleValueOf(Value *V) {
   return Stored ? Stored : V;
 }
 
+/// The descriptor of the object that `V` is, if it was just allocated here or
+/// by a function that returns nothing else.
+Value *descriptorOf(Value *V, unsigned Depth = 4) {
+  for (unsigned Copies = 4; Copies--;)
+    V = soleValueOf(V);
+  auto *Call = dyn_cast<CallBase>(V);
+  if (Call && isCallTo(Call, EntryPoint::sp_alloc) && !Call->arg_empty())
+    return Call->getArgOperand(0);
+  Function *Callee = Call ? calleeOf(*Call) : nullptr;
+  constexpr unsigned MostWrapperBlocks = 32;
+  if (!Depth || !Callee || Callee->isInterposable() ||
+      hasNItemsOrMore(*Callee, MostWrapperBlocks))
+    return nullptr;
+  Value *Result = nullptr;
+  for (BasicBlock &Block : *Callee)
+    if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator()))
+      if (std::exchange(Result, Return->getReturnValue()))
+        return nullptr;
+  return Result ? descriptorOf(Result, Depth - 1) : nullptr;
+}
+
 /// The name of an allocated type that has no slot at the place, or "".
 StringRef typeLackingSlot(Value *Address, Places &Known,
                           const AllocatedTypes &Allocated,
@@ -47,9 +68,8 @@ StringRef typeLackingSlot(Value *Address, Places &Known,
   if (!At.Base || isa<AllocaInst, Constant>(At.Base))
     return "";
   // A cast does not change what the object is.
-  auto *Call = dyn_cast<CallBase>(soleValueOf(At.Base));
-  if (Call && isCallTo(Call, EntryPoint::sp_alloc) && !Call->arg_empty()) {
-    auto Found = Allocated.Descriptors.find(Call->getArgOperand(0));
+  if (Value *Descriptor = descriptorOf(At.Base)) {
+    auto Found = Allocated.Descriptors.find(Descriptor);
     if (Found == Allocated.Descriptors.end())
       return "";
     auto &[T, Name] = Found->second;

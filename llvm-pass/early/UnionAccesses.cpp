@@ -70,6 +70,10 @@ private:
       return splitIfCarrying(Access, At);
     if (At.IsCoerced && mayCarryUnion(At, 0, T))
       return retypeWord(Access, /*Carries=*/true);
+    // The member of a union that is reached by a pointer has no offset to show.
+    if (isa<StoreInst>(Access) && T->isIntegerTy(64) && At.Base == Address &&
+        isManaged(Address->getType()) && Unions.hasSmallUnions())
+      return retypeWord(Access, /*Carries=*/false);
     uint64_t Shift = At.Offset % 8;
     if (Known.kindAt(At, -Shift) != SP_SLOT_AMBIGUOUS)
       return;
@@ -81,8 +85,10 @@ private:
         !isManaged(T) && !T->isDoubleTy() &&
         (isa<LoadInst>(Access) ? any_of(Access->users(), isUntypedEnd)
                                : isUntypedEnd(Access->getOperand(0)));
-    // The heap gains nothing from one type, and a number would get a barrier.
-    if (Carries || !isManaged(Address->getType()))
+    // The heap gains nothing from one type. But an integer or a plain pointer
+    // may be read back as a reference, and so its store needs the barrier.
+    if (Carries || !isManaged(Address->getType()) ||
+        (isa<StoreInst>(Access) && !isManaged(T) && !T->isDoubleTy()))
       retypeWord(Access, Carries);
   }
 

@@ -87,12 +87,11 @@ std::optional<Write> describeWrite(Instruction &I) {
   return std::nullopt;
 }
 
-/// Constants, tagged words made from a double, and numbers in a union.
+/// Constants, and tagged or ambiguous words made from a double.
 bool isNeverYoung(Value *Stored) {
   Value *Source;
   return isa<Constant>(Stored) ||
-         (isAmbiguous(Stored->getType()) && isa<IntToPtrInst>(Stored)) ||
-         (isTagged(Stored->getType()) &&
+         (!isInSpace(Stored->getType(), SP_REF_ADDRESS_SPACE) &&
           match(Stored, m_IntToPtr(m_BitCast(m_Value(Source)))) &&
           Source->getType()->isFloatingPointTy());
 }
@@ -152,7 +151,9 @@ void narrow(IRBuilder<> &B, Value *Condition, bool Rare) {
   B.SetCurrentDebugLocation(Where);
 }
 
-void remember(IRBuilder<> &B, Runtime &RT, Value *Slot) {
+void remember(IRBuilder<> &B, Runtime &RT, Value *Slot, Type *Stored) {
+  if (isAmbiguous(Stored))
+    Slot = B.CreatePtrAdd(Slot, B.getInt64(SP_BARRIER_UNTYPED));
   CallInst *Call = B.CreateCall(
       RT.slowPath(EntryPoint::sp_barrier_slow, B.getVoidTy(), B.getPtrTy()),
       B.CreateAddrSpaceCast(Slot, B.getPtrTy()));
@@ -205,7 +206,7 @@ void insertSharedBarrier(ArrayRef<Instruction *> Stores, Runtime &RT,
         B.CreateAlignedLoad(Store->getValueOperand()->getType(), Slot,
                             Store->getAlign(), /*isVolatile=*/true);
     narrow(B, hasState(B, Table, Now, SP_BLOCK_YOUNG), false);
-    remember(B, RT, Slot);
+    remember(B, RT, Slot, Now->getType());
   }
 }
 
@@ -262,7 +263,7 @@ void insertBarrier(Instruction *I, Runtime &RT,
                       : B.CreatePtrAdd(W.Address, B.getInt64(Offsets[Lane]));
     if (!TestedOnce)
       narrow(B, hasState(B, Table, Slot, SP_BLOCK_OLD), true);
-    remember(B, RT, Slot);
+    remember(B, RT, Slot, Stored->getType());
   }
 }
 

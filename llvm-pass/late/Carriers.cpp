@@ -22,6 +22,20 @@ bool passesWordsOn(const Value *V) {
                  I->getOperand(0)->getType()->isIntegerTy(128))));
 }
 
+/// A program may also tag a reference through an integer member of its union.
+bool passesBitsOn(const Value *V) {
+  auto *Step = dyn_cast<BinaryOperator>(V);
+  return passesWordsOn(V) ||
+         (Step && isa<Constant>(Step->getOperand(1)) &&
+          (Step->isBitwiseLogicOp() || Step->getOpcode() == Instruction::Add ||
+           Step->getOpcode() == Instruction::Sub));
+}
+
+bool makesWord(const Value *V) {
+  return isAmbiguous(V->getType()) &&
+         (isa<IntToPtrInst>(V) || opaqueKind(V) == Opaque::Carry);
+}
+
 bool hasRoomForWord(Type *T) {
   return T->isAggregateType()
              ? any_of(T->subtypes(), hasRoomForWord)
@@ -33,12 +47,12 @@ struct Carriers {
 
   explicit Carriers(Function &F) {
     for (Instruction &I : instructions(F))
-      if (opaqueKind(&I) == Opaque::Carry && isAmbiguous(I.getType()))
+      if (makesWord(&I))
         Incoming.insert(I.getOperand(0));
       else if (opaqueKind(&I) == Opaque::Carry)
         Outgoing.insert(&I);
     for (size_t I = 0; I < Incoming.size(); ++I)
-      if (passesWordsOn(Incoming[I]))
+      if (passesBitsOn(Incoming[I]))
         for (Value *Operand : cast<User>(Incoming[I])->operands())
           Incoming.insert(Operand);
     for (size_t I = 0; I < Outgoing.size(); ++I)
@@ -51,9 +65,8 @@ struct Carriers {
   SmallVector<const Use *> usesAsCarrier(Value *V) const {
     SmallVector<const Use *> Uses;
     for (const Use &U : V->uses())
-      if (User *By = U.getUser(); Outgoing.contains(V) ||
-                                  opaqueKind(By) == Opaque::Carry ||
-                                  (Incoming.contains(By) && passesWordsOn(By)))
+      if (User *By = U.getUser(); Outgoing.contains(V) || makesWord(By) ||
+                                  (Incoming.contains(By) && passesBitsOn(By)))
         Uses.push_back(&U);
     return Uses;
   }
@@ -63,11 +76,12 @@ struct Carriers {
 
 void forEachCarrierAcross(Function &F,
                           function_ref<void(CallBase *, Value *)> Visit) {
-  if (!shortenCarriers(F))
-    return;
+  shortenCarriers(F);
   Carriers Found(F);
   SetVector<Value *> All = Found.Incoming;
   All.set_union(Found.Outgoing);
+  if (All.empty())
+    return;
   LiveRanges Between(collectingCalls(F));
   SmallVector<std::pair<Instruction *, Value *>> Crossings;
   for (Value *V : All)

@@ -19,7 +19,7 @@ void attachExactLayouts(Function &F) {
     auto *Local = dyn_cast<AllocaInst>(Call->getArgOperand(0));
     auto *Layout = dyn_cast<GlobalVariable>(Call->getArgOperand(1));
     // The optimiser may turn a count of elements into an array type.
-    if (Local && Layout &&
+    if (Local && Layout && Layout->hasInitializer() &&
         cast<ConstantInt>(Layout->getInitializer()->getAggregateElement(0U))
             ->equalsInt(
                 F.getDataLayout().getTypeAllocSize(Local->getAllocatedType())))

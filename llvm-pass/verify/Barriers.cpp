@@ -169,7 +169,6 @@ bool isImmediate(Value *Stored) {
   using namespace PatternMatch;
   Value *Number;
   return isa<Constant>(Stored) ||
-         (isAmbiguous(Stored->getType()) && isa<IntToPtrInst>(Stored)) ||
          (match(Stored, m_IntToPtr(m_BitCast(m_Value(Number)))) &&
           Number->getType()->isFloatingPointTy());
 }

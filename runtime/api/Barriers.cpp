@@ -30,7 +30,7 @@ SP_EXPORT void sp_barrier_range(void *Start, size_t Bytes) {
     return;
   for (uintptr_t End = addressOf(Start) + Bytes; At < End; At += WordBytes)
     if (TheHeap.stateByte(*wordAt(At)) & Watched)
-      seedpointRememberSlot(At);
+      seedpointRememberSlot(At + SlotBuffer::Untyped);
 }
 
 SP_EXPORT void sp_note_interior() { TheHeap.allowInteriorSlots(); }

@@ -28,6 +28,8 @@ void applySettings() {
   // It goes by the schedule, since no detector may change a run.
   if (schedule::settings().Schedule != Policy::None)
     TheHeap.watchOldForEver();
+  if (schedule::settings().Verify != Verification::Off)
+    TheHeap.Remembered.StoresToCheck = SlotBuffer::Capacity;
   detect::start();
   if (ThisThread && schedule::counting())
     startCounting(*ThisThread);

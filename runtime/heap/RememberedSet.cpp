@@ -1,5 +1,7 @@
 #include "heap/RememberedSet.h"
 
+#include "heap/Types.h"
+
 namespace seedpoint {
 
 bool RememberedSet::hasWord(uintptr_t Address) const {
@@ -8,14 +10,35 @@ bool RememberedSet::hasWord(uintptr_t Address) const {
   return Map && Map->has(Address);
 }
 
+/// The compiler refuses such a store where it can see the holder's type.
+[[gnu::noinline]] void RememberedSet::checkStore(uintptr_t Address) {
+  Ref Holder = Memory.findObject(Address + WordBytes);
+  if (!Holder || Address < Holder.address() || mayBeSlot(Holder, Address))
+    return;
+  Ref Stored(*wordAt(Address));
+  SP_CHECK(!Stored || Memory.findObject(Stored.address()) != Stored,
+           "a reference to a '%s' was stored at offset %zu of a '%s', which "
+           "has no slot there, so the collector would lose it. Allocate the "
+           "object with a type that shows the reference, or a union",
+           nameOf(typeOf(Stored)), Address - Holder.address(),
+           nameOf(typeOf(Holder)));
+}
+
 void RememberedSet::flush(SlotBuffer &Buffer) {
+  // Finding a holder costs more than its store did, so most go unchecked.
+  size_t Checks = StoresToCheck;
+  for (uintptr_t *At = Buffer.begin(); At < Buffer.Next && Checks; ++At)
+    if (*At % WordBytes == 0 && Memory.isOld(*At)) {
+      checkStore(*At);
+      --Checks;
+    }
   for (uintptr_t *At = Buffer.begin(), *End = Buffer.Next; At < End; ++At) {
     uintptr_t Entry = *At;
     // The barrier's table lets through some addresses outside the heap.
     if (!Memory.isOld(Entry))
       continue;
     if (!(Entry & SlotBuffer::WholeObject))
-      addWord(Entry);
+      addWord(Entry); // Its low bits name no other word.
     else if (Ref Holder = Memory.findObject(Entry - SlotBuffer::WholeObject))
       add(Holder);
   }

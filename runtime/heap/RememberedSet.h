@@ -21,6 +21,8 @@ struct SlotBuffer {
 
   static constexpr size_t Capacity = 1024;
   static constexpr uintptr_t WholeObject = 1;
+  /// Added to an entry whose word need not have been given a reference.
+  static constexpr uintptr_t Untyped = SP_BARRIER_UNTYPED;
   uintptr_t *begin() const { return End - Capacity; }
 };
 
@@ -32,6 +34,8 @@ public:
   void add(Slot Place) { addWord(Place.address()); }
   void add(Ref Holder) { addWord(Holder.address() - WordBytes); }
   void flush(SlotBuffer &Buffer);
+  /// How many stores each flush checks against their holder's layout.
+  size_t StoresToCheck = 16;
 
   /// Whether a minor collection would visit a word of an old object. Every
   /// buffer must have been flushed, as it is when a collection starts.
@@ -70,6 +74,7 @@ private:
     B.Remembered->add(Address);
   }
   bool hasWord(uintptr_t Address) const;
+  void checkStore(uintptr_t Address);
 
   Space &Memory;
   /// The blocks that have a bitmap, in the order first written.

@@ -102,8 +102,8 @@ inline RunBounds boundsOf(Runs List) {
 }
 
 /// The same walk, of only the slots from address Begin up to End. Its time does
-/// not grow with the other slots of a run.
-template <class Function>
+/// not grow with the other slots of a run. EveryCase takes no notice of tags.
+template <bool EveryCase = false, class Function>
 void forEachRunSlotIn(uintptr_t Start, Runs List, intptr_t Begin, intptr_t End,
                       Function &&Visit, unsigned Flags = 0) {
   forEachOuterRun(List, [&](sp_run Run, Runs Governed) {
@@ -119,8 +119,9 @@ void forEachRunSlotIn(uintptr_t Start, Runs List, intptr_t Begin, intptr_t End,
          ++Index, At += Stride) {
       if (!CaseKind::is(Run))
         Visit(Slot(wordAt(At), Run.kind | Flags));
-      else if (CaseKind{Run.kind}.selects(*wordAt(At)))
-        forEachRunSlotIn(At, Governed, Begin, End, Visit, Slot::Selected);
+      else if (EveryCase || CaseKind{Run.kind}.selects(*wordAt(At)))
+        forEachRunSlotIn<EveryCase>(At, Governed, Begin, End, Visit,
+                                    Slot::Selected);
     }
   });
 }

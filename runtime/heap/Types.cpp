@@ -74,6 +74,7 @@ const char *faultIn(const sp_type &Type) {
 }
 
 /// Address lies Offset bytes into the layout.
+template <bool EveryCase>
 unsigned slotKindIn(const sp_layout &Layout, uint64_t Offset,
                     uintptr_t Address) {
   if (uint64_t Word = Offset / WordBytes; Word < 64) {
@@ -84,9 +85,9 @@ unsigned slotKindIn(const sp_layout &Layout, uint64_t Offset,
   }
   unsigned Kind = NoSlot;
   if (Layout.run_count)
-    forEachRunSlotIn(Address - Offset, runsOf(Layout), Address,
-                     Address + WordBytes,
-                     [&](Slot Place) { Kind = Place.kind(); });
+    forEachRunSlotIn<EveryCase>(Address - Offset, runsOf(Layout), Address,
+                                Address + WordBytes,
+                                [&](Slot Place) { Kind = Place.kind(); });
   return Kind;
 }
 
@@ -137,16 +138,26 @@ sp_type *TypeArena::copy(const sp_type &Type) {
   return Copy;
 }
 
-unsigned slotKindAt(Ref Object, uintptr_t Address) {
+template <bool EveryCase>
+static unsigned slotKindOf(Ref Object, uintptr_t Address) {
   const sp_type &Type = *typeOf(Object);
   uint64_t Offset = Address - Object.address(), Size = Type.element.size;
   if (Offset < Type.head.size)
-    return slotKindIn(Type.head, Offset, Address);
+    return slotKindIn<EveryCase>(Type.head, Offset, Address);
   if (!hasSlots(Type.element))
     return NoSlot;
-  return slotKindIn(Type.element,
-                    Size == WordBytes ? 0 : (Offset - Type.head.size) % Size,
-                    Address);
+  return slotKindIn<EveryCase>(
+      Type.element, Size == WordBytes ? 0 : (Offset - Type.head.size) % Size,
+      Address);
+}
+
+unsigned slotKindAt(Ref Object, uintptr_t Address) {
+  return slotKindOf</*EveryCase=*/false>(Object, Address);
+}
+
+bool mayBeSlot(Ref Object, uintptr_t Address) {
+  return typeOf(Object)->trace ||
+         slotKindOf</*EveryCase=*/true>(Object, Address) != NoSlot;
 }
 
 } // namespace seedpoint

@@ -32,6 +32,9 @@ inline constexpr unsigned NoSlot = ~0U;
 /// The kind of slot that the layouts give at an address in Object, or NoSlot.
 unsigned slotKindAt(Ref Object, uintptr_t Address);
 
+/// Whether the word at Address is a slot for some tag, or for a trace callback.
+bool mayBeSlot(Ref Object, uintptr_t Address);
+
 } // namespace seedpoint
 
 #endif

@@ -101,11 +101,27 @@ static void interior_and_tagged(void) {
   EXPECT(((Ref)sp_value_to_ref(m[1].word, 0xfffc000000000000))->v == 8);
 }
 
+// The program keeps a flag in a reference's low bit, through an integer member.
+static void punned(void) {
+  union Word {
+    Ref r;
+    uintptr_t bits;
+  } local = {cell(1)};
+  union Word SP_GC *old = SP_NEW(union Word);
+  local.bits |= 1;
+  sp_collect(SP_FULL);
+  old->bits = (uintptr_t)cell(2) | 1;
+  collect_both();
+  local.bits &= ~1, old->bits &= ~1;
+  EXPECT(local.r->v == 1 && old->r->v == 2);
+}
+
 int main(void) {
   sp_tagging(0xffff000000000000, 0xfffc000000000000);
   members();
   copies();
   numbers_like_addresses();
   interior_and_tagged();
+  punned();
   return CHECK(!failures);
 }

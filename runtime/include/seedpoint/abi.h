@@ -166,6 +166,9 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  * the last safepoint, so a new object is young unless no object is.
  * sp_barrier_range finds the slots from the object's type, never from bits. */
 
+/* Added to sp_barrier_slow's argument if what was stored may be a number. */
+#define SP_BARRIER_UNTYPED 2
+
 /*--- The boundary with foreign code ----------------------------------------*/
 
 /* The plugin puts this word SP_MARKER_DISTANCE bytes before each function that
