@@ -14,7 +14,7 @@ constexpr uint64_t SmallestNursery = 2 * MiB, LargestNursery = 32 * MiB;
 /// in a smaller one says too little of what lives long.
 constexpr uint64_t CachedNursery = 8 * MiB;
 /// The cost of a minor collection, in bytes copied, that makes a long pause.
-constexpr uint64_t CostlyMinor = 8 * MiB;
+constexpr uint64_t CostlyMinor = 12 * MiB;
 
 /// More recorded stores than this in one period cost more than a collection.
 constexpr uint64_t MostStores = 1 << 20;
@@ -97,12 +97,16 @@ void Pacer::sizeNursery() {
     Nursery =
         std::clamp(alignDown(markingLead() / expectedSlices(), BlockBytes),
                    SmallestNursery / 4, SmallestNursery);
-  // Where the young survivors are most of the live data, the target has not
-  // allowed for them, so their next copy need not fit it.
-  uint64_t Copies =
-      Rule == Promotion::Aged && Live < LastCopied ? 0 : LastCopied;
-  Nursery = least(Nursery, greatest(excess(Target, H.bytesInUse() + Copies),
-                                    2 * SmallestNursery));
+  // Survivors that stay young are live too, and the target has not allowed for
+  // them.
+  uint64_t Copies = LastCopied;
+  uint64_t Room = excess(Target + StayingYoung / 2 * 3, H.bytesInUse());
+  uint64_t Fits = excess(Room, Copies);
+  // A larger nursery than the last may have as many more survivors.
+  if (Copies && Fits > LastYoung)
+    Fits =
+        uint64_t(double(Room) * double(LastYoung) / double(LastYoung + Copies));
+  Nursery = least(Nursery, greatest(Fits, 2 * SmallestNursery));
   // The other half of what the limit leaves is for the survivors.
   if (Limit)
     Nursery = least(least(Nursery, Limit / 4),
@@ -357,8 +361,14 @@ void Pacer::afterMinor(const CollectionResult &Done, bool ByPressure) {
   PinnedBlocks += Done.PinnedBlocks;
   if (ByPressure && BeganMarking)
     GrownWhileMarking += excess(oldBytes(), OldAtPressure);
-  if (ByPressure)
+  if (ByPressure) {
     LastCopied = Done.SurvivorBytes;
+    LastYoung = greatest(Done.YoungBytes, H.BytesCharged - ChargedAtPressure);
+    uint64_t Kept =
+        excess(Done.SurvivorBytes, Done.PromotedBytes + Done.RevivedBytes);
+    StayingYoung = least(Kept, LastKept);
+    LastKept = Kept;
+  }
   IdleRoots = excess(Done.RootsRead, Done.YoungRoots);
   if (ByPressure && areFinalizersDue()) {
     // A period cut short says little of survival, and the next owners must

@@ -155,7 +155,10 @@ private:
   /// Its size, the least since marking last ended, and this period's growth.
   uint64_t External = 0, LeastExternal = 0, ExternalAdded = 0;
 
-  uint64_t LastCopied = 0;
+  /// What the last minor collection for pressure copied, and out of how much.
+  uint64_t LastCopied = 0, LastYoung = 0;
+  /// What it kept young, and the lesser of that and what the one before kept.
+  uint64_t LastKept = 0, StayingYoung = 0;
   uint64_t PinnedBlocks = 0;
   /// The room in blocks that pins made old, less what was promoted since.
   uint64_t UnfilledByPins = 0;

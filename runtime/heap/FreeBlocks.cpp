@@ -53,7 +53,8 @@ Block *FreeBlocks::take(size_t Count, size_t ZeroBytes) {
   size_t First = findRun(Count);
   if (First + Count > total() && !extend(First + Count - total()))
     return nullptr;
-  for (size_t I = First; I < First + Count; ++I) {
+  // The start is cleared last, so it is still cached when the program fills it.
+  for (size_t I = First + Count; I-- > First;) {
     clearBit(Free.begin(), I);
     if (!testBit(Resident.begin(), I))
       continue;
