@@ -25,6 +25,7 @@ const char *trusted(const char *Path) {
 void configureFromEnvironment() {
   const Settings &Given = run::TheRun.Wanted;
   Sizes = {Given.HeapLimit, Given.Nursery, Given.Headroom};
+  Sizes.Threads = Given.GCThreads;
   TheCollector.Pace.start(Sizes);
   OutOfMemoryPath = trusted(Given.OomDump);
   if (const char *Path = trusted(Given.Timeline))
@@ -51,6 +52,7 @@ int configure(const char *Name, const char *Value) {
   Resize(Sizes.Limit, Asked.HeapLimit, Given.HeapLimit);
   Resize(Sizes.Nursery, Asked.Nursery, Given.Nursery);
   Resize(Sizes.Headroom, Asked.Headroom, Given.Headroom);
+  Resize(Sizes.Threads, Asked.GCThreads, Given.GCThreads);
   return 0;
 }
 

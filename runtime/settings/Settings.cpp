@@ -142,6 +142,13 @@ constexpr Option Options[] = {
        return S.Headroom != 0;
      },
      OfHeap},
+    {"GC_THREADS", "a whole number from 1 to 8",
+     [](Span V, Settings &S) {
+       if (!parseNumber(V.trimmed(), S.GCThreads) || S.GCThreads > 8)
+         S.GCThreads = 0;
+       return S.GCThreads != 0;
+     },
+     OfHeap},
     {"OOM_DUMP", "", [](Span V, Settings &S) { return path(V, S.OomDump); },
      OfHeap},
     {"TIMELINE", "", [](Span V, Settings &S) { return path(V, S.Timeline); },

@@ -43,6 +43,7 @@ struct Settings {
   uint64_t Nursery = 0;   ///< 0 when unset.
   uint64_t AtDepth = 0;   ///< 0 when unset.
   uint64_t Headroom = 0;  ///< In percent; 0 when unset.
+  uint64_t GCThreads = 0; ///< 0 when unset.
   Explanation Explain;
   /// These are null when unset.
   const char *RateText = nullptr;

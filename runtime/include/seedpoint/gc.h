@@ -205,8 +205,8 @@ typedef struct sp_stats {
 } sp_stats;
 void sp_stats_get(sp_stats *stats);
 
-/* Sets HEAP_LIMIT, HEADROOM, NURSERY, OOM_DUMP or TIMELINE, unless the
- * environment has. Returns 0, or an errno value and changes nothing. */
+/* Sets HEAP_LIMIT, HEADROOM, NURSERY, GC_THREADS, OOM_DUMP or TIMELINE, unless
+ * the environment has. Returns 0, or an errno value and changes nothing. */
 int sp_configure(const char *name, const char *value);
 
 /*--- Snapshots and the timeline --------------------------------------------*/
