@@ -10,6 +10,7 @@ function(heap_test_under name)
 endfunction()
 
 heap_test_under(SmallHeap SEEDPOINT_NURSERY=64k SEEDPOINT_HEAP_LIMIT=3M)
+heap_test_under(Helped SEEDPOINT_GC_THREADS=3 MODEL_OPERATIONS=100000)
 heap_test_under(Verified SEEDPOINT_PROTECT=1 SEEDPOINT_VERIFY=1)
 heap_test_under(Poisoned SEEDPOINT_SEED=1 SEEDPOINT_RATE=0.02)
 heap_test_under(Protected SEEDPOINT_SEED=2 SEEDPOINT_POLICY=guided SEEDPOINT_PROTECT=1 SEEDPOINT_VERIFY=1)

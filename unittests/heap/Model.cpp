@@ -55,8 +55,12 @@ using seedpoint::TheHeap;
 /// The model's heap is small, so only small slices leave marking under way.
 void setSliceWork(uint64_t Work) {
   const seedpoint::Settings &Chosen = seedpoint::schedule::settings();
-  TheCollector.Pace.start(
-      {Chosen.HeapLimit, Chosen.Nursery, Chosen.Headroom, Work});
+  seedpoint::HeapSizes Sizes = {Chosen.HeapLimit, Chosen.Nursery,
+                                Chosen.Headroom, Work, Chosen.GCThreads};
+  // Nor would it get helpers.
+  if (Chosen.GCThreads)
+    Sizes.SmallestShared = 0;
+  TheCollector.Pace.start(Sizes);
 }
 
 } // namespace

@@ -7,7 +7,8 @@
 #include <gc/gc.h>
 #include <gc/gc_inline.h>
 
-#define COLLECT() GC_gcollect()
+// A program with one thread would otherwise mark on one processor.
+#define COLLECT() (GC_start_mark_threads(), GC_gcollect())
 
 static void on_event(GC_EventType event) {
   if (event == GC_EVENT_START)
