@@ -4,6 +4,7 @@
 ; RUN: %if llvm-19 %{ sed -i "s/void @llvm.coro.end/i1 @llvm.coro.end/" *.ll %}
 ; RUN: %run_ir_case %t/switched 25b switched.ll
 ; RUN: %run_ir_case %t/continued 65 continued.ll
+; RUN: %run_ir_case %t/async c8 async.ll
 ;
 ; The plugin's own passes leave nothing for LLVM's coroutine passes to do.
 ; RUN: %opt -mtriple=$(clang -dumpmachine) -passes=seedpoint switched.ll | %llc -filetype=obj -o alone.o
@@ -15,8 +16,14 @@
 ;
 ; RUN: sed 's/^;HOLDS//' continued.ll > holds.ll
 ; RUN: not %opt -passes=seedpoint holds.ll -disable-output 2>&1 | FileCheck %s --check-prefix=RETCON
+; RUN: sed 's/^;HOLDS//' async.ll > holds.ll
+; RUN: not %opt -passes=seedpoint holds.ll -disable-output 2>&1 | FileCheck %s --check-prefix=RETCON
 ; RETCON: error: {{.*}}a reference is live across a suspension
 ; RETCON-NEXT: note: use llvm.coro.id in place of
+;
+; RUN: opt -passes='default<O0>' switched.ll | not %opt -passes=seedpoint -disable-output 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=SPLIT
+; SPLIT: error: {{.*}}was split without Seedpoint
 ;
 ; RUN: sed 's/^;RAW//' switched.ll > raw.ll
 ; RUN: not %opt -passes=seedpoint raw.ll -disable-output 2>&1 | FileCheck %s --check-prefix=RAW
@@ -135,4 +142,53 @@ define i64 @run(ptr addrspace(1) %a, ptr addrspace(1) %b, i64 %n) {
   %word = load i64, ptr @seen
   %result = add i64 %word, %n
   ret i64 %result
+}
+
+;--- async.ll
+declare void @may_collect()
+declare token @llvm.coro.id.async(i32, i32, i32, ptr)
+declare ptr @llvm.coro.begin(token, ptr)
+declare ptr @llvm.coro.async.resume()
+declare { ptr } @llvm.coro.suspend.async.sl_p0s(i32, ptr, ptr, ...)
+declare void @llvm.coro.end.async(ptr, i1, ...)
+
+@shared = internal global ptr addrspace(1) null
+@seen = internal global i64 0
+@steps.header = global <{ i32, i32 }> <{ i32 0, i32 16 }>
+
+define internal ptr @same_context(ptr %context) {
+  ret ptr %context
+}
+
+; The context's first word says where to go on.
+define internal swiftcc void @park(ptr %context, ptr %resume) {
+  store ptr %resume, ptr %context
+  ret void
+}
+
+define swiftcc void @steps(ptr swiftasync %context) presplitcoroutine {
+  %id = call token @llvm.coro.id.async(i32 16, i32 8, i32 0, ptr @steps.header)
+  %frame = call ptr @llvm.coro.begin(token %id, ptr null)
+  %held = load ptr addrspace(1), ptr @shared
+  %resume = call ptr @llvm.coro.async.resume()
+  call { ptr } (i32, ptr, ptr, ...) @llvm.coro.suspend.async.sl_p0s(
+      i32 0, ptr %resume, ptr @same_context, ptr @park, ptr %context, ptr %resume)
+;HOLDS  store ptr addrspace(1) %held, ptr @shared
+  %object = load ptr addrspace(1), ptr @shared
+  call void @may_collect()
+  %word = load i64, ptr addrspace(1) %object
+  store i64 %word, ptr @seen
+  call void (ptr, i1, ...) @llvm.coro.end.async(ptr %frame, i1 false)
+  unreachable
+}
+
+define i64 @run(ptr addrspace(1) %a, ptr addrspace(1) %b, i64 %n) {
+  %context = alloca [16 x i64]
+  store ptr addrspace(1) %b, ptr @shared
+  call swiftcc void @steps(ptr swiftasync %context)
+  call void @may_collect()
+  %resume = load ptr, ptr %context
+  call swiftcc void %resume(ptr swiftasync %context)
+  %word = load i64, ptr @seen
+  ret i64 %word
 }
