@@ -6,6 +6,7 @@
 // llvm.coro.free.
 #include "early/Coroutines.h"
 
+#include "early/Early.h"
 #include "support/Callees.h"
 #include "support/Locals.h"
 #include "support/Managed.h"
@@ -137,6 +138,10 @@ struct Coroutine {
 };
 
 Coroutine prepare(Function &F) {
+  for (CallBase *Call : collect<CallBase>(F))
+    if (externalName(*Call) == "llvm.coro.begin.custom.abi")
+      refuse(Call, "a coroutine has a lowering of the front end's own",
+             "use llvm.coro.begin");
   const DataLayout &DL = F.getDataLayout();
   auto WithoutFrame = blocksWithoutFrame(F);
   for (AllocaInst *Alloca : collect<AllocaInst>(F)) {
@@ -227,6 +232,8 @@ bool registerFrame(const Coroutine &C, StructType *Frame) {
   // A frame that LLVM moved into its caller's could end with no llvm.coro.free.
   for (IntrinsicInst *Allocates : callsOf(F, Intrinsic::coro_alloc))
     replace(Allocates, B.getTrue());
+  // Splitting has added copies of what was written before the frame was made.
+  protectCopies(F);
   return true;
 }
 
@@ -240,6 +247,19 @@ void markAsPrepared(Function &Part) {
 }
 
 } // namespace
+
+void checkNotSplit(Function &F) {
+  if (!F.getName().contains(".resume"))
+    return;
+  StringMap<StructType *> Types;
+  findFrameTypes(F, Types);
+  if (any_of(Types, [](auto &Frame) { return containsManaged(Frame.second); }))
+    refuse(F,
+           "a coroutine that holds references was split without Seedpoint, so "
+           "its frame is no root",
+           "give Seedpoint the front end's own IR, as from 'clang -Xclang "
+           "-disable-llvm-passes'");
+}
 
 void splitCoroutines(Module &M, FunctionAnalysisManager &FAM) {
   auto IsWhole = [](Function &F) {

@@ -5,6 +5,9 @@
 
 namespace seedpoint {
 
+/// Refuses a part of a coroutine that came already split, with references.
+void checkNotSplit(Function &F);
+
 /// Splits each coroutine into ordinary functions, and makes its frame a root if
 /// that holds references. The other early steps come first.
 void splitCoroutines(Module &M, FunctionAnalysisManager &FAM);

@@ -143,6 +143,7 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
     if (isInstrumented(*F)) {
       removeUnreachableBlocks(*F);
       checkSupported(*F);
+      checkNotSplit(*F);
       discardIfRefused(*F);
       F->setGC(StrategyName.str());
       retypeWords(*F);
