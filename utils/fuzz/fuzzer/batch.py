@@ -50,6 +50,11 @@ class Batch:
     # The level of the second file, if the source is compiled as two.
     second_level: str | None = None
 
+    @property
+    def language(self) -> list[str]:
+        """The flags that its source needs in any build."""
+        return ["-std=gnu++20"] if self.suffix == ".cpp" else []
+
     def source(self) -> str:
         seeds = list(self.programs)
         if self.suffix == ".ll":
@@ -59,7 +64,7 @@ class Batch:
         else:
             names = ("TAG_MASK", "TAG", "IMMEDIATE")
             head = [f"#define {n} {bits:#x}ul" for n, bits in zip(names, self.tagging)]
-            head.append('#include "support.h"')
+            head += ['#include "support.h"', '#include "stacks.h"']
             entries = ", ".join(f"program_{seed}" for seed in seeds)
             table = f"void (*const programs[])(void) = {{{entries}}};"
             table = f"#ifndef SECOND\n{table}\n#endif"

@@ -109,6 +109,7 @@ class Checker:
         driver = self.llvm / ("clang++" if batch.suffix == ".cpp" else "clang")
         support = self.support(self.llvm / "clang", "-DREFERENCE")
         flags: Command = ["-w", "-DREFERENCE", "-I", SUPPORT, "-fuse-ld=lld"]
+        flags = [*flags, *batch.language]
         execute("reference", [driver, *flags, source, support, self.foreign(), "-o", output])
         return [
             execute("reference", [output, str(i)]).stdout
@@ -142,6 +143,7 @@ class Checker:
         driver: Command = [self.seedpoint, "c++" if batch.suffix == ".cpp" else "cc"]
         flags: Command = [
             *batch.flags,
+            *batch.language,
             "-w",
             "-fverify-intermediate-code",
             "-I",

@@ -65,13 +65,15 @@ class Cell:
     def __init__(self, checker: Checker, subject: Case | Batch, build: Build) -> None:
         self.checker, self.build = checker, build
         self.output = checker.scratch / "cell"
+        self.has_support = False
         if isinstance(subject, Case):
             inputs: Command = ["-I", TESTS / "Inputs"]
             runs: list[tuple[list[str], str]] = [([], subject.expected)]
             self.program = Program(subject.source, inputs, runs, subject.rate)
             return
         source = checker.write("batch" + subject.suffix, subject.source())
-        inputs = ["-I", SUPPORT, checker.foreign(), "-x", "c", SUPPORT / "support.c"]
+        inputs = ["-I", SUPPORT, checker.foreign(), *subject.language]
+        self.has_support = True
         runs = [([str(i)], text) for i, text in enumerate(checker.expected(subject))]
         self.program = Program(source, inputs, runs)
 
@@ -81,6 +83,12 @@ class Cell:
         checked = ["-w", "-fverify-intermediate-code", "-o", str(self.output)]
         options = [*shlex.split(self.build.flags), *flags, *checked]
         command: Command = [self.checker.seedpoint, driver, *options]
+        if self.has_support:
+            # It is C, whatever the program is.
+            support = self.checker.scratch / "cell-support.o"
+            build: Command = [self.checker.seedpoint, "cc", *options, "-o", support]
+            execute("compile", [*build, "-c", SUPPORT / "support.c"])
+            command = [*command, support]
         execute("compile", [*command, source, *self.program.inputs])
 
     def run(self, *settings: str) -> None:
