@@ -1,3 +1,39 @@
+// What LLVM would do to a module, and what this phase does about it:
+//
+// - Pointers become integers. It declares both managed address spaces non-
+//   integral, until code generation.
+// - Types are erased; globals are split. It derives descriptors, and lists
+//   globals in a table that pins them.
+// - IR shows one member of a union, and passes one as integers. It gives its
+//   words a type of their own, from the clang plugin's notes. The late phase
+//   pins an integer that carries one across a safepoint.
+// - An 8-byte memcpy becomes an integer load; SROA retypes a struct as bytes.
+//   It expands copies of known type into typed accesses. Other copies that may
+//   hold references become opaque calls.
+// - A memset becomes an integer store, and a loop then keeps that slot in an
+//   integer. It does the same for each memset that may reach a reference.
+// - A memcmp of one word becomes two integer loads, and one is hoisted. It
+//   keeps it a call until the late phase.
+// - clang moves references as i64 in atomics, and in small structs on AArch64.
+//   It gives those accesses their true types.
+// - Casts to addresses are merged and hoisted across calls. It checks them,
+//   rewrites accesses through them to use the reference, and gives the rest a
+//   side effect. Tag tests, arithmetic on immediates and pointer differences
+//   stay pure.
+// - A function is inferred to be pure, and later gets a poll. It announces each
+//   future poll.
+// - A slot that a callback does not report is loaded ahead of its test, and
+//   becomes a root. It drops dereferenceable, and makes a load volatile where
+//   LLVM knows the memory's size anyway.
+// - The linker keeps another file's copy of an inline function. A copy that is
+//   a leaf gets the suffix .llvm.leaf, and one that is only called gets
+//   .llvm.gc. Any other that uses references becomes a strong symbol, in a
+//   group that only instrumented copies share.
+// - A call that was passed a raw address is inlined. It keeps an opaque copy of
+//   the address until the place where the call ended.
+// - Tracing hooks are added after leaves are known. It adds them first.
+// - A native caller reuses an argument that its callee returns. It hides the
+//   callee of each call from native code.
 #include "early/Early.h"
 
 #include "early/Coroutines.h"

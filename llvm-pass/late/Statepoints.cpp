@@ -2,6 +2,19 @@
 // an alloca, and every use reads that. A statepoint either reports the alloca,
 // or relocates its content and stores the result back; allocas of the second
 // kind then become registers again.
+//
+// Around this step, for the code generator's sake:
+//
+// - Variadic calls, and results that do not fit two registers, go through a
+//   thunk, since statepoints miscompile them. So do calls with a convention,
+//   such as preserve_none, whose callee may overwrite the base pointer that
+//   locates the caller's roots.
+// - A collection changes memory that the program only reads, so noalias,
+//   !invariant.load and immutable TBAA tags are dropped.
+// - No root is left undefined, since it would report a stale register, and none
+//   lives in the slot of a stack argument.
+// - A frame that may have SVE locals is realigned, so that no root's offset
+//   depends on the vector length.
 #include "late/DebugValues.h"
 #include "late/FrameRoots.h"
 #include "late/Late.h"

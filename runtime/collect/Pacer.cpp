@@ -1,3 +1,42 @@
+// The rules, each of which reads only counts of bytes and objects:
+//
+// - Target: The heap, nursery included, aims to stay within the live size plus
+//   45% plus 19 MiB. SEEDPOINT_HEADROOM sets the percentage. Objects that only
+//   await their finalizers earn no headroom. Free blocks past the highest
+//   recent target go back to the system.
+// - Pressure: The next allocation would pass the nursery's size, counted since
+//   the last pressure collection. Half of what sp_external_add adds counts too.
+//   With no schedule and no fixed nursery, a million recorded stores (a quarter
+//   of that while marking) also collect, at the next poll.
+// - Finalizers: Unless the nursery is fixed, 256 new finalizers are pressure
+//   too, and end a lease of being born old. Where more than 1,024 objects have
+//   one, it takes a quarter of their number, and more where a minor reads very
+//   many roots.
+// - Descriptors: Unless the nursery is fixed, sp_finalize samples how many are
+//   open. Marking starts when half of the spare ones are gone, and ends by
+//   three quarters. At most 4,096 more than those in use count as spare. Under
+//   a schedule each finalizer counts as one descriptor of 1,024, so that the
+//   run replays.
+// - Nursery size: From 2 to 32 MiB, within what the target and the limit leave,
+//   plus a block for each other thread. It grows while minors copy much, and
+//   shrinks while they copy almost nothing or take long. While marking is under
+//   way it is 0.5 to 2 MiB. SEEDPOINT_NURSERY fixes it, up to half the limit.
+// - Promotion at once: While most young objects survive, or nearly all
+//   survivors survive again.
+// - Born old: After two minors in which over two thirds survived, new objects
+//   go straight into old holes and blocks. That lasts for a lease of 16 MiB,
+//   which doubles while nurseries confirm it. It pauses while there are many
+//   holes under 256 bytes, which only promotion fills.
+// - Holes between pins: When pins make blocks old faster than promotion fills
+//   them, and old holes take a quarter of the headroom, objects are born old
+//   too. That lease starts at 32 MiB, and fills even the small holes.
+// - Marking: The old objects would pass the target before marking could end. Or
+//   16 times the live size plus 64 MiB has been allocated since the last
+//   marking. Or external memory, or the number of old objects with finalizers,
+//   has grown by half.
+// - Schedules: unless the nursery is fixed, a period with a scheduled
+//   collection in it is followed by a nursery of 2 MiB, and one with an
+//   explicit collection keeps its size.
 #include "collect/Pacer.h"
 
 #include "os/Helpers.h"

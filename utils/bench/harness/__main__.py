@@ -89,10 +89,7 @@ def load_note() -> list[str]:
     load = os.getloadavg()[0]
     if load <= (os.cpu_count() or 1) + 1:
         return []
-    return [
-        f"The machine's load average was {load:.0f}, so pauses and other wall times "
-        "include waits for a processor."
-    ]
+    return [f"Load average: {load:.0f}."]
 
 
 def main() -> None:
