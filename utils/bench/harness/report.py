@@ -10,11 +10,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """A padded table, so that it reads in a terminal too."""
     cells = [header, *rows]
     widths = [max(4, *map(len, column)) for column in zip(*cells)]
-    cells.insert(1, ["-" * widths[0], *("-" * (w - 1) + ":" for w in widths[1:])])
-    lines = (
+    rule = "|".join(["-" * (widths[0] + 2), *("-" * (w + 1) + ":" for w in widths[1:])])
+    padded = (
         [row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in cells
     )
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    top, *body = (f"| {' | '.join(row)} |" for row in padded)
+    return "\n".join([top, f"|{rule}|", *body])
 
 
 def replace_section(page: str, name: str, text: str) -> str:
