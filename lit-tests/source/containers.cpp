@@ -2,6 +2,7 @@
 // RUN: seedpoint c++ -Wno-deprecated-declarations %verify %s
 #include "case.h"
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <seedpoint/gc.hpp>
@@ -36,7 +37,15 @@ void refused(Ref P) {
   std::stable_sort(Fine.begin(), Fine.end()); // expected-error {{buffer}}
 }
 
+struct Counter {
+  long Count;
+  std::function<long()> reader() {
+    return [this] { return Count; }; // expected-error {{lambda keeps a plain}}
+  }
+};
+
 void legal() {
+  seedpoint::make<Counter>();
   Node *Local = seedpoint::make<Node>().get();
   std::vector<seedpoint::Handle<Node>> Handles;
   seedpoint::map<Ptr<Node>, seedpoint::vector<Ref>> Table;

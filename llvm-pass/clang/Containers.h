@@ -76,6 +76,14 @@ public:
         addManaged(Made);
   }
 
+  /// The library keeps a copy of `Argument` on its own heap.
+  void noteCopy(const Expr *Argument) {
+    if (const CXXRecordDecl *Closure =
+            Argument->getType()->getAsCXXRecordDecl();
+        Closure && Closure->isLambda())
+      Copied.push_back(Closure);
+  }
+
   /// A plain pointer to an object that make<T> gives is good only in a local.
   void finish() {
     for (const ValueDecl *D : Lasting) {
@@ -98,11 +106,27 @@ public:
           << D << Target;
       Unit.note({}, "keep a seedpoint::Ptr, which also takes 'this'");
     }
+    for (const CXXRecordDecl *Closure : Copied)
+      checkCaptures(Closure);
   }
 
 private:
   static const RecordDecl *classOf(QualType T) {
     return innermost(T)->getAsRecordDecl();
+  }
+
+  /// An object with a destructor stays in place, and may well own the closure.
+  void checkCaptures(const CXXRecordDecl *Closure) {
+    for (const FieldDecl *Capture : Closure->fields())
+      if (QualType Target = managedTarget(Capture->getType());
+          !Target.isNull() && !Target.isDestructedType() &&
+          Unit.isFirstReport(Closure->getLocation())) {
+        Unit.error(Closure->getLocation(),
+                   "this lambda keeps a plain pointer or reference to %0, and "
+                   "the collector may move or free such an object")
+            << Target;
+        Unit.note({}, "capture a seedpoint::Handle");
+      }
   }
 
   /// The first answer for T or, however deep, one of its template arguments. A
@@ -169,6 +193,7 @@ private:
   llvm::DenseSet<const RecordDecl *> Managed;
   /// Fields, globals and containers.
   std::vector<const ValueDecl *> Lasting;
+  std::vector<const CXXRecordDecl *> Copied;
 };
 
 } // namespace seedpoint::source

@@ -207,7 +207,9 @@ private:
                   "packaged_task", "async"}))
       return;
     for (const Expr *Argument : Call->arguments())
-      if (Unit.holdsSlots(Argument->getType()))
+      if (!Unit.holdsSlots(Argument->getType()))
+        Containers.noteCopy(Argument);
+      else
         suspect({Argument->getBeginLoc(),
                  "the copy that the standard library makes of this", nullptr,
                  Function, recordOf(Argument->getType())});

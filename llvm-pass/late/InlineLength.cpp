@@ -1,7 +1,9 @@
 // sp_length reads the header inline, but its argument may point into an object
 // or outside the heap, where the word before it is only data. So that word
-// counts as a header only if it names a descriptor that the runtime has vouched
-// for. A small table in each file remembers those.
+// counts as a header only if it is that of an array whose descriptor the
+// runtime has vouched for. A small table in each file remembers those. A field
+// that holds a descriptor lacks the array's bit, and so is never mistaken for
+// one.
 #include "late/Late.h"
 #include "late/Runtime.h"
 #include "support/Callees.h"
@@ -11,7 +13,8 @@ namespace seedpoint {
 
 static constexpr uint64_t TableEntries = 128;
 /// The collector owns a header's low bits and its top 16.
-static constexpr uint64_t DescriptorBits = (uint64_t(1) << 48) - 8;
+static constexpr uint64_t DescriptorBits =
+    ((uint64_t(1) << 48) - 8) | SP_HEADER_ARRAY;
 
 /// An entry holds its descriptor's complement, so an empty one matches nothing.
 static Value *entryFor(IRBuilder<> &B, Value *Descriptor) {
@@ -50,8 +53,8 @@ static Function *slowLength(Module &M, Type *ObjectType) {
   Value *Length = Ask(EntryPoint::sp_length, B.getInt64Ty());
   Value *Descriptor = B.CreatePtrToInt(
       Ask(EntryPoint::sp_type_of, B.getPtrTy()), B.getInt64Ty());
-  B.CreateAlignedStore(B.CreateNot(Descriptor), entryFor(B, Descriptor),
-                       Align(8))
+  B.CreateAlignedStore(B.CreateNot(B.CreateOr(Descriptor, SP_HEADER_ARRAY)),
+                       entryFor(B, Descriptor), Align(8))
       ->setAtomic(AtomicOrdering::Unordered);
   B.CreateRet(Length);
   return F;
@@ -79,13 +82,8 @@ static void expandLength(CallInst *Call) {
       B.CreateCall(slowLength(*Call->getModule(), Object->getType()), Object);
   Asked->setCallingConv(CallingConv::PreserveMost);
 
-  // Only an array has a length word, so any other object's header is read
-  // twice.
   B.SetInsertPoint(Fast);
-  Value *IsArray = B.CreateAnd(Header, SP_HEADER_ARRAY);
-  Value *Word = WordAt(B.CreateSub(B.getInt64(-8), B.CreateShl(IsArray, 3)));
-  Value *Read =
-      B.CreateAnd(B.CreateLShr(Word, SP_LENGTH_SHIFT), B.CreateNeg(IsArray));
+  Value *Read = B.CreateLShr(WordAt(B.getInt64(-16)), SP_LENGTH_SHIFT);
 
   B.SetInsertPoint(Call);
   PHINode *Length = B.CreatePHI(B.getInt64Ty(), 2);

@@ -144,9 +144,10 @@ Function *noteFunction(Module &M) {
   return F;
 }
 
-/// The symbol that says that a function does not let a parameter escape.
-std::string promiseName(const Function &F, unsigned Parameter) {
-  return ("seedpoint.keeps-no." + Twine(Parameter) + "." +
+/// A function promises by a symbol that it `keeps-no.N` of its parameter N, or
+/// that it `announces` the pointers that it returns.
+std::string promiseName(const Function &F, const Twine &What) {
+  return ("seedpoint." + What + "." +
           GlobalValue::dropLLVMManglingEscape(F.getName()))
       .str();
 }
@@ -157,30 +158,74 @@ bool canPromise(const Function &F) {
          !loadOptions(*F.getParent()).MutatorOffset;
 }
 
+/// Whether it may return a pointer into an object that it is given.
+bool mayAdvance(const Function &F) {
+  auto Holds = [](const Argument &Parameter) {
+    return holdsReference(Parameter.getType());
+  };
+  return holdsReference(F.getReturnType()) && any_of(F.args(), Holds);
+}
+
 void definePromises(Function &F, const Escapes &Known) {
-  if (!isFinalDefinition(F) || isAssembly(F) || !canPromise(F))
+  if (isAssembly(F) || !canPromise(F))
     return;
+  auto Promise = [&](const Twine &What) {
+    GlobalAlias::create(GlobalValue::WeakAnyLinkage, promiseName(F, What),
+                        notedFlag(*F.getParent()))
+        ->setVisibility(GlobalValue::HiddenVisibility);
+  };
+  if (mayAdvance(F))
+    Promise("announces");
   for (Argument &Parameter : F.args())
-    if (holdsReference(Parameter.getType()) && !Known.contains(&Parameter))
-      GlobalAlias::create(GlobalValue::WeakAnyLinkage,
-                          promiseName(F, Parameter.getArgNo()),
-                          notedFlag(*F.getParent()))
-          ->setVisibility(GlobalValue::HiddenVisibility);
+    if (isFinalDefinition(F) && holdsReference(Parameter.getType()) &&
+        !Known.contains(&Parameter))
+      Promise("keeps-no." + Twine(Parameter.getArgNo()));
+}
+
+bool isInOtherFile(const Function *F) {
+  return F && F->isDeclaration() && !F->isIntrinsic() &&
+         entryPointOf(F) == EntryPoint::None &&
+         !F->getName().starts_with("seedpoint.") && canPromise(*F);
+}
+
+/// The address of a promise, which is null if the function did not make it.
+Constant *findPromise(Function &F, const Twine &What) {
+  auto *Symbol = cast<GlobalVariable>(F.getParent()->getOrInsertGlobal(
+      promiseName(F, What), Type::getInt8Ty(F.getContext())));
+  Symbol->setLinkage(GlobalValue::ExternalWeakLinkage);
+  Symbol->setVisibility(GlobalValue::HiddenVisibility);
+  return Symbol;
 }
 
 /// The promise that would make a use harmless, if there can be one.
 Constant *promiseFor(const Use &U) {
   auto *Call = dyn_cast<CallBase>(U.getUser());
-  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  if (!Callee || !Callee->isDeclaration() || Callee->isIntrinsic() ||
-      isRuntimeCall(*Call) || !canPromise(*Callee))
-    return nullptr;
-  auto *Symbol = cast<GlobalVariable>(Callee->getParent()->getOrInsertGlobal(
-      promiseName(*Callee, U.getOperandNo()),
-      Type::getInt8Ty(Call->getContext())));
-  Symbol->setLinkage(GlobalValue::ExternalWeakLinkage);
-  Symbol->setVisibility(GlobalValue::HiddenVisibility);
-  return Symbol;
+  return Call && isInOtherFile(Call->getCalledFunction())
+             ? findPromise(*Call->getCalledFunction(),
+                           "keeps-no." + Twine(U.getOperandNo()))
+             : nullptr;
+}
+
+/// Assembly, and C that never includes our header, announces nothing. So a
+/// constructor does, if the file may get a pointer from such code.
+void noteUnknownCallees(Module &M) {
+  SmallVector<Constant *> Promises;
+  for (Function &F : M)
+    if (!F.use_empty() && isInOtherFile(&F) && mayAdvance(F))
+      Promises.push_back(findPromise(F, "announces"));
+  if (Promises.empty())
+    return;
+  IRBuilder<> B(M.getContext());
+  Function *Check = createHelper(M, FunctionType::get(B.getVoidTy(), false),
+                                 "seedpoint.check-callees");
+  B.SetInsertPoint(&Check->getEntryBlock());
+  B.SetInsertPoint(B.CreateRetVoid());
+  Value *Missing = B.getFalse();
+  for (Constant *Promise : Promises)
+    Missing = B.CreateOr(B.CreateIsNull(Promise), Missing);
+  B.SetInsertPoint(ifRarely(Missing, &*B.GetInsertPoint()));
+  callLeaf(B, EntryPoint::sp_note_interior);
+  appendToGlobalCtors(M, Check, /*Priority=*/1);
 }
 
 struct Escape {
@@ -244,6 +289,8 @@ void noteInteriorPointers(ArrayRef<Function *> Functions) {
     for (Escape Where : findEscapes(*F, Known))
       noteBefore(Where);
   }
+  if (!Functions.empty())
+    noteUnknownCallees(*Functions.front()->getParent());
 }
 
 } // namespace seedpoint

@@ -98,7 +98,7 @@ void checkAddresses(Function &F, ArrayRef<Instruction *> Sources,
             ? "raw pointer into a managed object is used after a safepoint"
             : "integer address of a managed object is used after a safepoint",
         "keep the managed pointer and convert after the safepoint, or use the "
-        "address that sp_pin returns",
+        "address that sp_pin returns; one from sp_borrow is good in any local",
         {{Taken, "taken here"}, {Moved, describeMove(Moved)}});
 }
 

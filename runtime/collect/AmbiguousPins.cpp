@@ -1,5 +1,7 @@
 #include "collect/AmbiguousPins.h"
 
+#include <initializer_list>
+
 namespace seedpoint {
 
 /// Reaches at least all that the copier will. It borrows PinnedBit as its mark.
@@ -15,8 +17,9 @@ public:
     });
     Roots.scan(StackScan::Minor, Visitor);
     if (EntersObjects) {
-      for (ObjectTable::Entry Pin : H.Pins.young())
-        reach(Pin.Object);
+      for (const ObjectTable *Table : {&H.Pins, &H.Anchors})
+        for (ObjectTable::Entry Held : Table->young())
+          reach(Held.Object);
       visitRemembered();
       drain();
     }
@@ -111,9 +114,11 @@ private:
 };
 
 void AmbiguousPins::findYoung(RootSet &Roots) {
-  if (!H.Ambiguous.inRoots() && !H.Ambiguous.inObjects())
-    return;
-  Search(*this).run(Roots);
+  if (H.Ambiguous.inRoots() || H.Ambiguous.inObjects())
+    Search(*this).run(Roots);
+  // Whether an anchored object is dead is left to marking.
+  for (ObjectTable::Entry Anchor : H.Anchors.young())
+    add(Anchor.Object);
   for (Ref Object : Targets)
     add(Object);
   Reached.shrink();

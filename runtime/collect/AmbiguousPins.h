@@ -1,5 +1,6 @@
 // The objects that ambiguous words point at. Such a word may be a number, so it
-// is never changed, and its object must not move.
+// is never changed, and its object must not move. Anchored objects are held
+// in the same way.
 //
 // A compaction marks before it moves, and finds them as it marks. A minor
 // collection moves each object as it reaches it, so it must know them all

@@ -1,7 +1,5 @@
 #include "collect/Compactor.h"
 
-#include "collect/HeldAnchors.h"
-
 #include <initializer_list>
 
 namespace seedpoint {
@@ -176,7 +174,7 @@ CollectionResult Compactor::collect(Compaction Rule, size_t Helpers,
   H.Remembered.clear();
 
   const Vector<Ref> &WithOutsideSlots = Marks.markForCompaction(Helpers);
-  HeldAnchors Anchored(H, /*OldToo=*/true);
+  H.Anchors.forEachObject([&](Ref Object) { Marks.Ambiguous.add(Object); });
   Marks.Ambiguous.hold();
   releaseDeadBlocks();
   Moves.start(SpareBlocks);

@@ -1,7 +1,5 @@
 #include "collect/Copier.h"
 
-#include "collect/HeldAnchors.h"
-
 #include <algorithm>
 #include <string.h>
 
@@ -415,7 +413,6 @@ bool Copier::prepare() const {
 CollectionResult Copier::collect(Promotion Rule) {
   Result = {};
   HeldPins Held(Roots, StackScan::Minor);
-  HeldAnchors Anchored(H, /*OldToo=*/false);
   Ambiguous.findYoung(Roots);
   Ambiguous.hold();
   H.Supply.expectYoungToDie(H.YoungBlocks.size());

@@ -17,9 +17,12 @@ int main(void) {
   size_t total = 0;
   for (long i = 0; i <= 10; i++)
     total += length_of(array + i) + length_of((long SP_GC *)fixed);
+  // These are the addresses of descriptors that sp_length has met.
+  array[0] = (long)sp_type_of(array), array[1] = (long)sp_type_of(fixed);
+  total += length_of(array + 1) + length_of(array + 2);
 #ifdef STATIC
   static long constants[4];
   total += length_of((long SP_GC *)(constants + 2));
 #endif
-  return CHECK(total == 110);
+  return CHECK(total == 130);
 }
