@@ -4,6 +4,7 @@
 #define SEEDPOINT_COLLECT_COLLECTOR_H
 
 #include "collect/HeapCollector.h"
+#include "interleave/Interleave.h"
 #include "threads/AllRoots.h"
 #include "threads/Handshake.h"
 

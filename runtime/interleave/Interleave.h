@@ -3,6 +3,7 @@
 #ifndef SEEDPOINT_INTERLEAVE_INTERLEAVE_H
 #define SEEDPOINT_INTERLEAVE_INTERLEAVE_H
 
+#include "base/RuntimeDepth.h"
 #include "schedule/Schedule.h"
 
 namespace seedpoint::interleave {
@@ -29,12 +30,6 @@ inline bool isSwitchDue() {
 /// Other threads may run, and collect, before this returns. Caller is the
 /// program's frame.
 void offerTurn(const Frame &Caller);
-
-/// Above zero while the calling thread does the runtime's own work. What it
-/// asks of the C library then takes no step and reads the real clock, so the
-/// order of threads does not depend on collections, detectors or a supervisor.
-[[gnu::tls_model(
-    "initial-exec")]] inline constinit thread_local unsigned RuntimeDepth = 0;
 
 /// Keeps the other threads where they are while a failure or a summary is
 /// reported.

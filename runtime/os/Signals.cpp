@@ -9,9 +9,11 @@
 #include "os/Signals.h"
 
 #include "base/Export.h"
+#include "base/RuntimeDepth.h"
 #include "os/Memory.h"
 #include "os/Process.h"
 
+#include <initializer_list>
 #include <stdlib.h>
 #include <ucontext.h>
 
@@ -101,6 +103,20 @@ sighandler_t replaceHandler(int Signal, sighandler_t Handler, int Flags,
 }
 
 } // namespace
+
+void BlockSignals::block(sigset_t &Before) {
+  sigset_t Blocked;
+  sigfillset(&Blocked);
+  for (int Fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS})
+    sigdelset(&Blocked, Fault);
+  pthread_sigmask(SIG_BLOCK, &Blocked, &Before);
+  ++RuntimeDepth;
+}
+
+void BlockSignals::restore(const sigset_t &Before) {
+  --RuntimeDepth;
+  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
+}
 
 int changeAction(int Signal, const struct sigaction *New,
                  struct sigaction *Old) {

@@ -37,6 +37,21 @@ struct Trap {
   void setStepping(bool On) const { setSingleStep(*Context, On); }
 };
 
+/// Blocks every signal that no instruction causes.
+class BlockSignals {
+public:
+  BlockSignals() { block(Before); }
+  BlockSignals(const BlockSignals &) = delete;
+  BlockSignals &operator=(const BlockSignals &) = delete;
+  ~BlockSignals() { restore(Before); }
+
+  static void block(sigset_t &Before);
+  static void restore(const sigset_t &Before);
+
+private:
+  sigset_t Before;
+};
+
 /// As sigaction, but the action for a watched signal is only kept aside.
 int changeAction(int Signal, const struct sigaction *New,
                  struct sigaction *Old);

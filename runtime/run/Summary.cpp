@@ -2,6 +2,7 @@
 
 #include "base/Export.h"
 #include "interleave/Interleave.h"
+#include "os/Signals.h"
 #include "results/ResultFile.h"
 #include "run/Notices.h"
 #include "run/Run.h"
@@ -58,6 +59,8 @@ const char *whyVacuous(const protocol::Counters &Totals) {
                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
     return;
   KeepErrno Errno;
+  // A handler's safepoint would wait for the locks that are taken here.
+  BlockSignals Blocked;
   interleave::HoldOthers Held;
   noticeThreads();
   protocol::Result &Result = TheResults.contents();

@@ -75,9 +75,7 @@ void attachThread(uint32_t Number) {
     return;
   KeepErrno Errno;
   // A handler's safepoint would try to attach the thread a second time.
-  sigset_t All, Before;
-  sigfillset(&All);
-  pthread_sigmask(SIG_BLOCK, &All, &Before);
+  BlockSignals Blocked;
   {
     SpinLock::Scope Hold(TheSchedule.Lock);
     Thread &Self = takeRecord();
@@ -95,7 +93,6 @@ void attachThread(uint32_t Number) {
     Current = &Self;
   }
   pthread_setspecific(TheSchedule.ThreadExitKey, Current);
-  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
 }
 
 void attachMainThread() {

@@ -22,6 +22,7 @@
 #include "threads/Handshake.h"
 
 #include "base/Cancellation.h"
+#include "interleave/Interleave.h"
 #include "os/MemoryLimits.h"
 #include "threads/Handlers.h"
 #include "threads/RaceDetector.h"

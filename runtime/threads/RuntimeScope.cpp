@@ -1,6 +1,5 @@
 #include "threads/RuntimeScope.h"
 
-#include <initializer_list>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,20 +15,6 @@ probeStack() {
   const volatile char *Bytes = Below;
   (void)Bytes[Step];
   (void)Bytes[0];
-}
-
-void BlockSignals::block(sigset_t &Before) {
-  sigset_t Blocked;
-  sigfillset(&Blocked);
-  for (int Fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS})
-    sigdelset(&Blocked, Fault);
-  pthread_sigmask(SIG_BLOCK, &Blocked, &Before);
-  ++interleave::RuntimeDepth;
-}
-
-void BlockSignals::restore(const sigset_t &Before) {
-  --interleave::RuntimeDepth;
-  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
 }
 
 void checkOutsideRuntime(const char *Function) {

@@ -3,7 +3,8 @@
 #ifndef SEEDPOINT_THREADS_RUNTIMESCOPE_H
 #define SEEDPOINT_THREADS_RUNTIMESCOPE_H
 
-#include "interleave/Interleave.h"
+#include "base/RuntimeDepth.h"
+#include "os/Signals.h"
 #include "threads/Thread.h"
 
 namespace seedpoint {
@@ -11,21 +12,6 @@ namespace seedpoint {
 /// Reads as far down the stack as the runtime may go, so that a stack that is
 /// nearly full overflows here, while the program can still recover.
 void probeStack();
-
-/// Blocks every signal that no instruction causes.
-class BlockSignals {
-public:
-  BlockSignals() { block(Before); }
-  BlockSignals(const BlockSignals &) = delete;
-  BlockSignals &operator=(const BlockSignals &) = delete;
-  ~BlockSignals() { restore(Before); }
-
-  static void block(sigset_t &Before);
-  static void restore(const sigset_t &Before);
-
-private:
-  sigset_t Before;
-};
 
 /// Surrounds short work that takes a lock, in any state of the calling thread.
 /// It costs a running thread no system call. Function names the work, should a
@@ -36,7 +22,7 @@ public:
     probeStack();
     if (Self && Self->state() == State::Running) [[likely]] {
       Self->become(State::InRuntime);
-      ++interleave::RuntimeDepth;
+      ++RuntimeDepth;
     } else {
       beginOutside(Function);
     }
@@ -48,7 +34,7 @@ public:
       BlockSignals::restore(Before);
       return;
     }
-    --interleave::RuntimeDepth;
+    --RuntimeDepth;
     Self->become(State::Running);
     if (Self->DeferredSignals) [[unlikely]]
       releaseSignals();
