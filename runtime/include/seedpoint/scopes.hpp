@@ -9,10 +9,14 @@ extern "C++" {
 namespace seedpoint {
 namespace detail {
 
+/// gcc cannot mangle a signature that names these traits itself.
+template <class T> struct IsPlain {
+  static constexpr bool Value =
+      __is_trivially_constructible(T) && __is_trivially_copyable(T);
+};
+
 /// What `->` gives. The methods of a class need a plain pointer.
-template <class T, bool IsClass = !__is_trivially_constructible(T) ||
-                                  !__is_trivially_copyable(T)>
-struct Arrow {
+template <class T, bool IsClass = !IsPlain<T>::Value> struct Arrow {
   using Pointer = T SP_GC *;
   static Pointer to(T SP_GC *Object) { return Object; }
 };
