@@ -1,5 +1,6 @@
 #include "inspect/Detectors.h"
 
+#include "inspect/HiddenWords.h"
 #include "inspect/StaleHeapAccess.h"
 #include "inspect/Violation.h"
 #include "threads/AllRoots.h"
@@ -18,8 +19,8 @@ constexpr uint64_t AllowancePerCollection = 1 << 13;
 
 /// The detectors of one heap, and when its verifier runs.
 struct Detectors {
-  constexpr Detectors(Heap &H, RootSet &Roots)
-      : H(H), History(H.Events), Verify(H, Roots) {}
+  constexpr Detectors(Heap &H, ProcessRoots &Roots)
+      : H(H), History(H.Events), Verify(H, Roots), Hidden(Roots) {}
 
   /// Collections that no schedule chose have their own account, to which
   /// allocation adds as well.
@@ -46,6 +47,10 @@ struct Detectors {
       reportViolation(*Bad, H, History, Watch, *Running, LastSound);
     Spent[IsScheduled] += Verify.work();
     LastSound = History.collectionCount();
+    // Only a schedule makes sure that a stale pointer fails.
+    if (settings().Schedule != Policy::None)
+      for (auto [Holder, Address] : Verify.suspects())
+        Hidden.hide(Holder, Address);
   }
 
   void watchIfAsked() {
@@ -58,6 +63,7 @@ struct Detectors {
   HeapHistory History;
   StoreWatch Watch;
   Verifier Verify;
+  HiddenWords Hidden;
   const PastCollection *Running = nullptr;
   bool IsScheduled = false;
   uint64_t Spent[2] = {};
@@ -116,6 +122,7 @@ void afterCollection() {
     return;
   KeepErrno Errno;
   Detectors &D = TheDetectors;
+  D.Hidden.restore();
   if (settings().Verify != Verification::Off &&
       D.LastSound == D.History.collectionCount() && D.canAffordCheck())
     D.check(/*JustCollected=*/true);

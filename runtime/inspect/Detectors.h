@@ -1,6 +1,6 @@
-// What the collector tells the detectors, here and in Recorder.h. They only
-// watch: nothing here allocates in the heap, moves an object or counts a
-// safepoint.
+// What the collector tells the detectors, here and in Recorder.h. But for
+// HiddenWords they only watch: nothing here allocates in the heap, moves an
+// object or counts a safepoint.
 #ifndef SEEDPOINT_INSPECT_DETECTORS_H
 #define SEEDPOINT_INSPECT_DETECTORS_H
 

@@ -36,10 +36,22 @@ void EarlierSlots::note(Slot Field, Ref Target) {
   Block->Targets[wordIndex(Field.address())] = Target.address();
 }
 
-bool EarlierSlots::hasChanged(Slot Field, Ref Target) {
+const uintptr_t *EarlierSlots::targetOf(Slot Field) {
   const Shadow *Block = find(alignDown(Field.address(), BlockBytes));
-  return Block && Block->Noted.has(Field.address()) &&
-         Block->Targets[wordIndex(Field.address())] != Target.address();
+  return Block && Block->Noted.has(Field.address())
+             ? &Block->Targets[wordIndex(Field.address())]
+             : nullptr;
+}
+
+bool EarlierSlots::hasChanged(Slot Field, Ref Target) {
+  const uintptr_t *Earlier = targetOf(Field);
+  return Earlier && *Earlier != Target.address();
+}
+
+bool EarlierSlots::isNewInUnion(Ref Holder, Slot Field, Ref Target) {
+  const uintptr_t *Earlier = targetOf(Field);
+  return Earlier ? *Earlier != Target.address()
+                 : targetOf(headerSlot(Holder)) != nullptr;
 }
 
 void EarlierSlots::noteTracer(Ref Holder) { noteTraced(Holder, Ref()); }

@@ -20,6 +20,12 @@ public:
   /// False unless the slot was noted.
   bool hasChanged(Slot Field, Ref Target);
 
+  /// The slots of a union come and go with its tag, so an object that may have
+  /// some is noted itself.
+  void noteHolder(Ref Holder) { note(headerSlot(Holder), Ref()); }
+  /// False unless the holder was noted.
+  bool isNewInUnion(Ref Holder, Slot Field, Ref Target);
+
   /// A trace callback's slots may come, go and move, as when a table that its
   /// object owns is resized. So only which objects it reports is kept.
   void noteTracer(Ref Holder);
@@ -35,6 +41,9 @@ private:
     uintptr_t Targets[BlockWords];
   };
   Shadow *find(uintptr_t Start);
+  /// Null unless the slot was noted.
+  const uintptr_t *targetOf(Slot Field);
+  static Slot headerSlot(Ref Holder) { return Slot(Holder.words() - 1); }
 
   Vector<Shadow> Shadows;
   AddressMap<size_t> Positions; ///< From a block's start into Shadows.

@@ -120,19 +120,25 @@ bool Verifier::wasWritten(Ref Holder, Slot Field, Ref Target, bool IsTraced) {
       Earlier.note(Field, Target);
     return false;
   }
-  return Target && Target != Holder && H.stateOf(Target) & Watched &&
-         (IsTraced ? Earlier.isNewlyTraced(Holder, Target)
-                   : Earlier.hasChanged(Field, Target));
+  if (!Target || Target == Holder || !(H.stateOf(Target) & Watched))
+    return false;
+  if (IsTraced)
+    return Earlier.isNewlyTraced(Holder, Target);
+  return Field.isInUnion() ? Earlier.isNewInUnion(Holder, Field, Target)
+                           : Earlier.hasChanged(Field, Target);
 }
 
 void Verifier::checkField(Ref Holder, Slot Field, bool IsTraced) {
   ++Work;
   uintptr_t Target = Field.target(H.Tags);
   Ref Object = H.contains(Target) ? containing(Target) : Ref();
-  // A number may look like any pointer, and storing one needs no barrier.
-  if (Field.isInUnion())
-    return Object ? reach(Object) : void();
   bool Written = wasWritten(Holder, Field, Object, IsTraced);
+  // A number may look like any pointer, and storing one needs no barrier.
+  if (Field.isInUnion()) {
+    if (Written && !IsTraced && !isRecorded(Holder, Field))
+      Suspects.push({Holder, Field.address()});
+    return Object ? reach(Object) : void();
+  }
   if (failed() || (!H.contains(Target) && !isPoison(Field, Target)))
     return;
   Fault What = Fault::None;
@@ -150,6 +156,7 @@ void Verifier::checkField(Ref Holder, Slot Field, bool IsTraced) {
 
 const Violation *Verifier::run(bool JustCollected) {
   Noting = JustCollected;
+  Suspects.clear();
   Found = {};
   Work = 0;
   Retraced = Ref();
@@ -172,8 +179,12 @@ const Violation *Verifier::run(bool JustCollected) {
   while (!Pending.empty() && !failed()) {
     Ref Holder = Pending.pop();
     forEachSlot(Holder, [&](Slot Field) { checkField(Holder, Field, false); });
-    if (Noting && typeOf(Holder)->trace && H.isOld(Holder))
-      Earlier.noteTracer(Holder);
+    if (const sp_type &Type = *typeOf(Holder); Noting && H.isOld(Holder)) {
+      if (Type.head.run_count || Type.element.run_count)
+        Earlier.noteHolder(Holder);
+      if (Type.trace)
+        Earlier.noteTracer(Holder);
+    }
     auto Check = [&](Slot Field) { checkField(Holder, Field, true); };
     TracerLambda Tracer(Check);
     runTraceCallback(Holder, Tracer);

@@ -32,6 +32,12 @@ public:
   const Violation *run(bool JustCollected = false);
   /// Call instead of a run, before a collection that is not checked.
   void skip() { Earlier.forget(); }
+  /// The words of unions that the last run found changed with no barrier.
+  struct Suspect {
+    Ref Holder;
+    uintptr_t Address;
+  };
+  const Vector<Suspect> &suspects() const { return Suspects; }
   /// What the last run did, in objects and slots.
   uint64_t work() const { return Work; }
 
@@ -62,6 +68,7 @@ private:
   Vector<Ref> Pending;
   Ref Retraced;
   EarlierSlots Earlier;
+  Vector<Suspect> Suspects;
   bool Noting = false;
   uint64_t Work = 0;
   Violation Found;

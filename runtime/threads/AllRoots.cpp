@@ -28,6 +28,8 @@ void ProcessRoots::scan(StackScan Mode, RootVisitor &Visitor) {
   Registered.scanRanges(Begin("registered root"));
   Registered.runScanners(Begin("scanner's slot"));
   Coroutines.scan(Begin("coroutine frame"));
+  for (uintptr_t &Object : FollowedByDetectors)
+    Visitor.Visit(Begin("detector's root"), &Object, SP_SLOT_REF);
   Begin("queued finalizer");
   TheHeap.ReadyFinalizers.scan(YoungOnly, [&](uintptr_t *Word) {
     return Visitor.Visit(Visitor, Word, SP_SLOT_REF);

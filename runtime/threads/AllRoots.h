@@ -14,6 +14,8 @@ public:
   HandleTable Handles{TheHeap};
   RegisteredRoots Registered{TheHeap};
   CoroutineFrames Coroutines{TheHeap};
+  /// Objects that a detector must find again when a collection has ended.
+  Vector<uintptr_t> FollowedByDetectors;
 
   void scan(StackScan Mode, RootVisitor &Visitor) override;
   void scanOwned(OwnedRoots &Roots, StackScan Mode,
