@@ -24,18 +24,17 @@ static bool isAskedToCollect() {
 }
 
 /// Whether the poll has been dealt with. It makes no call.
-[[gnu::always_inline]] static inline bool pollQuietly(const Frame &Caller,
-                                                      bool CacheOnly) {
+[[gnu::always_inline]] static inline bool pollQuietly(const Frame &Caller) {
   Thread *Self = ThisThread;
   if (!Self || !Self->mayCollect()) [[unlikely]]
     return true;
   uint32_t Poll = __atomic_load_n(&sp_mutator_v1.poll, __ATOMIC_RELAXED);
   return !(Poll & (PollToStop | PollToCollect)) &&
-         (!Self->Buffer.Counting || schedule::dismiss(Caller, 0, CacheOnly));
+         (!Self->Buffer.Counting || schedule::dismiss(Caller, 0));
 }
 
 extern "C" void seedpointPoll(const Frame &Caller) {
-  if (!pollQuietly(Caller, /*CacheOnly=*/false)) [[unlikely]]
+  if (!pollQuietly(Caller)) [[unlikely]]
     pollSlowly(*ThisThread, Caller);
 }
 
@@ -44,8 +43,9 @@ extern "C" uintptr_t seedpointAllocate(const sp_type *Type, size_t Length,
   return allocate(Type, Length, Caller);
 }
 
-// The entry points in assembly save every register. These replace two of them,
-// save only what they use, and pass on whatever needs more.
+// Under a schedule every poll and allocation is a call, and nearly all are in a
+// quiet context. The entry points in assembly save every register. These stand
+// in front of two of them, serve only that usual case, and pass on the rest.
 #if defined(__clang__) && defined(__x86_64__)
 #define SP_PRESERVING __attribute__((preserve_most))
 #define SP_CALLER                                                              \
@@ -56,17 +56,55 @@ extern "C" SP_PRESERVING void seedpointPollEntry();
 extern "C" SP_PRESERVING uintptr_t seedpointAllocateEntry(const sp_type *,
                                                           size_t);
 
+/// Whether the thread is running, is not inhibited, and is asked for nothing
+/// but to count.
+[[gnu::always_inline]] static inline bool onlyCounts(const Thread *Self) {
+  return Self && !(Self->word().Bits | (Self->requests() ^ CountRequest) |
+                   Self->Inhibited);
+}
+
 SP_EXPORT SP_PRESERVING void sp_poll_slow() {
-  if (!pollQuietly(SP_CALLER, /*CacheOnly=*/true)) [[unlikely]]
+  if (sp_mutator_v1.poll != PollToCount || !onlyCounts(ThisThread) ||
+      !schedule::dismiss(SP_CALLER, 0, /*CacheOnly=*/true)) [[unlikely]]
     [[clang::musttail]] return seedpointPollEntry();
 }
 
-SP_EXPORT SP_PRESERVING uintptr_t sp_alloc_slow(const sp_type *Type,
-                                                size_t Length) {
+[[gnu::noinline]] static SP_PRESERVING uintptr_t
+allocateArrayQuietly(const sp_type *Type, size_t Length) {
   if (uintptr_t Object = allocateQuietly(Type, Length, SP_CALLER,
                                          /*CacheOnly=*/true)) [[likely]]
     return Object;
   [[clang::musttail]] return seedpointAllocateEntry(Type, Length);
+}
+
+/// Compiled code comes here only with a type that it could allocate inline.
+SP_EXPORT SP_PRESERVING uintptr_t sp_alloc_slow(const sp_type *Type,
+                                                size_t Length) {
+  if (Type->element.size) [[unlikely]]
+    [[clang::musttail]] return allocateArrayQuietly(Type, Length);
+  schedule::Thread *Counts = schedule::Current;
+  if (!onlyCounts(ThisThread) ||
+      !schedule::isQuiet(Counts, SP_CALLER, /*CacheOnly=*/true)) [[unlikely]]
+    [[clang::musttail]] return seedpointAllocateEntry(Type, 0);
+
+  const size_t Bytes = alignUp(WordBytes + Type->head.size, WordBytes);
+  const uintptr_t Top = sp_mutator_v1.top, End = Top + Bytes;
+  detect::Recorder *Recorder = detect::ThisRecorder;
+  if (End > ThisThread->Buffer.Limit ||
+      (Recorder ? !Recorder->Room : detect::recording())) [[unlikely]]
+    [[clang::musttail]] return seedpointAllocateEntry(Type, 0);
+
+  if (Recorder) [[likely]]
+    Recorder->add({Top, Bytes, Type, SP_CALLER.PC});
+  __builtin_assume(Bytes != 0);
+  Counts->count(Bytes);
+  // As in compiled code, each new line of the nursery would miss.
+  __builtin_prefetch(wordAt(End + 2048), 1);
+  clearCell(Top, End);
+  *wordAt(Top) = addressOf(Type);
+  finishInitialising();
+  __atomic_store_n(&sp_mutator_v1.top, End, __ATOMIC_RELAXED);
+  return Top + WordBytes;
 }
 #endif
 

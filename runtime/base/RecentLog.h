@@ -26,7 +26,11 @@ public:
                : Items[__atomic_fetch_add(&Count, 1, __ATOMIC_RELAXED) & Mask];
   }
   /// For when no other thread runs.
-  T &pushAlone() { return Items[Count++ & Mask]; }
+  T &pushAlone() {
+    // A log is written once a lap, so its lines have left the caches.
+    __builtin_prefetch(&Items[(Count + 32) & Mask], 1);
+    return Items[Count++ & Mask];
+  }
 
   size_t size() const { return least(Count, Mask + 1); }
   bool hasForgotten() const { return Count > Mask + 1; }

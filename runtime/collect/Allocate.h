@@ -28,17 +28,23 @@ inline bool fitsBuffer(const Thread &Self, size_t Bytes) {
 /// see that before the header and the zeroes.
 inline void finishInitialising() { __atomic_thread_fence(__ATOMIC_RELEASE); }
 
-/// The object fits the buffer, and the safepoint has been counted. It makes no
-/// call, and may clear a little past the object: blocks have slack for that.
-[[gnu::always_inline]] inline uintptr_t bump(const sp_type *Type, size_t Length,
-                                             size_t Bytes) {
-  uintptr_t Top = sp_mutator_v1.top, End = Top + Bytes, Next = Top + WordBytes;
+/// Clears all of a cell but its first word. It makes no call, and may clear a
+/// little past the cell: blocks have slack for that.
+[[gnu::always_inline]] inline void clearCell(uintptr_t Begin, uintptr_t End) {
+  uintptr_t Next = Begin + WordBytes;
   do {
     memset(wordAt(Next), 0, BlockSlack);
     Next += BlockSlack;
     // Hides the loop's shape, or it would become a call to memset.
     __asm__("" : "+r"(Next));
   } while (Next < End);
+}
+
+/// The object fits the buffer, and the safepoint has been counted.
+[[gnu::always_inline]] inline uintptr_t bump(const sp_type *Type, size_t Length,
+                                             size_t Bytes) {
+  uintptr_t Top = sp_mutator_v1.top, End = Top + Bytes;
+  clearCell(Top, End);
   uintptr_t Object = writeHeaders(Top, Type, Length).address();
   // Last, so that the block can be read whatever cuts this short.
   finishInitialising();

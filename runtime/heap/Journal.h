@@ -54,8 +54,11 @@ struct Journal {
 
   /// Bytes includes the headers.
   void noteMove(Ref From, Ref To, size_t Bytes, const sp_type *Type) {
-    if (!IsOpen)
-      return;
+    if (IsOpen) [[unlikely]]
+      addMove(From, To, Bytes, Type);
+  }
+  [[gnu::noinline]] void addMove(Ref From, Ref To, size_t Bytes,
+                                 const sp_type *Type) {
     Move *Last = Moves.back();
     if (Last && Last->continues(From, Bytes, Type, Epoch) &&
         Last->To.address() + Last->Extent == To.address())

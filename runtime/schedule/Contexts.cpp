@@ -25,9 +25,11 @@ constexpr size_t SlotsPerContext = 4;
 constexpr unsigned MostFrames = 64;
 constexpr size_t RoomyCount = 1 << 13;
 
-/// One walk passes over at most MostFolded frames. It is charged for them, and
-/// for VisitCost more, to the allowance of its Repeat.
-constexpr int32_t MostFolded = 256, VisitCost = 4, FirstAllowance = 1 << 21;
+/// One walk passes over at most MostFolded frames. Its Repeat is charged for
+/// all its frames, and VisitCost more. Each Repeat has an allowance of its own,
+/// which it may overdraw while the one that they share lasts.
+constexpr uint32_t MostFolded = 256, VisitCost = 4;
+constexpr uint32_t OwnAllowance = 1 << 15, SharedAllowance = 1 << 22;
 
 /// The distance from one return address to the next, or 0 if that varies.
 uint64_t fixedSize(const UnwindRule &Rule) {
@@ -52,17 +54,18 @@ public:
       if (Here.Is == Context::Repeat)
         RepeatKey = Key;
       // The nearest callers count even within a recursion.
-      bool Folds = RepeatKey && Depth >= NearFrames;
+      bool Folds = RepeatKey && Depth >= NearFrames && !LeftRecursion;
       if (!(Folds ? leaveRecursion() : step(/*MayCache=*/!RepeatKey)))
         Top.PC = 0;
-      LeftRecursion = Folds;
+      LeftRecursion |= Folds;
     }
   }
 
 private:
   /// A PC of zero stands for the end of the stack.
   Context &descend() {
-    Key = extend(Key, Top.PC);
+    // No key is zero, which marks an empty slot.
+    Key = greatest(extend(Key, Top.PC), 1);
     uintptr_t Function = Table.Sees == Sight::WholeStack && Top.PC
                              ? Table.functionOf(Top.PC)
                              : 0;
@@ -79,12 +82,11 @@ private:
     if (!Top.PC)
       return Folded < MostFolded ? Context::Whole : Context::CutShort;
     // What lies beyond a callback is seen at the call during which it came.
-    if (LeftRecursion ||
-        (Table.Sees == Sight::WholeStack &&
-         (Function == uintptr_t(ProgramMain) ||
-          Top.PC - TheSchedule.CallbackStubs < TheSchedule.CallbackStubBytes)))
+    if (Table.Sees == Sight::WholeStack &&
+        (Function == uintptr_t(ProgramMain) ||
+         Top.PC - TheSchedule.CallbackStubs < TheSchedule.CallbackStubBytes))
       return Context::Whole;
-    if (Depth + 1 >= Table.mostFrames())
+    if (Depth + 1 >= Table.mostFrames() || (LeftRecursion && hasSeen(Function)))
       return Context::CutShort;
     return !RepeatKey && Table.Sees == Sight::WholeStack && hasSeen(Function)
                ? Context::Repeat
@@ -104,8 +106,8 @@ private:
     if (!TheUnwindCache.find(Top.PC, Rule))
       Rule = findUnwindRule(Top.PC);
     else if (uint64_t Size = MayCache ? fixedSize(Rule) : 0;
-             Size && !(Size >> SizeBits))
-      Table.shortcut(Key) = Key << SizeBits | Size;
+             Size && Size < ShortcutCount)
+      Table.shortcut(Key) = Key ^ Size;
     uintptr_t CalleeSP = Top.SP;
     return stepFrame(Top, Rule) == Step::Caller && Top.SP > CalleeSP;
   }
@@ -119,7 +121,12 @@ private:
 
   Context &charge(Context &Found) {
     Context *Repeat = RepeatKey ? Table.find(RepeatKey) : nullptr;
-    if (Repeat && (Repeat->Allowance -= VisitCost + Depth + Folded) <= 0)
+    if (!Repeat)
+      return Found;
+    uint32_t Cost = VisitCost + Depth + Folded;
+    Repeat->Walked += Cost;
+    Table.Walked += Cost;
+    if (Repeat->Walked > OwnAllowance && Table.Walked > SharedAllowance)
       Repeat->Is = Context::CutShort;
     return Found;
   }
@@ -128,8 +135,7 @@ private:
   Thread &Owner;
   Frame Top;
   uint64_t Key = 0, RepeatKey = 0;
-  uint32_t Parent = 0;
-  int32_t Folded = 0;
+  uint32_t Parent = 0, Folded = 0;
   bool LeftRecursion = false;
   unsigned Depth = 0;
   uintptr_t Functions[MostFrames];
@@ -175,7 +181,6 @@ Context &ContextTable::add(Thread &Owner, uint64_t Key, SafepointSite At,
     return *Known;
   Context &New = insert(Key);
   New.Is = Is;
-  New.Allowance = FirstAllowance;
   if (Sees == Sight::WholeStack)
     New.Listed = TheSchedule.Sites.listFrame(Parent, At);
   return New;
@@ -190,7 +195,7 @@ void ContextTable::reset(Sight NewSight) {
     Cached = static_cast<Caches *>(mapTable(sizeof *Cached));
   }
   Sees = NewSight;
-  Count = 0;
+  Count = Walked = 0;
   Period = 1;
   Expired = false;
 }
@@ -226,7 +231,7 @@ bool ContextTable::isValid() const {
 Context &ContextTable::insert(uint64_t Key) {
   if ((Count + 1) * SlotsPerContext > capacity())
     resize(Shift - 1);
-  size_t Index = Key >> Shift;
+  size_t Index = scramble(Key) >> Shift;
   while (Slots[Index].Key)
     Index = (Index + 1) % capacity();
   ++Count;

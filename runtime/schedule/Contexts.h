@@ -2,12 +2,14 @@
 //
 // A context is a safepoint's return addresses, innermost first, up to main or
 // to a callback's entry. Recursion is folded: once a function repeats, frames
-// of the functions already seen are passed over, and the call that entered the
-// recursion ends the context. The table is a trie of such prefixes.
+// of the functions already seen are passed over, up to the call that entered
+// the recursion. The table is a trie of such prefixes.
 //
-// Two limits keep the cost in proportion, and a context that meets one is
-// marked as cut short. Newer contexts get fewer frames as the table fills, and
-// a recursion that has been walked very often ends at its first repeat.
+// Three limits keep the cost in proportion, and a context that meets one is
+// marked as cut short. A second recursion ends it, since an interpreter would
+// otherwise have a context for each order of its functions. Newer contexts get
+// fewer frames as the table fills. And once recursions have been walked for
+// long, each hot one ends at its first repeat.
 //
 // The table is keyed by raw addresses, which is fast, and still replays under
 // address randomisation: an address only tells contexts apart, and two
@@ -49,8 +51,8 @@ struct alignas(64) Context {
   /// What comes after this frame. A Repeat is the first whose function has been
   /// seen already.
   enum Shape : uint8_t { Whole, CutShort, Prefix, Repeat } Is;
-  /// How many frames may yet be walked beyond a Repeat.
-  int32_t Allowance;
+  /// What the walks beyond a Repeat have cost, in frames.
+  uint32_t Walked;
   /// Its number in the coverage, or 0 if the table sees too little to list it.
   uint32_t Listed;
 
@@ -68,9 +70,9 @@ public:
   /// and its frames have fixed sizes. Otherwise it does nothing, and says so.
   [[gnu::always_inline]] bool visitQuickly(const Frame &Top, bool CacheOnly) {
     uintptr_t Return = Top.SP - sizeof Top.PC;
-    uint64_t Key = extend(0, Top.PC);
-    for (uint64_t Size; (Size = shortcut(Key) ^ Key << SizeBits);) {
-      if (Size >> SizeBits) [[unlikely]]
+    uint64_t Key = Top.PC;
+    for (uint64_t Size; (Size = shortcut(Key) ^ Key);) {
+      if (Size >= ShortcutCount) [[unlikely]]
         return !CacheOnly && countDown(Key);
       Return += Size;
       Key = extend(Key, loadStackWord(Return));
@@ -88,12 +90,16 @@ public:
   uint32_t period() const { return Period; }
 
 private:
+  static constexpr uint64_t scramble(uint64_t Key) {
+    return Key * 0x9e3779b97f4a7c15;
+  }
+  /// The multiplication does not wait for the load of the return address.
   static constexpr uint64_t extend(uint64_t Key, uintptr_t PC) {
-    return (Key + PC) * 0x9e3779b97f4a7c15;
+    return scramble(Key) + PC;
   }
 
   uint64_t &shortcut(uint64_t Key) const {
-    return Cached->Shortcuts[Key >> (64 - ShortcutBits)];
+    return Cached->Shortcuts[Key % ShortcutCount];
   }
 
   [[gnu::always_inline]] bool countDown(uint64_t Key) {
@@ -102,14 +108,14 @@ private:
         (!Here->Quiet && Here->Countdown <= 1)) [[unlikely]]
       return false;
     if (Here->Quiet)
-      shortcut(Key) = Key << SizeBits;
+      shortcut(Key) = Key;
     else
       --Here->Countdown;
     return true;
   }
 
   Context *find(uint64_t Key) const {
-    for (uint64_t Index = Key >> Shift;;
+    for (uint64_t Index = scramble(Key) >> Shift;;
          Index = (Index + 1) & (~0ULL >> Shift)) {
       if (Slots[Index].Key == Key) [[likely]]
         return &Slots[Index];
@@ -135,12 +141,12 @@ private:
   void resize(unsigned NewShift);
   size_t capacity() const { return size_t(1) << (64 - Shift); }
 
-  static constexpr unsigned SizeBits = 14, ShortcutBits = 14;
+  static constexpr size_t ShortcutCount = 1 << 14;
   /// Both only save time: after a miss, the slow path decides the same.
   struct Caches {
-    /// The bits of a key that its index leaves out, above the size of the frame
-    /// to step over. A quiet context has a size of zero.
-    uint64_t Shortcuts[size_t(1) << ShortcutBits];
+    /// A key, XORed with the size of the frame to step over, which is less than
+    /// the count. A quiet context has a size of zero.
+    uint64_t Shortcuts[ShortcutCount];
     Call Calls[4096];
   };
 
@@ -149,6 +155,8 @@ private:
   unsigned Shift = 0;
   uint32_t Period = 0;
   size_t Count = 0;
+  /// The sum over its Repeats.
+  uint64_t Walked = 0;
   Sight Sees = Sight::Site;
   bool Expired = false;
 };

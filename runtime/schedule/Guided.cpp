@@ -25,9 +25,11 @@ uint64_t squareRoot(uint64_t Value) {
 
 /// A stale pointer to an old object shows only if a full collection falls in
 /// its window, and a window that opens once is a context's first visit. But a
-/// full collection makes everything old, and a missing barrier shows only if
-/// what was stored is young. So one seed in eight makes none.
-bool keepsYoung(uint64_t Seed) { return Seed % 8 == 7; }
+/// full collection makes everything old, and without the verifier a missing
+/// barrier shows only if what was stored is young. So some seeds make none.
+bool keepsYoung(const GuidedMoment &Now) {
+  return Now.Seed % (Now.Managed ? 32 : 8) == 7;
+}
 
 /// Such a seed promotes only now and then, which leaves both old holders and
 /// values that stay young across many safepoints.
@@ -66,8 +68,12 @@ uint64_t nextGuidedVisit(uint64_t Visit, uint64_t Draw) {
 
 uint64_t endOfPeriod(uint64_t Seed, uint64_t Safepoint) {
   // Periods grow with the run, so a long one has few more of them.
+  // Counting again costs as many collections as all else, so half of the seeds
+  // have one period. Both halves have odd seeds, which a sweep makes guided.
   constexpr uint64_t Shortest = 4096;
-  return Safepoint + greatest(Shortest, Safepoint >> (2 + Seed / 2 % 4));
+  if (Seed / 2 % 2 == 0)
+    return UINT64_MAX;
+  return Safepoint + greatest(Shortest, Safepoint >> (3 + Seed / 4 % 3));
 }
 
 Kind guidedKind(const GuidedMoment &Now) {
@@ -78,7 +84,7 @@ Kind guidedKind(const GuidedMoment &Now) {
   bool Spare = Now.Spent < Allowance / 32;
   bool Affordable =
       Now.Visit == 1 ? 2 * Now.Spent <= Allowance + Draw % Allowance : Spare;
-  if (keepsYoung(Now.Seed))
+  if (keepsYoung(Now))
     return Affordable ? youthfulKind(Now.Seed, Draw >> 32) : Kind::Minor;
   uint64_t OneIn = Now.Visit == 1 ? 1 : Now.Visit <= CertainVisits ? 2 : 8;
   if (Affordable && Draw % OneIn == 0)

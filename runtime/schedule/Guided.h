@@ -34,6 +34,8 @@ struct GuidedMoment {
   uint64_t Safepoint;
   uint64_t Visit;
   uint64_t Spent; ///< The sum of guidedCost over this thread's collections.
+  /// Whether it is Seedpoint's collector, whose barriers the verifier checks.
+  bool Managed = true;
 };
 
 protocol::Kind guidedKind(const GuidedMoment &Now);

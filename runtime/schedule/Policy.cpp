@@ -106,7 +106,8 @@ Kind byContext(Thread &Self, const Safepoint &Now, Context &Here,
                    : nextGuidedVisit(Visit, drawFor(settings().Seed, Number));
   Here.Countdown = Here.Visit - Visit;
   Here.Quiet = Visit > ExactVisits && !settings().Rate.Always;
-  Kind What = guidedKind({settings().Seed, Number, Visit, Self.Spent});
+  Kind What = guidedKind(
+      {settings().Seed, Number, Visit, Self.Spent, TheSchedule.CollectorAges});
   return TheSchedule.CollectorAges || What == Kind::Full ? What : Kind::Minor;
 }
 

@@ -45,15 +45,21 @@ void attachThread(uint32_t Number);
 /// collecting is inhibited. Caller is the program's frame.
 Kind safepoint(const Frame &Caller, size_t Bytes);
 
-/// Does the same inline and with no call, if the answer is plainly None.
-/// Otherwise it counts nothing and returns false: call safepoint(). With
-/// CacheOnly it gives up sooner, and needs fewer registers.
+/// Whether the answer for the thread's next safepoint is plainly None. If so
+/// the caller must count it. With CacheOnly it gives up sooner, needs fewer
+/// registers, and changes nothing.
+[[gnu::always_inline]] inline bool isQuiet(Thread *Self, const Frame &Caller,
+                                           bool CacheOnly) {
+  return Self && Self->Safepoints.get() + 1 != Self->NextChosen &&
+         !Self->isSwitchDue() && Self->Contexts.visitQuickly(Caller, CacheOnly);
+}
+
+/// Does what safepoint() does, inline and with no call, if isQuiet. Otherwise
+/// it counts nothing and returns false: call safepoint().
 [[gnu::always_inline]] inline bool dismiss(const Frame &Caller, size_t Bytes,
                                            bool CacheOnly = false) {
   Thread *Self = Current;
-  if (!Self || Self->Safepoints.get() + 1 == Self->NextChosen ||
-      Self->isSwitchDue() || !Self->Contexts.visitQuickly(Caller, CacheOnly))
-      [[unlikely]]
+  if (!isQuiet(Self, Caller, CacheOnly)) [[unlikely]]
     return false;
   Self->count(Bytes);
   return true;
