@@ -66,6 +66,11 @@ class Bench:
         query: Command = [self.prefix / "bin/seedpoint", "config", "--llvm-bindir"]
         return Path(execute(query).stdout.strip())
 
+    @cached_property
+    def plugin(self) -> Path:
+        query: Command = [self.prefix / "bin/seedpoint", "config", "--plugin"]
+        return Path(execute(query).stdout.strip())
+
     @property
     def clang(self) -> Command:
         return [self.llvm / "clang", "-I", self.prefix / "include"]

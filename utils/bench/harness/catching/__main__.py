@@ -14,6 +14,7 @@ from . import costs, mutants, planted
 SECTIONS: dict[str, Callable[[Bench], list[str]]] = {
     "planted": planted.catch,
     "mutants": mutants.catch,
+    "tuning": mutants.tune,
     "time": costs.time,
     "memory": costs.memory,
     "alarms": planted.false_alarms,
@@ -30,7 +31,7 @@ def main() -> None:
         bench = Bench(prefix, Path(scratch), runs=3, only=[])
         text = "\n\n".join(SECTIONS[options.section](bench))
     print(text)
-    if options.write:
+    if options.write and options.section != "tuning":
         page = ROOT / "docs/finding-bugs.md"
         updated = replace_section(page.read_text("utf-8"), options.section, text)
         page.write_text(updated, "utf-8")

@@ -4,30 +4,17 @@ from pathlib import Path
 
 from ..report import table
 from ..tools import ROOT, Bench, execute
-from ..workloads import WORKLOADS
 from .schedules import DETECTORS, GUIDED, SCHEDULES, Trial
+from .subjects import unseen
 
 SOURCES = sorted((ROOT / "lit-tests/detect/planted").glob("*.c"))
-SEEDS = 100
-
-# A hundred verified runs of each at its full size would take hours.
-SMALL_SIZES = {
-    "trees": 12,
-    "table": 30000,
-    "rbtree": 2,
-    "lists": 2,
-    "queue": 120000,
-    "boxes": 3,
-    "strings": 40000,
-    "threads": 120,
-}
+SEEDS = 32
 
 
-def build(bench: Bench, source: Path, *words: str, size: int | None = None) -> Trial:
+def build(bench: Bench, source: Path, *words: str) -> Trial:
     include = ROOT / "lit-tests/Inputs"
     program = bench.build(source.stem, bench.cc, source, "-I", include, *words)
-    command = [str(program), *([str(size)] if size else [])]
-    return Trial(command, execute(command).stdout)
+    return Trial([program], execute([program]).stdout)
 
 
 def catch(bench: Bench) -> list[str]:
@@ -42,10 +29,14 @@ def catch(bench: Bench) -> list[str]:
 
 def false_alarms(bench: Bench) -> list[str]:
     trials = [build(bench, source, "-DFIXED") for source in SOURCES]
-    trials += [build(bench, w.source, size=SMALL_SIZES[w.name]) for w in WORKLOADS]
-    alarms = sum(trial.failures(GUIDED | DETECTORS, SEEDS) for trial in trials)
+    small = []
+    for subject in unseen(bench):
+        command, _ = subject.build(bench)
+        small.append(Trial(command, execute(command).stdout, 60, subject.threaded))
+    alarms = sum(trial.failures(GUIDED | DETECTORS, SEEDS) for trial in trials + small)
+    proved = [trial.sweep_exhaustively(bench) for trial in small].count("proved")
     return [
-        f"False alarms: {alarms} in {SEEDS * len(trials):,} runs, which are {SEEDS} "
-        f"guided seeds with detectors on {len(SOURCES)} fixed programs and "
-        f"{len(WORKLOADS)} benchmarks at about 1% of their size."
+        f"Without their bugs, the programs of both tables give {alarms} alarms in "
+        f"{SEEDS * len(trials + small):,} guided runs with detectors. An exhaustive "
+        f"sweep proves {proved} of the {len(small)} that the mutants come from."
     ]
