@@ -1,4 +1,5 @@
 #include "base/Random.h"
+#include "schedule/Exhaustive.h"
 #include "schedule/Guided.h"
 #include "schedule/Schedule.h"
 
@@ -96,6 +97,36 @@ TEST(Pace, SpacesCollectionsAndKeepsTheNumbering) {
 TEST(Explicit, OverridesASeedAndGoesByThread) {
   EXPECT_EQ(chosen({"SEED=1", "RATE=1", "AT=90,t1:5,17:full,t0:3"}, 100),
             (Numbers{3, 17, 90}));
+}
+
+TEST(Exhaustive, TheRunsCoverEverySafepointAndEveryGap) {
+  constexpr uint64_t Count = 3000;
+  for (uint64_t Runs : {1, 2, 3, 8, 40}) {
+    std::vector<int> Fulls(Count + 1), Gaps(Count + 1);
+    for (uint64_t Run = 1; Run <= Runs; ++Run)
+      under({"SEED=1", "POLICY=exhaustive",
+             "SHARE=" + std::to_string(Run) + "/" + std::to_string(Runs)},
+            [&] {
+              for (uint64_t N = 1, Before = 0; N <= Count; ++N) {
+                int Answer = sp_schedule_poll();
+                Fulls[N] += Answer == SP_SCHEDULE_FULL;
+                Gaps[N] += Answer && (Before || N == 1);
+                Before = Answer;
+              }
+            });
+    for (uint64_t N = 1; N <= Count; ++N)
+      ASSERT_TRUE(Fulls[N] && Gaps[N]) << N << " of " << Runs << " runs";
+  }
+}
+
+TEST(Exhaustive, SharesAreEven) {
+  constexpr uint64_t Runs = 7, Count = 100000;
+  uint64_t Owned[Runs] = {};
+  for (uint64_t N = 1; N <= Count; ++N)
+    ++Owned[ownerOfSafepoint(N, Runs)];
+  for (uint64_t Each : Owned)
+    EXPECT_NEAR(Each, double(Count) / Runs, 64);
+  EXPECT_LT(ownerOfSafepoint(UINT64_MAX, 1ULL << 32), 1ULL << 32);
 }
 
 TEST(Guided, CollectsOnVisitNWithProbabilityFourOverN) {

@@ -67,7 +67,7 @@ void renderClaim(const Proof &P, const Report &R, Page &Out) {
   const bool Protected = hasSetting(R, "--protect", "1");
   Words Shown = {"no full collection at any of them changes the result"};
   if (Protected && P.BarriersChecked)
-    Shown = {"no pointer was used after its object could have moved or died"};
+    Shown = {"no stale pointer is used"};
   if (P.BarriersChecked)
     Shown.emplace_back("no store between two of them lacks its barrier");
   Out.item(fmt::format("proved, for {}{}: {}",
