@@ -24,6 +24,13 @@
 // LOST: thread 1 waits on a condition variable
 // LOST: thread 0 waits to join thread 1
 // LOST: replay: SEEDPOINT_INTERLEAVE=1
+//
+// So is a collection that waits for hand-managed code which waits for it.
+// RUN: exits 134 %in_turns %t native 2>&1 | FileCheck %s --check-prefix=NATIVE
+// NATIVE:      thread 1 waits on a condition variable
+// NATIVE-NEXT: at #0 listenNatively deadlock.c:
+// NATIVE-NEXT: thread 0 waits for a collection
+// NATIVE-NEXT: at {{.*}}main deadlock.c:
 #include "trace.h"
 
 #include <unistd.h>
@@ -57,6 +64,12 @@ static void *listen(void *unused) {
   return 0;
 }
 
+SP_NATIVE static void *listenNatively(void *unused) {
+  pthread_mutex_lock(accounts);
+  pthread_cond_wait(&changed, accounts);
+  return 0;
+}
+
 int main(int count, char **arguments) {
   pthread_t threads[2];
   busy(100);
@@ -65,6 +78,12 @@ int main(int count, char **arguments) {
     pthread_cond_signal(&changed);
     pthread_create(threads, 0, listen, 0);
     pthread_join(*threads, 0);
+  }
+  if (!strcmp(arguments[1], "native")) {
+    pthread_create(threads, 0, listenNatively, 0);
+    usleep(1000);
+    sp_collect(SP_FULL);
+    pthread_cond_signal(&changed);
   }
   pthread_create(&threads[0], 0, transfer, 0);
   // The control run must not be the one that meets the deadlock.

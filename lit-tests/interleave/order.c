@@ -21,6 +21,11 @@
 // RUN: %in_turns SEEDPOINT_SWITCHES=t1:1:t3 %t | FileCheck %s --check-prefix=LISTED
 // LISTED: {{^c+a+b+}}
 //
+// A seed's whole list repeats its order: this command fails on no other.
+// RUN: seedpoint shrink --seed 2 --max-trials 1 --no-compare -- \
+// RUN:   sh -c '! %t | cmp -s - %t.seeded' | FileCheck %s --check-prefix=WHOLE
+// WHOLE: from [[COUNT:[1-9][0-9]+]] switches of threads to [[COUNT]],
+//
 // RUN: %in_turns SEEDPOINT_SWITCHES=t1:1:t3,t1:1:t2 %t 2>&1 | grep 'SEEDPOINT_SWITCHES=.* is invalid'
 // RUN: %in_turns SEEDPOINT_SWITCHES=t1:1 %t 2>&1 | grep 'SEEDPOINT_SWITCHES=.* is invalid'
 // RUN: env SEEDPOINT_SWITCHES=none %t 2>&1 | grep 'does nothing without SEEDPOINT_INTERLEAVE'

@@ -31,6 +31,25 @@ bool expectsAlarm() {
          isHandled(SIGALRM);
 }
 
+bool outsideMayHelp() {
+  bool HandlersCanEnd = false;
+  for (const Participant *Each : TheTurns.Live)
+    HandlersCanEnd |=
+        Each->Waiting.Ends == EndedBy::Handlers && !Each->Waiting.ForCollection;
+  // A thread that was not seen to start may yet end a wait.
+  return (HandlersCanEnd && handlesSignalsFromOutside()) || expectsAlarm() ||
+         liveThreads() != TheTurns.Live.size() + 1 + TheTurns.MainHasLeft;
+}
+
+/// Whether only another thread or a handler can let it run.
+bool isStuck(const Participant &Thread) {
+  return Thread.Waiting.Ends != EndedBy::Outside &&
+         Thread.Waiting.Until.Virtual == Never && !canRun(Thread);
+}
+
+/// No lock's wait can be cancelled.
+bool isJoin(const Wait &What) { return What.Blocker && What.Cancellable; }
+
 const Participant *blockerOf(const Participant *Thread) {
   return Thread && Thread->IsWaiting && Thread->Waiting.Blocker &&
                  Thread->Waiting.Until.Virtual == Never && !canRun(*Thread)
@@ -58,8 +77,10 @@ protocol::StuckThread describe(const Participant &Thread) {
   const Wait &What = Thread.Waiting;
   const Participant *Blocker = What.Blocker ? What.Blocker(Thread) : nullptr;
   Text Reason(Out.Reason);
-  Reason.add("%s", What.Reason);
-  if (Blocker && What.Cancellable)
+  Reason.add("%s", What.ForCollection
+                       ? "for a collection, until every thread can stop"
+                       : What.Reason);
+  if (Blocker && isJoin(What))
     Reason.add(" thread %u", Blocker->Number);
   else if (Blocker)
     Reason.add(" that thread %u holds", Blocker->Number);
@@ -70,15 +91,20 @@ protocol::StuckThread describe(const Participant &Thread) {
 } // namespace
 
 bool isDeadlock() {
-  bool HandlersCanEnd = false;
-  for (const Participant *Each : TheTurns.Live) {
-    if (Each->Waiting.Ends == EndedBy::Outside || canRun(*Each))
+  for (const Participant *Each : TheTurns.Live)
+    if (!isStuck(*Each))
       return false;
-    HandlersCanEnd |= Each->Waiting.Ends == EndedBy::Handlers;
+  return !outsideMayHelp();
+}
+
+bool isCollectionStuck() {
+  bool Collects = false, Blocks = false;
+  for (const Participant *Each : TheTurns.Live) {
+    if (!Each->IsWaiting || !(Each->Waiting.ForCollection || isStuck(*Each)))
+      return false;
+    (Each->Waiting.ForCollection ? Collects : Blocks) = true;
   }
-  // A thread that was not seen to start may yet end a wait.
-  return !(HandlersCanEnd && handlesSignalsFromOutside()) && !expectsAlarm() &&
-         liveThreads() == TheTurns.Live.size() + 1 + TheTurns.MainHasLeft;
+  return Collects && Blocks && !outsideMayHelp();
 }
 
 bool hasCycle() { return findCycle(); }
@@ -94,12 +120,13 @@ void reportDeadlock() {
   };
   for (const Participant *Each = findCycle(); Each && Add(Each);)
     Each = blockerOf(Each);
-  // A thread that only joins another is seldom the one at fault.
-  for (bool Joins : {false, true})
+  // A thread that joins another, or waits for a collection, is seldom the one
+  // at fault.
+  for (bool Bystanders : {false, true})
     for (const Participant *Each : TheTurns.Live)
       if (const Wait &What = Each->Waiting;
-          Each->IsWaiting && !canRun(*Each) && What.Until.Virtual == Never &&
-          (What.Blocker && What.Cancellable) == Joins)
+          Each->IsWaiting && (What.ForCollection || isStuck(*Each)) &&
+          (What.ForCollection || isJoin(What)) == Bystanders)
         Add(Each);
   Vector<protocol::StuckThread> Threads;
   for (const Participant *Each : Order)

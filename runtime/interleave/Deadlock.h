@@ -8,6 +8,10 @@ namespace seedpoint::interleave {
 /// one of those waits.
 bool isDeadlock();
 
+/// Whether a collection is waiting for threads that cannot stop, and every
+/// other thread for it or for them. It may yet give way and let them on.
+bool isCollectionStuck();
+
 /// Whether two or more threads wait for each other, whatever the rest do.
 bool hasCycle();
 

@@ -53,9 +53,10 @@ uint64_t stage() { return 1 + TheTurns.Switches / SwitchesPerStage; }
 
 /// The length varies, or a loop could end every slice with its lock held.
 void renewSlice(Participant &Me) {
-  unsigned Bits =
-      least(LongestSliceBits,
-            greatest(ShortestSliceBits, std::bit_width(Me.Steps) / 2 + 1));
+  // Many young threads together switch as often as one that is old.
+  unsigned Bits = greatest(std::bit_width(Me.Steps) / 2 + 1,
+                           std::bit_width(TheTurns.Switches / 4));
+  Bits = least(LongestSliceBits, greatest(ShortestSliceBits, Bits));
   Me.SliceEnd = Me.Steps + bit(Bits) + splitmix64(positionOf(Me)) % bit(Bits);
 }
 

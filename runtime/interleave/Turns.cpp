@@ -235,6 +235,7 @@ WaitResult await(const Wait &What) {
     return WaitResult::Released;
   Participant &Me = *Self;
   Me.Waiting = What;
+  Me.Waiting.ForCollection = RuntimeDepth;
   // No order is left to choose, so the call can wait for the outside itself.
   if (What.Ends == EndedBy::Outside && What.Until.Virtual == Never) {
     TurnsLock Held;

@@ -44,6 +44,8 @@ struct Wait {
   bool Cancellable = false;
   /// The caller acts on signals and cancellation itself, and so returns early.
   bool EndsIfDisturbed = false;
+  /// Set by await: the runtime is waiting, to stop threads or to resume.
+  bool ForCollection = false;
 };
 
 /// The wait of a thread that could go on at once.

@@ -18,6 +18,8 @@ constexpr uint64_t LongestStep = 500 * Millisecond;
 /// Threads that wait for each other are stuck after this many looks. A program
 /// may use a plain mutex as a signal, and unlock it on a third thread.
 constexpr unsigned CycleLooks = 50;
+/// A collection that cannot stop every thread gives way several times first.
+constexpr unsigned StalledLooks = 200;
 
 pthread_t WatcherId;
 /// Atomic.
@@ -48,7 +50,8 @@ private:
       return;
     CycleSeen = hasCycle() ? CycleSeen + 1 : 0;
     const Participant *Holder = TheTurns.Holder;
-    if (CycleSeen >= CycleLooks || (!Holder && isDeadlock()))
+    if (CycleSeen >= CycleLooks || (!Holder && isDeadlock()) ||
+        (countStall() >= StalledLooks && isCollectionStuck()))
       reportDeadlock();
     if (!Holder || TheTurns.Idle)
       lookOutside(Reason);
@@ -59,6 +62,16 @@ private:
       lookAtHolder(*Holder, Reason);
     if (!Reason.size())
       lookAtTimers(Reason);
+  }
+
+  /// For how many looks no thread has taken a step.
+  unsigned countStall() {
+    uint64_t Steps = 0;
+    for (const Participant *Each : TheTurns.Live)
+      Steps += Each->Steps;
+    StallSeen = Steps == AllSteps ? StallSeen + 1 : 0;
+    AllSteps = Steps;
+    return StallSeen;
   }
 
   /// No thread can run, so whatever ends a wait now is not the schedule's
@@ -121,11 +134,11 @@ private:
                           Each->Number);
   }
 
-  uint64_t Switches = 0, LastSteps = 0;
+  uint64_t Switches = 0, LastSteps = 0, AllSteps = 0;
   /// The holder's processor time at the last look, and at its last step.
   uint64_t LastTime = 0, StepTime = 0;
   uint64_t ProcessTime = 0;
-  unsigned AsleepLooks = 0, IdleLooks = 0, CycleSeen = 0;
+  unsigned AsleepLooks = 0, IdleLooks = 0, CycleSeen = 0, StallSeen = 0;
 };
 
 } // namespace

@@ -25,7 +25,8 @@ Schedule Subject::scheduleForShare(uint64_t Index, uint64_t Count) const {
                     {"SEEDPOINT_POLICY", "exhaustive"},
                     {"SEEDPOINT_SHARE", fmt::format("{}/{}", Index, Count)}});
   // Only one order of threads gives every run the same path.
-  chooseThreads(Index, /*AnySeed=*/true, S);
+  if (mayInterleave())
+    S.Variables.emplace_back("SEEDPOINT_INTERLEAVE", "1");
   return S;
 }
 

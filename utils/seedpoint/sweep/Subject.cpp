@@ -286,7 +286,7 @@ Schedule Subject::scheduleWith(Settings Variables) const {
   return {std::nullopt, std::move(Variables)};
 }
 
-Schedule Subject::scheduleFor(uint64_t Seed, Run &Described) const {
+Schedule Subject::scheduleFor(uint64_t Seed, bool Interleaved, Run &Described) {
   if (!Control.Recorded.HasRuntime)
     return {Seed, {}};
   if (Opts.isExhaustive()) {
@@ -295,8 +295,9 @@ Schedule Subject::scheduleFor(uint64_t Seed, Run &Described) const {
                             Opts.Seeds.size());
   }
   // Every program of a run gets the same rate, so the longest must afford it.
-  protocol::Counters Longest = Control.Recorded.Totals;
-  for (const Program &Each : Control.Recorded.Programs)
+  const Record &Usual = Interleaved ? interleavedControl() : Control.Recorded;
+  protocol::Counters Longest = Usual.Totals;
+  for (const Program &Each : Usual.Programs)
     Longest.Safepoints = std::max(Longest.Safepoints, Each.Safepoints);
   const Plan P = planSeed(Seed, Opts.Policy, Opts.Rate, Longest);
   Described.Policy = P.Guided ? "guided" : "uniform";
@@ -306,6 +307,8 @@ Schedule Subject::scheduleFor(uint64_t Seed, Run &Described) const {
     Described.Rate = spellRate(*P.Rate);
     Variables.emplace_back("SEEDPOINT_RATE", Described.Rate);
   }
+  if (Interleaved)
+    Variables.emplace_back("SEEDPOINT_INTERLEAVE", "1");
   return {Seed, scheduleWith(std::move(Variables)).Variables};
 }
 
@@ -355,9 +358,10 @@ Run Subject::run(std::optional<uint64_t> Seed, uint32_t Wishes, Trial *Made,
   R.Variant = Input.Variant;
   R.Seed = Seed;
   R.Id = R.makeId();
-  Schedule S = Settled ? ControlSchedule : scheduleFor(*Seed, R);
-  if (!Settled)
-    chooseThreads(*Seed, InterleaveAnySeed, S);
+  const bool Interleaved = !Settled && mayInterleave() &&
+                           (InterleaveAnySeed || !leavesFree(*Seed, Opts));
+  const Schedule S =
+      Settled ? ControlSchedule : scheduleFor(*Seed, Interleaved, R);
   R.Replay = replay(S);
 
   Trial Own;

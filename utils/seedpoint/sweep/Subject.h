@@ -106,7 +106,7 @@ private:
   void build();
   void runControl();
   std::optional<Ruling> judgeControl();
-  Schedule scheduleFor(uint64_t Seed, Run &Described) const;
+  Schedule scheduleFor(uint64_t Seed, bool Interleaved, Run &Described);
   Launch describeLaunch(const Schedule &S) const;
   bool comparesOutput() const;
   std::string label() const;
@@ -126,7 +126,8 @@ private:
   Share shareOf(const Outcome &O) const;
 
   // In Threads.cpp.
-  void chooseThreads(uint64_t Seed, bool AnySeed, Schedule &S) const;
+  bool mayInterleave() const;
+  const Record &interleavedControl();
   std::string describeThreads(const Trial &T);
   Outcome runUncollected(const Schedule &Order, bool Afresh = false);
   std::optional<Ruling> findControlDeadlock();
@@ -158,7 +159,8 @@ private:
   bool OutputVaries = false;
   std::optional<Judgement> Settled;
 
-  std::once_flag MadeFreshControl, TriedLayouts, TriedOrders;
+  std::once_flag MadeFreshControl, TriedLayouts, TriedOrders, MadeInTurns;
+  Outcome InTurns;
   bool OrderDecides = false;
   Outcome FreshControl;
   std::optional<Judgement> LayoutVerdict;

@@ -17,10 +17,8 @@ bool leavesFree(uint64_t Seed, const Options &Opts) {
           (Seed % 8 == 0 || Seed % 8 == 5));
 }
 
-void Subject::chooseThreads(uint64_t Seed, bool AnySeed, Schedule &S) const {
-  if (Control.Recorded.Threaded && Opts.Interleave != "never" &&
-      (AnySeed || !leavesFree(Seed, Opts)) && !S.isInterleaved())
-    S.Variables.emplace_back("SEEDPOINT_INTERLEAVE", "1");
+bool Subject::mayInterleave() const {
+  return Control.Recorded.Threaded && Opts.Interleave != "never";
 }
 
 std::string Subject::describeThreads(const Trial &T) {
@@ -61,10 +59,17 @@ Outcome Subject::runUncollected(const Schedule &Order, bool Afresh) {
   return Starter->run(L);
 }
 
+/// Threads that spin reach another number of safepoints in each free run, and a
+/// seed's rate must not change with that.
+const Record &Subject::interleavedControl() {
+  std::call_once(MadeInTurns, [&] { InTurns = runUncollected(orderOf(0)); });
+  return InTurns.Recorded.Exited ? InTurns.Recorded : Control.Recorded;
+}
+
 /// A control that was cut off may have been stuck, which only an interleaved
 /// run can tell.
 std::optional<Ruling> Subject::findControlDeadlock() {
-  if (!Control.Recorded.Threaded || Opts.Interleave == "never")
+  if (!mayInterleave())
     return std::nullopt;
   for (uint64_t Seed = 0; Seed <= OrdersTried; ++Seed) {
     const Outcome O = runUncollected(orderOf(Seed));
@@ -81,7 +86,7 @@ std::optional<Ruling> Subject::findControlDeadlock() {
 /// Whether one order of threads always gives one output, and another order
 /// another.
 bool Subject::orderDecidesOutput() {
-  if (!Control.Recorded.Threaded || Opts.Interleave == "never")
+  if (!mayInterleave())
     return false;
   std::call_once(TriedOrders, [&] {
     const auto Differ = [&](const Outcome &A, const Outcome &B) {
