@@ -31,7 +31,7 @@
 // NATIVE-NEXT: at #0 listenNatively deadlock.c:
 // NATIVE-NEXT: thread 0 waits for a collection
 // NATIVE-NEXT: at {{.*}}main deadlock.c:
-#include "trace.h"
+#include "Inputs/trace.h"
 
 #include <unistd.h>
 

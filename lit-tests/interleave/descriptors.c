@@ -2,7 +2,7 @@
 // RUN: %cc %s -o %t && replays %t
 // RUN: %t | grep -x ok
 // RUN: %cc %s -D_FORTIFY_SOURCE=3 -o %t.2 && env SEEDS=4 replays %t.2
-#include "trace.h"
+#include "Inputs/trace.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -16,7 +16,7 @@
 // RUN: %{run} forks 2>&1 | FileCheck %s --check-prefix=EXACT --implicit-check-not=warning
 // EXACT-DAG: {{^}}ok{{$}}
 // EXACT-DAG: replay=exact
-#include "trace.h"
+#include "Inputs/trace.h"
 
 #include <poll.h>
 #include <semaphore.h>

@@ -24,7 +24,7 @@ void *calloc(size_t count, size_t size) {
   return block;
 }
 #else
-#include "trace.h"
+#include "Inputs/trace.h"
 
 #include <dlfcn.h>
 

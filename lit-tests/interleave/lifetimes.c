@@ -3,7 +3,7 @@
 // RUN: %cc %s -o %t && replays %t
 // RUN: %t | grep -x ok
 #define _GNU_SOURCE
-#include "trace.h"
+#include "Inputs/trace.h"
 
 #include <errno.h>
 #include <semaphore.h>

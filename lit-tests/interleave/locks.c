@@ -8,7 +8,7 @@
 // RUN: %cc %s -no-pie -fno-pic -Wl,-z,now %build/lib/libseedpoint.a -o %t.2
 // RUN: env SEEDS=4 replays %t.2
 #define _GNU_SOURCE
-#include "trace.h"
+#include "Inputs/trace.h"
 
 #include <errno.h>
 #include <semaphore.h>
@@ -105,7 +105,7 @@ static void *rounds(void *who) {
     alone(who);
     round % 2 ? sem_post(&permit) : pthread_spin_unlock(&spin);
     arrived++;
-    serial += pthread_barrier_wait(&barrier) == PTHREAD_BARRIER_SERIAL_THREAD;
+    serial += pthread_barrier_wait(&barrier) != 0;
     EXPECT(arrived >= 3 * round);
   }
   return 0;

@@ -29,7 +29,7 @@
 // RUN: %in_turns SEEDPOINT_SWITCHES=t1:1:t3,t1:1:t2 %t 2>&1 | grep 'SEEDPOINT_SWITCHES=.* is invalid'
 // RUN: %in_turns SEEDPOINT_SWITCHES=t1:1 %t 2>&1 | grep 'SEEDPOINT_SWITCHES=.* is invalid'
 // RUN: env SEEDPOINT_SWITCHES=none %t 2>&1 | grep 'does nothing without SEEDPOINT_INTERLEAVE'
-#include "trace.h"
+#include "Inputs/trace.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Ref names;

@@ -16,7 +16,7 @@
 // RUN: FileCheck %s --check-prefixes=OTHER,SWITCH < %t.other
 // RUN: grep '"switches": \[$' %t.json
 // RUN: sed -n 's/^ *replay: //p' %t.other | not sh 2>&1 | FileCheck %s --check-prefix=OTHER
-#include "trace.h"
+#include "Inputs/trace.h"
 
 // OWN: used at {{.*}}#0 prepend shrink.c:[[@LINE+4]]
 // OWN: thread 0 lost the object, and thread 0 collected

@@ -4,7 +4,7 @@
 // std::barrier hashes a thread's address, so it needs the addresses that a
 // sweep's replay has.
 // RUN: %if fixed-addresses %{ %cxx %s -DBARRIER -o %t.2 && env SEEDS=1 replays seedpoint replay %t.2 %}
-#include "trace.h"
+#include "Inputs/trace.h"
 
 #include <barrier>
 #include <condition_variable>

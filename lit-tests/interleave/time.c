@@ -5,7 +5,7 @@
 //
 // The fixed order is fair too, and needs no seed.
 // RUN: %in_turns %t > %t.1 && %in_turns %t > %t.2 && cmp %t.1 %t.2
-#include "trace.h"
+#include "Inputs/trace.h"
 
 #include <sched.h>
 #include <sys/syscall.h>
