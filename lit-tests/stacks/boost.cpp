@@ -4,6 +4,8 @@
 #include "fiber.h"
 #include <boost/context/fiber.hpp>
 #include <boost/context/fixedsize_stack.hpp>
+#include <boost/coroutine2/coroutine.hpp>
+#include <string>
 #include <thread>
 
 namespace context = boost::context;
@@ -48,7 +50,33 @@ static void step(void *fiber) {
   suspended = std::move(suspended).resume();
 }
 
+// Boost keeps a closure, and what a coroutine yields, above the stack's frames.
+static void aboveTheFrames() {
+  context::fiber captures(std::allocator_arg, AddedStack(),
+                          [held = cell(7), text = std::string(40, 'x')](
+                              context::fiber &&resumer) mutable {
+                            for (;; resumer = std::move(resumer).resume()) {
+                              last = held->v;
+                              held = cell(last + 1);
+                            }
+                            return std::move(resumer);
+                          });
+  using Cells = boost::coroutines2::coroutine<Ref>;
+  Cells::pull_type cells(AddedStack(), [](Cells::push_type &sink) {
+    for (long i = 7;; i++)
+      sink(cell(i));
+  });
+  for (long i = 7; i < 10; i++, cells()) {
+    sp_collect(SP_MINOR);
+    collect_both();
+    busy(50);
+    step(&captures);
+    EXPECT(last == i && cells.get()->v == i);
+  }
+}
+
 int main() {
+  aboveTheFrames();
   Ref sum = cell(0);
   for (context::fiber finishes = counter(3); finishes; collect_both()) {
     step(&finishes);

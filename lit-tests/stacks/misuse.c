@@ -1,6 +1,7 @@
 // No frame is passed over in silence, and reports show a fiber's own stack.
 //
 // RUN: seedpoint cc -O1 -g -I %inputs -I %S/Inputs %s -o %t
+// RUN: not seedpoint cc -I %inputs -I %S/Inputs -DREFUSE -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=REFUSED
 // DEFINE: %{fails} = sh -c '! "$0" $1 2>"$0.log" && FileCheck %s --check-prefix=$1 <"$0.log"' %t
 // RUN: %stress %{fails} UNADDED
 // RUN: %{fails} UNADDED-UNSEEN
@@ -58,11 +59,18 @@ static void hides(Fiber *self) {
   yield(self, held->v);
 }
 
+#ifdef REFUSE
+// REFUSED: error: {{.*}}'makecontext' keeps the address of a managed object
+void start(ucontext_t *context, Ref first) {
+  makecontext(context, collects, 1, first);
+}
+#endif
+
 int main(int count, char **words) {
   static _Alignas(16) char memory[STACK];
   const char *what = words[1];
   if (!strcmp(what, "UNADDED")) {
-    // UNADDED: error: a fiber is suspended on a stack that was not added, {{.*}}sp_stack_add
+    // UNADDED: error: a fiber is suspended on a stack that was not added, {{.*}}holds {{.*}}sp_stack_add
     // UNADDED: crashed at {{.*}}holds{{.*}}fiber_main
     resume(fiber_bare(holds));
   } else if (!strcmp(what, "UNADDED-UNSEEN")) {

@@ -23,15 +23,23 @@ static std::optional<unsigned> keptArgument(StringRef Name) {
       .Default(std::nullopt);
 }
 
+/// makecontext keeps its arguments until the fiber starts.
+static ArrayRef<Use> keptArguments(const CallBase &Call) {
+  ArrayRef<Use> All(Call.arg_begin(), Call.arg_end());
+  if (externalName(Call) == "makecontext" && All.size() > 3)
+    return All.drop_front(3);
+  std::optional<unsigned> Kept = keptArgument(externalName(Call));
+  return Kept && *Kept < All.size() ? All.slice(*Kept, 1) : ArrayRef<Use>();
+}
+
 /// A function that pins has probably pinned the object whose address it passes.
 static void checkKept(CallBase &Call, const RawArguments &Raw) {
-  std::optional<unsigned> Kept = keptArgument(externalName(Call));
-  if (Kept && *Kept < Call.arg_size() &&
-      (Raw.mayBeAddress(Call.getArgOperand(*Kept)) ||
-       isManaged(Call.getArgOperand(*Kept)->getType())) &&
-      none_of(
-          instructions(*Call.getFunction()),
-          [](Instruction &I) { return isCallTo(&I, EntryPoint::sp_pin); }))
+  auto IsAddress = [&](Value *Argument) {
+    return Raw.mayBeAddress(Argument) || isManaged(Argument->getType());
+  };
+  if (any_of(keptArguments(Call), IsAddress) &&
+      none_of(instructions(*Call.getFunction()),
+              [](Instruction &I) { return isCallTo(&I, EntryPoint::sp_pin); }))
     refuse(&Call,
            quoted(externalName(Call)) +
                " keeps the address of a managed object after it returns, and "
@@ -58,13 +66,14 @@ static void hold(CallBase &Call, Value *Address) {
 
 static void holdAddresses(Function &F) {
   RawArguments Raw(F, givesAddress);
+  for (CallBase *Call : collect<CallBase>(F))
+    checkKept(*Call, Raw);
   if (Raw.empty())
     return;
   for (ReturnInst *Return : collect<ReturnInst>(F))
     if (Raw.mayBeAddress(Return->getReturnValue()))
       F.addFnAttr(ReturnsAddressAttribute);
   for (CallBase *Call : collect<CallBase>(F)) {
-    checkKept(*Call, Raw);
     if (mayCollect(*Call) && !isSafepointCall(*Call))
       for (Value *Argument : Call->args())
         // The bits of a tagged word are mostly an immediate.

@@ -320,7 +320,7 @@ void StackRoots::attach() {
   }
 }
 
-void StackRoots::attachFiber() {
+uintptr_t StackRoots::attachFiber() {
   SoughtBase = true;
   BasePC = 0;
   Frame F;
@@ -329,6 +329,7 @@ void StackRoots::attachFiber() {
     BaseSP = F.SP;
   while (stepFrame(F) == Step::Caller && F.SP > BaseSP &&
          (!Size || F.SP <= Low + Size));
+  return BaseSP;
 }
 
 void StackRoots::detach() {

@@ -36,7 +36,8 @@ public:
   /// callback's. The thread itself calls it.
   void attach();
   /// The same for a fiber's stack, whose oldest frame may say nothing of that.
-  void attachFiber();
+  /// Returns that frame's stack pointer.
+  uintptr_t attachFiber();
   bool hasBase() const { return SoughtBase; }
   void detach();
   /// Call when the frames that the last scan saw are gone.

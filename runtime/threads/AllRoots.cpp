@@ -40,11 +40,11 @@ void ProcessRoots::scanOwned(OwnedRoots &Roots, StackScan Mode,
                              RootVisitor &Visitor) {
   StackRecord &Stack = StackRecord::of(Roots);
   TheStacks.scanSuspended(Stack, Mode, Visitor);
-  if (Mode == StackScan::Minor || !Stack.Top.PC)
+  if (Mode == StackScan::Minor)
     return;
   // Had these been pinned with the rest, they could have kept their own owner.
   size_t First = PinnedByCalls.size();
-  Stack.Roots.listPins(Stack.Top, Mode, PinnedByCalls);
+  TheStacks.listPinsOf(Stack, Stack.Top, Mode, PinnedByCalls);
   pinObjects(First);
   for (size_t I = First; I < PinnedByCalls.size(); ++I)
     Visitor.visitSlot(addressOf(&PinnedByCalls[I]), SP_SLOT_REF);

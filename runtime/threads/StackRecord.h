@@ -55,7 +55,13 @@ struct StackRecord {
   bool InUse = false;
   StackRoots Roots;
 
-  bool OwnerIsYoung = false;
+  /// An added stack's preface lies above its oldest frame, and starts here if a
+  /// fiber has started. Until then NewFor is the thread whose newest stack it
+  /// is, if any.
+  uintptr_t Preface = 0;
+  const Thread *NewFor = nullptr;
+  /// Its owner is young, or something that its preface points at.
+  bool KeepsYoung = false;
   uint32_t Number = 0;
   StackRecord *NextListed = nullptr;
 

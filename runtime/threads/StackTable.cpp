@@ -19,11 +19,37 @@ uintptr_t keyOf(uintptr_t Low, size_t Size) {
   return keyFor(Low >> shiftFor(Size), shiftFor(Size));
 }
 
+bool isAboutToStart(const StackRecord &Stack) {
+  return Stack.NewFor && !Stack.Preface;
+}
+
+/// Until the fiber starts, nothing says how long the preface is. The low end of
+/// a stack may be a guard.
+template <class Function>
+void forEachPrefaceWord(const StackRecord &Stack, Function Visit) {
+  constexpr size_t LongestBeforeStart = 16 << 10;
+  if (Stack.Kind != StackRecord::Added)
+    return;
+  size_t Size = Stack.Roots.size();
+  uintptr_t End = Stack.Roots.low() + Size, At = End;
+  if (isAboutToStart(Stack))
+    At -= least(LongestBeforeStart, Size / 2);
+  else if (Stack.Preface && (Stack.Runner || Stack.Top.PC))
+    At = Stack.Preface;
+  for (At = alignUp(At, WordBytes); At + WordBytes <= End; At += WordBytes)
+    if (uintptr_t Word = loadStackWord(At) & SP_TARGET_ADDRESS;
+        TheHeap.contains(Word))
+      Visit(Word);
+}
+
+/// Whether a minor collection must read more of it than its shared roots.
+bool mayHoldYoung(const StackRecord &Stack) {
+  return Stack.KeepsYoung || isAboutToStart(Stack) ||
+         (Stack.Top.PC && (Stack.Ran || Stack.Roots.holdsYoung()));
+}
+
 bool needsMinor(const StackRecord &Stack) {
-  return !Stack.Runner &&
-         (Stack.OwnerIsYoung ||
-          (Stack.Top.PC && (Stack.Ran || Stack.Roots.holdsYoung() ||
-                            Stack.Roots.hasSharedRoots())));
+  return !Stack.Runner && (mayHoldYoung(Stack) || Stack.Roots.hasSharedRoots());
 }
 
 /// An idle stack costs little but the wait for its record and its newest frame.
@@ -81,7 +107,14 @@ StackRecord &StackTable::add(uintptr_t Low, size_t Size, Ref Owner) {
   Stack.Number = ++LastNumber;
   Stack.Roots.setMemory(Low, Size);
   Stack.Owned.Owner = H.contains(Owner.address()) ? Owner.address() : 0;
-  Stack.OwnerIsYoung = Stack.Owned.Owner && H.isYoung(Owner);
+  Stack.KeepsYoung = Stack.Owned.Owner && H.isYoung(Owner);
+  Stack.Preface = 0;
+  if (Thread *Self = ThisThread) {
+    if (Self->LastAdded && Self->LastAdded->NewFor == Self)
+      Self->LastAdded->NewFor = nullptr;
+    Self->LastAdded = &Stack;
+    Stack.NewFor = Self;
+  }
   if (!Stack.Listed) {
     Stack.Listed = true;
     Listed.push(&Stack);
@@ -109,7 +142,8 @@ void StackTable::unindex(StackRecord &Stack) {
     Index.erase(keyOf(Stack.Roots.low(), Stack.Roots.size()));
   Stack.Roots.setMemory(0, 0);
   Stack.Owned.Owner = 0;
-  Stack.OwnerIsYoung = false;
+  Stack.KeepsYoung = false;
+  Stack.NewFor = nullptr;
 }
 
 void StackTable::remove(StackRecord &Stack) {
@@ -174,7 +208,8 @@ void StackTable::forEachSuspended(StackScan Mode, Function Visit) {
     });
   } else {
     auto Consider = [&](StackRecord &Stack) {
-      if (!Stack.Runner && (Stack.Top.PC || Stack.Owned.Owner))
+      if (!Stack.Runner &&
+          (Stack.Top.PC || Stack.Owned.Owner || isAboutToStart(Stack)))
         Visit(Stack);
     };
     forEachThread([&](Thread &T) { Consider(T.OwnStack); });
@@ -184,24 +219,28 @@ void StackTable::forEachSuspended(StackScan Mode, Function Visit) {
   forEachThread([](Thread &T) { T.Current->InUse = false; });
 }
 
-void StackTable::visitOwner(StackRecord &Stack, StackScan Mode,
-                            RootVisitor &Visitor) {
+void StackTable::visitOwnerAndPreface(StackRecord &Stack, StackScan Mode,
+                                      RootVisitor &Visitor) {
   // A snapshot shows the owner as what holds the stack.
-  if (Visitor.Group.Owner)
-    return;
-  bool IsYoung = Visitor.visitSlot(addressOf(&Stack.Owned.Owner), SP_SLOT_REF);
+  bool IsYoung = !Visitor.Group.Owner &&
+                 Visitor.visitSlot(addressOf(&Stack.Owned.Owner), SP_SLOT_REF);
+  // These objects are pinned, so the visitor is given a copy of each word.
+  if (Mode == StackScan::Minor || Visitor.SeesPins)
+    forEachPrefaceWord(Stack, [&](uintptr_t Word) {
+      IsYoung |= Visitor.visitSlot(addressOf(&Word), SP_SLOT_REF);
+    });
   if (Mode != StackScan::Inspect)
-    Stack.OwnerIsYoung = IsYoung;
+    Stack.KeepsYoung = IsYoung;
 }
 
 void StackTable::scanSuspended(StackRecord &Stack, StackScan Mode,
                                RootVisitor &Visitor) {
   describe(Stack, Visitor);
-  visitOwner(Stack, Mode, Visitor);
+  if (Mode == StackScan::Minor && !mayHoldYoung(Stack))
+    return Stack.Roots.scanSharedRoots(Visitor);
+  visitOwnerAndPreface(Stack, Mode, Visitor);
   if (!Stack.Top.PC)
     return;
-  if (Mode == StackScan::Minor && !Stack.Ran && !Stack.Roots.holdsYoung())
-    return Stack.Roots.scanSharedRoots(Visitor);
   Stack.Roots.scan(Stack.Top, Mode, Visitor);
   Stack.Ran &= Mode == StackScan::Inspect;
 }
@@ -213,7 +252,7 @@ void StackTable::scan(StackScan Mode, RootVisitor &Visitor) {
     StackRecord &Stack = *T.Current;
     Stack.InUse = true;
     describe(Stack, Visitor);
-    visitOwner(Stack, Mode, Visitor);
+    visitOwnerAndPreface(Stack, Mode, Visitor);
     if (T.Top.PC)
       Stack.Roots.scan(T.Top, Mode, Visitor);
   });
@@ -225,16 +264,21 @@ void StackTable::scan(StackScan Mode, RootVisitor &Visitor) {
   });
 }
 
+void StackTable::listPinsOf(const StackRecord &Stack, const Frame &Top,
+                            StackScan Mode, Vector<uintptr_t> &Words) const {
+  forEachPrefaceWord(Stack, [&](uintptr_t Word) { Words.push(Word); });
+  if (Top.PC)
+    Stack.Roots.listPins(Top, Mode, Words);
+}
+
 void StackTable::listPins(StackScan Mode, Vector<uintptr_t> &Words) {
   forEachThread([&](Thread &T) {
-    if (T.Top.PC)
-      T.stack().listPins(T.Top, Mode, Words);
+    if (!T.Departed)
+      listPinsOf(*T.Current, T.Top, Mode, Words);
   });
   forEachSuspended(Mode, [&](StackRecord &Stack) {
-    if (Stack.Top.PC &&
-        (Mode == StackScan::Minor ? Stack.Ran || Stack.Roots.holdsYoung()
-                                  : !livesWithOwner(Stack)))
-      Stack.Roots.listPins(Stack.Top, Mode, Words);
+    if (Mode == StackScan::Minor ? mayHoldYoung(Stack) : !livesWithOwner(Stack))
+      listPinsOf(Stack, Stack.Top, Mode, Words);
   });
 }
 

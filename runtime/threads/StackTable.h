@@ -3,6 +3,10 @@
 // A minor collection reads a suspended stack only if it is listed. A thread
 // lists each stack that it leaves. It stays listed while it holds something
 // young, or has locals that other code may write.
+//
+// A library may keep a fiber's closure in the stack's memory, above its frames,
+// as Boost.Context does. No map describes that preface, so any word of it pins
+// what it points at. Only the fiber writes there once it has started.
 #ifndef SEEDPOINT_THREADS_STACKTABLE_H
 #define SEEDPOINT_THREADS_STACKTABLE_H
 
@@ -41,13 +45,16 @@ public:
   /// Adds the words that calls keep in place. Only a Minor includes the stacks
   /// that live with an owner, since it must know of them before it moves any.
   void listPins(StackScan Mode, Vector<uintptr_t> &Words);
+  void listPinsOf(const StackRecord &Stack, const Frame &Top, StackScan Mode,
+                  Vector<uintptr_t> &Words) const;
 
 private:
   static constexpr size_t PageRecords = 1024;
 
   template <class Function>
   void forEachSuspended(StackScan Mode, Function Visit);
-  void visitOwner(StackRecord &Stack, StackScan Mode, RootVisitor &Visitor);
+  void visitOwnerAndPreface(StackRecord &Stack, StackScan Mode,
+                            RootVisitor &Visitor);
   void unindex(StackRecord &Stack);
 
   Heap &H;

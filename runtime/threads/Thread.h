@@ -66,6 +66,8 @@ struct Thread {
   bool Departed = false;
   /// The stacks that it has left since the last minor collection.
   StackRecord *FirstListed = nullptr;
+  /// The stack that it added last. The heap's mutex guards it.
+  StackRecord *LastAdded = nullptr;
   StackRecord OwnStack{StackRecord::Own}, UnknownStack{StackRecord::Unknown};
 
   /// The handshake sets these. Once the thread is Stopped, Top is its innermost

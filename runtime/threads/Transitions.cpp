@@ -87,7 +87,7 @@ void findStackBase(Thread &Self) {
       if (Self.Current->Kind == StackRecord::Own)
         Self.stack().attach();
       else
-        Self.stack().attachFiber();
+        Self.Current->Preface = Self.stack().attachFiber();
     });
 }
 
@@ -190,6 +190,8 @@ void beginCallback(Thread &Self, Transition &Callback) {
   if (arriveByCall(Self, addressOf(&Callback), Outside)) [[unlikely]] {
     Callback.Outer = Self.Current->Call;
     Callback.Origin = Transition::Arrived;
+    if (!Callback.Outer)
+      Self.Current->Preface = callerOf(Callback).SP;
     return pushCleanup(Callback.Cleanup, abandonArrival, nullptr);
   }
   Self.Inhibited += Callback.Origin == Transition::Interrupted;
