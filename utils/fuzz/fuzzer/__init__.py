@@ -18,6 +18,8 @@ Calls: Structs in registers and in memory, ten arguments, indirect, variadic,
     callbacks from libc and native code, inline assembly, huge and dynamic frames.
 Control: Long counted loops, irreducible loops, computed gotos, switches, `setjmp`,
     cleanups; in C++, exceptions, destructors, lambdas and virtual calls.
+Stacks: Fibers, with or without an owner, that write the locals of a suspended
+    stack; in C++, any statement on a fiber or in a coroutine.
 IR: One batch in six is SSA as a front end emits it: structs, arrays and vectors of
     references in phis, selects, calls and memory.
 Options: `-O0` to `-O3`, `-Os` and `-Oz`; `-g`, `-fPIC`, AVX2 and AVX-512, realigned

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import count
 from random import Random
 
-from . import callbacks, control, data, objects, unions
+from . import callbacks, control, data, objects, stacks, unions
 from .expressions import Scope
 from .model import (
     FILLERS,
@@ -26,7 +26,7 @@ from .model import (
 from .writer import Writer
 
 # Importing a module adds its rules.
-RULE_MODULES = (callbacks, control, data, objects, unions)
+RULE_MODULES = (callbacks, control, data, objects, stacks, unions)
 FUEL = 12
 CONVENTIONS = [""] * 6 + ["CONVENTION(preserve_none) ", "CONVENTION(swiftcall) "]
 
