@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import boundary, compiler, inspection, overheads, turnover, unions, workloads
+from . import boundary, compiler, fibers, inspection, overheads, turnover, unions, workloads
 from .report import replace_section
 from .tools import ROOT, Bench, BenchError, execute
 
@@ -22,6 +22,7 @@ SECTIONS: dict[str, Callable[[Bench], list[str]]] = {
     "polls": overheads.polls,
     "calls": boundary.calls,
     "crowd": boundary.crowd,
+    "fibers": fibers.fibers,
     "collections": overheads.collections,
     "inspection": inspection.inspection,
     "startup": overheads.startup,
