@@ -3,6 +3,8 @@
 // RUN: env LEVELS="-O0 -O2" %run_case %t ok cc %s
 // RUN: not --crash %t null 2>&1 | FileCheck %s --check-prefix=NULL
 // RUN: not --crash %t fixed 2>&1 | FileCheck %s --check-prefix=FIXED
+// RUN: not --crash %t interior 2>&1 | FileCheck %s --check-prefix=INTERIOR
+// INTERIOR: sp_resize of a pointer into a 'char[]'
 // NULL: sp_resize of null, which has no type
 // FIXED: sp_resize of a 'struct Cell', which has no length
 #include "case.h"
@@ -50,6 +52,8 @@ NOINLINE static int anchors(void) {
 }
 
 int main(int argc, char **argv) {
+  if (argc > 1 && *argv[1] == 'i')
+    sp_resize(sp_strdup("text") + 1, 9);
   if (argc > 1)
     sp_resize(*argv[1] == 'n' ? 0 : cell(1), 2);
   int right = resizes() && duplicates() && anchors();

@@ -37,6 +37,27 @@ void refused(Ref P) {
   std::stable_sort(Fine.begin(), Fine.end()); // expected-error {{buffer}}
 }
 
+template <class T> struct Small {
+  alignas(T) char Bytes[sizeof(T)];
+  T *get() { return (T *)Bytes; } // expected-error {{not scan plain bytes}}
+};
+template <class T> struct Typed {
+  union {
+    T Items[1];
+  };
+  void put(T Item) { new (Items) T(Item); }
+};
+struct Plain {
+  void *Any;
+};
+
+void placed(Ref P, void *Arena, Small<Ref> &One, Typed<Ref> &Two) {
+  new (One.get()) Ref(P);
+  Two.put(P);
+  new (Arena) Ptr<Cell>(P);        // expected-error {{not scan plain bytes}}
+  SP_NEW(Plain)->Any = (void *)P; // expected-error {{a plain pointer in a}}
+}
+
 struct Counter {
   long Count;
   std::function<long()> reader() {

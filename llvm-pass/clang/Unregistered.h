@@ -18,6 +18,9 @@ public:
   /// Sees every call, also in native functions, which may do the registering.
   void noteRegistration(const CallExpr *Call, const FunctionDecl *Caller) {
     EntryPoint Entry = entryPointNamed(nameOf(Call->getDirectCallee()));
+    HoldsAddresses |= llvm::is_contained(
+        {EntryPoint::sp_pin, EntryPoint::sp_anchor, EntryPoint::sp_remember},
+        Entry);
     HasScanner |= llvm::is_contained({EntryPoint::sp_scanner_add,
                                       EntryPoint::sp_trace_ref,
                                       EntryPoint::sp_trace_value},
@@ -69,11 +72,9 @@ public:
     } else if (const auto *New = dyn_cast<CXXNewExpr>(S)) {
       checkContainer(New->getAllocatedType(), New->getBeginLoc(),
                      Receivers.lookup(New), Function);
-      if (New->getOperatorNew() &&
-          New->getOperatorNew()->isReplaceableGlobalAllocationFunction() &&
-          Unit.holdsSlots(New->getAllocatedType()))
-        suspect({New->getBeginLoc(), "memory from 'new'", Receivers.lookup(New),
-                 Function, recordOf(New->getAllocatedType())});
+      checkNew(New, Function);
+    } else if (const auto *Cast = dyn_cast<ExplicitCastExpr>(S)) {
+      checkBytes(Cast, Function);
     } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(S)) {
       checkCopies(Construct, classOf(Construct->getType()), Function);
     } else if (const auto *Call = dyn_cast<CallExpr>(S)) {
@@ -85,7 +86,9 @@ public:
       if (QualType Thrown = Throw->getSubExpr()->getType();
           Unit.holdsSlots(Thrown))
         suspect({Throw->getThrowLoc(), "an exception object", nullptr, Function,
-                 recordOf(Thrown)});
+                 recordOf(Thrown),
+                 "put the value in an object from seedpoint::make, and throw a "
+                 "seedpoint::Handle to that"});
     }
   }
 
@@ -94,6 +97,8 @@ public:
     if (HasScanner)
       return;
     for (Suspect &S : Suspects) {
+      if (S.MayBeHeld && HoldsAddresses)
+        continue;
       if (S.NeedsAllocation) {
         auto Found = Allocations.find(S.Holder);
         if (Found == Allocations.end() || isRegistered(Found->second.Function))
@@ -113,6 +118,10 @@ private:
     const Decl *Holder;
     const FunctionDecl *Function;
     const RecordDecl *Record = nullptr;
+    /// Null for the usual one.
+    const char *Cure = nullptr;
+    /// The memory may be pinned, or written by hand, if the file does that.
+    bool MayBeHeld = false;
     /// It is suspect only if Holder is given a malloc result somewhere.
     bool NeedsAllocation = false;
     const CallExpr *Allocation = nullptr;
@@ -184,6 +193,16 @@ private:
 
   void checkStore(const Expr *To, const Expr *From,
                   const FunctionDecl *Function) {
+    if (const auto *Cast =
+            dyn_cast<ExplicitCastExpr>(From->IgnoreParenImpCasts());
+        Cast && managedSpace(To->getType()) && To->getType()->isPointerType() &&
+        !slotSpace(To->getType()) &&
+        slotSpace(Cast->getSubExprAsWritten()->getType()) ==
+            SP_REF_ADDRESS_SPACE)
+      suspect({To->getExprLoc(), "a plain pointer in a managed object", nullptr,
+               Function, nullptr,
+               "give the field a type with SP_GC, such as sp_ref for 'void *'",
+               true});
     if (!Unit.holdsSlots(To->getType()) || managedSpace(To->getType()) ||
         From->IgnoreParenCasts()->isNullPointerConstant(
             Unit.Context, Expr::NPC_ValueDependentIsNotNull))
@@ -194,8 +213,70 @@ private:
     const CallExpr *Direct = asAllocation(Pointer);
     if (const ValueDecl *Holder = declOf(Pointer); Holder || Direct)
       suspect({To->getExprLoc(), "memory from malloc", Holder, Function,
-               nullptr, !Direct, Direct});
+               nullptr, nullptr, false, !Direct, Direct});
   }
+
+  /// An address that has the object's own type was checked where it was cast.
+  void checkNew(const CXXNewExpr *New, const FunctionDecl *Function) {
+    const FunctionDecl *Operator = New->getOperatorNew();
+    QualType Made = New->getAllocatedType();
+    if (!Operator || !Unit.holdsSlots(Made))
+      return;
+    if (Operator->isReplaceableGlobalAllocationFunction())
+      return suspect({New->getBeginLoc(), "memory from 'new'",
+                      Receivers.lookup(New), Function, recordOf(Made)});
+    if (Operator->isReservedGlobalPlacementOperator()) {
+      const Expr *Place = New->getPlacementArg(0)->IgnoreParenCasts();
+      const auto *Call = dyn_cast<CallExpr>(Place);
+      QualType There = Place->getType()->isPointerType()
+                           ? Place->getType()->getPointeeType()
+                           : Place->getType();
+      if (Unit.holdsSlots(There) || isLocalBuffer(Place) ||
+          (Call && entryPointNamed(nameOf(Call->getDirectCallee())) !=
+                       EntryPoint::None))
+        return;
+    }
+    suspect({New->getBeginLoc(), "plain bytes", nullptr, Function,
+             recordOf(Made), TypedStorage, true});
+  }
+
+  /// A small vector or a hand-written optional keeps its elements in bytes.
+  void checkBytes(const ExplicitCastExpr *Cast, const FunctionDecl *Function) {
+    QualType To = Cast->getType();
+    if (!To->isPointerType() || !Unit.holdsSlots(To->getPointeeType()))
+      return;
+    const Expr *From = Cast->IgnoreParenCasts();
+    if (const auto *Address = dyn_cast<UnaryOperator>(From);
+        Address && Address->getOpcode() == UO_AddrOf)
+      From = Address->getSubExpr()->IgnoreParens();
+    const auto *Member = dyn_cast<MemberExpr>(From);
+    bool IsBytes =
+        Member &&
+        ((Member->getType()->isArrayType() &&
+          Unit.Context.getTypeSize(innermost(Member->getType())) == 8) ||
+         isAlignedStorage(Member->getType()));
+    // In C, a descriptor that was written by hand may list the slots.
+    if (IsBytes && Unit.Context.getLangOpts().CPlusPlus)
+      suspect({Cast->getExprLoc(), "plain bytes", Member->getMemberDecl(),
+               Function, recordOf(To->getPointeeType()), TypedStorage, true});
+  }
+
+  static bool isAlignedStorage(QualType T) {
+    const RecordDecl *Record = recordOf(T);
+    return Record && isNamed(dyn_cast<NamedDecl>(Record->getDeclContext()),
+                             "std", {"aligned_storage", "aligned_union"});
+  }
+
+  /// The passes work out what a local holds from how it is used.
+  static bool isLocalBuffer(const Expr *Place) {
+    const auto *Variable = dyn_cast_or_null<VarDecl>(declOf(Place));
+    return Variable && Variable->hasLocalStorage() &&
+           Variable->getType()->isArrayType();
+  }
+
+  static constexpr const char *TypedStorage =
+      "declare the storage with the element's type, as in 'union { T items[4]; "
+      "};', or allocate with seedpoint::make";
 
   /// These copy a callable and its arguments to the heap.
   template <class CallType>
@@ -229,7 +310,9 @@ private:
           return T->isPointerType() && Unit.holdsSlots(T->getPointeeType());
         }))
       suspect({Call->getBeginLoc(), "this algorithm's temporary buffer",
-               nullptr, Function});
+               nullptr, Function, nullptr,
+               "use an algorithm that needs no buffer, such as std::sort or "
+               "std::partition, or seedpoint::list::sort, which is stable"});
   }
 
   void checkContainer(QualType T, SourceLocation Where, const Decl *Holder,
@@ -245,7 +328,9 @@ private:
         << S.Memory;
     if (S.Allocation)
       Unit.note(S.Allocation->getBeginLoc(), "allocated here");
-    if (Unit.Context.getLangOpts().CPlusPlus)
+    if (S.Cure)
+      Unit.note({}, "%0") << S.Cure;
+    else if (Unit.Context.getLangOpts().CPlusPlus)
       Unit.note({}, "<seedpoint/gc.hpp> has seedpoint::vector, map and the "
                     "like, and seedpoint::make in place of 'new'; a "
                     "seedpoint::Handle may be kept anywhere");
@@ -267,7 +352,7 @@ private:
   llvm::DenseMap<const CXXNewExpr *, const Decl *> Receivers;
   /// Variables, fields, functions and classes that sp_root_add was seen with.
   llvm::DenseSet<const Decl *> Registered;
-  bool HasScanner = false;
+  bool HasScanner = false, HoldsAddresses = false;
 };
 
 } // namespace seedpoint::source

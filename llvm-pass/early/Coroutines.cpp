@@ -186,6 +186,32 @@ void findFrameTypes(Function &Part, StringMap<StructType *> &Types) {
       Types[T->getName().rsplit(".Frame").first] = T;
 }
 
+Slots plainPointersIn(Type *T, const DataLayout &DL) {
+  Slots Found;
+  if (isInSpace(T, 0) && T->isPointerTy())
+    Found.add({0, 1, 8, SP_SLOT_AMBIGUOUS});
+  if (auto *Array = dyn_cast<ArrayType>(T))
+    Found = plainPointersIn(Array->getElementType(), DL)
+                .repeated(Array->getNumElements(),
+                          DL.getTypeAllocSize(Array->getElementType()));
+  if (auto *Struct = dyn_cast<StructType>(T))
+    for (auto [Index, Field] : enumerate(Struct->elements()))
+      if (uint64_t At = DL.getStructLayout(Struct)->getElementOffset(Index);
+          At % 8 == 0)
+        Found.append(plainPointersIn(Field, DL), At);
+  return Found;
+}
+
+/// Any plain pointer may be borrowed, as `this` is in a method of a managed
+/// object. A frame's first two words are only its functions.
+void addBorrowedAddresses(StructType *Frame, const DataLayout &DL,
+                          Slots &Layout) {
+  for (unsigned I = 2; I < Frame->getNumElements(); ++I)
+    if (uint64_t At = DL.getStructLayout(Frame)->getElementOffset(I);
+        At % 8 == 0)
+      Layout.append(plainPointersIn(Frame->getElementType(I), DL), At);
+}
+
 /// Returns whether the frame is a root.
 bool registerFrame(const Coroutine &C, StructType *Frame) {
   Function &F = *C.Ramp;
@@ -196,6 +222,9 @@ bool registerFrame(const Coroutine &C, StructType *Frame) {
     refuse(F, "this LLVM does not give a coroutine's frame a type",
            "use a version that Seedpoint supports");
   Slots Layout = Frame ? Slots(Frame, F.getDataLayout()) : Slots();
+  if (Frame && Address && !isa<AllocaInst>(Address) && C.FreesFrame &&
+      findEntryPoint(*F.getParent(), EntryPoint::sp_borrow))
+    addBorrowedAddresses(Frame, F.getDataLayout(), Layout);
   if (Layout.empty())
     return false;
   // With nothing to suspend, the frame may have become an ordinary local.

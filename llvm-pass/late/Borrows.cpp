@@ -80,6 +80,32 @@ public:
                 [&](CallPins &At) { At.Words.insert(Address); });
   }
 
+  /// What a callee returns may be owned by an object that it was given.
+  void pinOwners(CallBase &Call) {
+    IRBuilder<> B(&Call);
+    SmallVector<Value *, 2> Owners;
+    for (Value *Argument : Call.args())
+      if (addressTakenFrom(Argument))
+        Owners.push_back(Argument);
+      else if (containsManaged(Argument->getType()))
+        for (Value *Managed : extractManaged(B, Argument))
+          if (!isa<Constant>(Managed))
+            Owners.push_back(B.CreatePtrToInt(Managed, B.getInt64Ty()));
+    if (Owners.empty())
+      return;
+    auto Add = [&](CallPins &At) {
+      At.Words.insert(Owners.begin(), Owners.end());
+    };
+    bool IsLive = false;
+    forEachCall(&Call, dependentUses(&Call, Tree), [&](CallPins &At) {
+      IsLive = true;
+      Add(At);
+    });
+    // The addresses must still be right when the call returns.
+    if (IsLive && mayCollect(Call))
+      Add(Pins[&Call]);
+  }
+
   void pinLocal(AllocaInst *Local) {
     auto Uses = dependentUses(Local, Tree);
     auto Add = [&](CallPins &At) { At.Locals.insert(Local); };
@@ -183,13 +209,20 @@ void pinBorrowedAddresses(Function &F, const TargetLibraryInfo &Library,
     if (!isManaged(Address->getType()) &&
         !(Offset && Raw.mayBeAddress(Offset->getPointerOperand())))
       Pinner.pinValue(cast<Instruction>(Address));
+    if (auto *Call = dyn_cast<CallBase>(Address);
+        Call && holdsPlainPointer(Call->getType()) &&
+        opaqueKind(Call) == Opaque::None)
+      Pinner.pinOwners(*Call);
   }
   for (AllocaInst *Local : Raw.holders())
     Pinner.pinLocal(Local);
 
-  for (ReturnInst *Return : collect<ReturnInst>(F))
-    if (Raw.mayBeAddress(Return->getReturnValue()))
-      F.addFnAttr(BorrowsAttribute);
+  // The result may be such an address, or have been read through one.
+  if (holdsPlainPointer(F.getReturnType()) ||
+      any_of(collect<ReturnInst>(F), [&](ReturnInst *Return) {
+        return Raw.mayBeAddress(Return->getReturnValue());
+      }))
+    F.addFnAttr(BorrowsAttribute);
 }
 
 } // namespace seedpoint

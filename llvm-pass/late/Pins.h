@@ -7,6 +7,8 @@
 
 namespace seedpoint {
 
+class Runtime;
+
 struct CallPins {
   SmallSetVector<Value *, 2> Words;
   /// Any word of these may be a pin.
@@ -25,6 +27,12 @@ void lowerBorrows(Function &F);
 /// have had this step.
 void pinBorrowedAddresses(Function &F, const TargetLibraryInfo &Library,
                           PinsByCall &Pins);
+
+//--- StoredAddresses.cpp -----------------------------------------------------
+
+/// Makes the function anchor each object whose plain address it puts in the
+/// heap.
+void anchorStoredAddresses(Function &F, Runtime &RT);
 
 //--- Variadics.cpp -----------------------------------------------------------
 

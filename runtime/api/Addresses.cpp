@@ -1,10 +1,46 @@
 // Plain addresses of objects, and the ways in which they stay valid.
 #include "api/Arguments.h"
 #include "arch/VariadicArguments.h"
+#include "collect/Collector.h"
 #include "threads/Callees.h"
 #include "unwind/Unwind.h"
 
 using namespace seedpoint;
+
+namespace {
+
+/// Counts the calls to sp_unanchor. It is atomic.
+uint64_t AnchorsDropped = 0;
+
+/// The objects that a thread has lately found anchored. A container stores
+/// pointers into the same block again and again, and should take no lock.
+class RecentAnchors {
+public:
+  bool has(uintptr_t Address) {
+    sp_stats &Counts = TheCollector.Statistics;
+    uint64_t Now = Counts.minor_collections + Counts.full_collections +
+                   __atomic_load_n(&AnchorsDropped, __ATOMIC_RELAXED);
+    if (Now != Epoch)
+      *this = {}, Epoch = Now;
+    for (const Extent &Object : Objects)
+      if (Address >= Object.Begin && Address <= Object.End)
+        return true;
+    return false;
+  }
+  void add(Ref Object) {
+    Objects[Added++ % Capacity] = {Object.address(), endOf(Object)};
+  }
+
+private:
+  static constexpr size_t Capacity = 4;
+  struct Extent {
+    uintptr_t Begin = 0, End = 0;
+  } Objects[Capacity];
+  uint64_t Epoch = 0, Added = 0;
+};
+constinit thread_local RecentAnchors Recent;
+
+} // namespace
 
 /// Only native code calls this, for which it is the same as sp_raw.
 SP_EXPORT void *sp_borrow(const void *Object) {
@@ -24,6 +60,28 @@ SP_EXPORT void sp_unanchor(sp_ref Object) {
   HeapAccess Held(__func__);
   if (TheHeap.contains(addressOf(Object)))
     TheHeap.Anchors.erase(objectArgument(Object, __func__));
+  __atomic_fetch_add(&AnchorsDropped, 1, __ATOMIC_RELAXED);
+}
+
+/// Compiled code has just written these bytes. Any word of them that is no slot
+/// and points into an object may be a plain pointer.
+SP_EXPORT void sp_anchor_targets(const void *Start, size_t Bytes) {
+  uintptr_t At = alignUp(addressOf(Start), WordBytes);
+  if (!TheHeap.contains(At))
+    return;
+  for (; At + WordBytes <= addressOf(Start) + Bytes; At += WordBytes) {
+    uintptr_t Word = *wordAt(At);
+    if (!TheHeap.stateOf(Word) || Recent.has(Word))
+      continue;
+    HeapAccess Held("a store to the heap");
+    Ref Holder = TheHeap.findObject(At + WordBytes);
+    Ref Target = TheHeap.findObject(Word);
+    if (!Holder || !Target || typeOf(Holder)->trace ||
+        slotKindAt(Holder, At) != NoSlot)
+      continue;
+    TheHeap.Anchors[Target] = 1;
+    Recent.add(Target);
+  }
 }
 
 /// An instrumented caller pins its own arguments, and foreign code has none.

@@ -15,6 +15,10 @@ SP_EXPORT sp_ref sp_resize(const void *Object, size_t Length) {
     HeapAccess Held(__func__);
     Ref Start = objectArgument(Object, __func__);
     Type = typeOf(Start);
+    SP_CHECK(Start.address() == addressOf(Object),
+             "sp_resize of a pointer into a '%s': pass its start, or copy the "
+             "slice to a new array",
+             nameOf(Type));
     Self.Arguments[0] = Start.address();
   }
   SP_CHECK(Type->element.size, "sp_resize of a '%s', which has no length",

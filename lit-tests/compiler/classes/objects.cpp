@@ -62,6 +62,35 @@ static void methods() {
   REQUIRE(Left.value() == 5 && Field == 6 && *InMemory.Data + *Found == 15);
 }
 
+struct Source {
+  char Text[8] = "hello";
+  long Slots[2] = {1, 42};
+  NOINLINE std::string_view view() const { return Text; }
+};
+struct Token {
+  Ptr<Source> Owners[3];
+  std::string_view Built, Assigned;
+  long *Slot = nullptr;
+  NOINLINE Token(Ptr<Source> Owner, const std::string_view &Text)
+      : Owners{Owner, make<Source>(), make<Source>()}, Built(Text) {}
+};
+
+NOINLINE static Ptr<Token> makeToken() {
+  auto First = make<Source>();
+  auto Made = make<Token>(First, First->view());
+  Made->Assigned = Made->Owners[1]->view();
+  Made->Slot = &Made->Owners[2]->Slots[1];
+  return Made;
+}
+
+// Objects that could move stay, once plain fields point into them.
+static void storedAddresses() {
+  Ptr<Token> Held = makeToken();
+  collect();
+  REQUIRE(Held->Built == "hello" && Held->Assigned == "hello");
+  REQUIRE(*Held->Slot == 42);
+}
+
 struct Root {
   Ref Id = cell(1);
   virtual long sum() const { return Id->v; }
@@ -105,14 +134,19 @@ struct Scanner {
   char Text[8] = "abc", *Cursor = Text + 1;
 };
 
+NOINLINE const char *nameOf(Ptr<Named> Owner, int From) {
+  return Owner->Name.c_str() + From;
+}
+
 NOINLINE static void useNames() {
   auto Short = make<Named>("short");
   Short->Other = make<Named>(std::string(40, 'x'));
   Short->Other->Other = Short;
   auto Scan = make<Scanner>();
   const char *Owned = make<Named>(std::string(40, 'y'))->Name.c_str();
+  const char *Got = nameOf(make<Named>(std::string(40, 'z')), Alive > 0);
   collect();
-  REQUIRE(Owned[39] == 'y' && *Scan->Cursor == 'b');
+  REQUIRE(Owned[39] == 'y' && Got[38] == 'z' && *Scan->Cursor == 'b');
   REQUIRE(Short->Other->Other->Name == "short" && Alive >= 2);
   try {
     make<Named>("");
@@ -122,6 +156,7 @@ NOINLINE static void useNames() {
 
 int main() {
   methods();
+  storedAddresses();
   inheritance();
   useNames();
   collect();

@@ -67,12 +67,17 @@ SP_NEEDS_PLUGIN_ size_t sp_type_plain_pointers(const volatile void *probe)
 #define SP_ARRAY_TYPE(T) SP_DERIVE_(SP_SHAPE_ARRAY, T)
 #define SP_FLEX_TYPE(T) SP_DERIVE_(SP_SHAPE_FLEX, T)
 
+/* The type may be a typedef that has SP_GC already. */
+#define SP_PRAGMA_(text) _Pragma(#text)
+#define SP_REFERENCE_(...)                                                     \
+  SP_PRAGMA_(clang diagnostic push)                                            \
+  SP_PRAGMA_(clang diagnostic ignored "-Wduplicate-decl-specifier")            \
+  __typeof__(__VA_ARGS__) SP_GC *SP_PRAGMA_(clang diagnostic pop)
+
 #define SP_NEW(...)                                                            \
-  ((__typeof__(__VA_ARGS__) SP_GC *)sp_alloc(SP_TYPE(__VA_ARGS__), 0))
-#define SP_NEW_ARRAY(T, n)                                                     \
-  ((__typeof__(T) SP_GC *)sp_alloc(SP_ARRAY_TYPE(T), (n)))
-#define SP_NEW_FLEX(T, n)                                                      \
-  ((__typeof__(T) SP_GC *)sp_alloc(SP_FLEX_TYPE(T), (n)))
+  ((SP_REFERENCE_(__VA_ARGS__))sp_alloc(SP_TYPE(__VA_ARGS__), 0))
+#define SP_NEW_ARRAY(T, n) ((SP_REFERENCE_(T))sp_alloc(SP_ARRAY_TYPE(T), (n)))
+#define SP_NEW_FLEX(T, n) ((SP_REFERENCE_(T))sp_alloc(SP_FLEX_TYPE(T), (n)))
 
 /* A union needs nothing, but the objects that it may refer to do not move. Put
  * this after it to say which member is live, and they move like any others:

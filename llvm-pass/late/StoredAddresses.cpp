@@ -1,0 +1,114 @@
+// A borrowed address may be stored in a plain field of a managed object, as a
+// std::string_view is. Nothing could update it there, so its target is
+// anchored. A method cannot tell where `this` or its arguments point, so each
+// write of what may be a plain pointer tests whether both ends are in the heap.
+#include "late/Pins.h"
+#include "late/Runtime.h"
+#include "support/Callees.h"
+#include "support/Managed.h"
+#include "support/Opaque.h"
+
+#include "llvm/Analysis/AliasAnalysis.h"
+
+namespace seedpoint {
+namespace {
+
+struct PlainWrite {
+  Instruction *At;
+  Value *Address, *Bytes;
+  /// Null unless it is one word.
+  Value *Word = nullptr;
+};
+
+bool isOutsideHeap(Value *Pointer) {
+  Value *Object = getUnderlyingObject(Pointer);
+  return isa<AllocaInst, Constant>(Object) ||
+         (isNoAliasCall(Object) && !isManaged(Object->getType()));
+}
+
+/// Whether the front end has said that a store is of an integer type.
+bool storesNumber(const StoreInst &Store) {
+  MDNode *Tag = Store.getMetadata(LLVMContext::MD_tbaa);
+  auto *Access = Tag && Tag->getNumOperands() > 1
+                     ? dyn_cast<MDNode>(Tag->getOperand(1))
+                     : nullptr;
+  auto *Name = Access ? dyn_cast<MDString>(Access->getOperand(0)) : nullptr;
+  return Name && Name->getString().starts_with("long");
+}
+
+/// A copy of a struct may have become a move of integers.
+bool mayStorePlainPointer(StoreInst &Store) {
+  Value *Stored = Store.getValueOperand();
+  Type *T = Stored->getType();
+  if (T->isPointerTy())
+    return isInSpace(T, 0) && !isOutsideHeap(Stored);
+  bool IsWords = isInSpace(T, 0) || T->isAggregateType() ||
+                 T->getScalarType()->isIntegerTy(64) || T->isIntegerTy(128);
+  return IsWords && !T->isScalableTy() && !storesNumber(Store) &&
+         !isa<Constant, BinaryOperator, SExtInst, ZExtInst>(Stored);
+}
+
+std::optional<PlainWrite> describeWrite(Instruction &I) {
+  if (auto *Store = dyn_cast<StoreInst>(&I)) {
+    if (!mayStorePlainPointer(*Store))
+      return std::nullopt;
+    Value *Stored = Store->getValueOperand();
+    Type *T = Stored->getType();
+    return PlainWrite{
+        &I, Store->getPointerOperand(),
+        IRBuilder<>(&I).getInt64(I.getDataLayout().getTypeStoreSize(T)),
+        T->isPointerTy() || T->isIntegerTy(64) ? Stored : nullptr};
+  }
+  // A copy of a type that has a pointer is aligned, unlike one of text.
+  auto *Copy = dyn_cast<CallInst>(&I);
+  if (!Copy ||
+      !(isa<MemTransferInst>(Copy) ||
+        is_contained({Opaque::Copy, Opaque::Move}, opaqueKind(Copy))) ||
+      Copy->getParamAlign(0).valueOrOne() < 8)
+    return std::nullopt;
+  return PlainWrite{&I, Copy->getArgOperand(0), Copy->getArgOperand(2)};
+}
+
+/// The barrier's table has no false negatives, and the runtime checks again.
+Value *mayBeInHeap(IRBuilder<> &B, Runtime &RT, Value *Word) {
+  Value *Mask = B.CreateLoad(B.getInt64Ty(),
+                             RT.field(B, offsetof(sp_mutator, block_mask)));
+  Value *States = B.CreateLoad(B.getPtrTy(),
+                               RT.field(B, offsetof(sp_mutator, block_states)));
+  Value *Index =
+      B.CreateAnd(B.CreateLShr(B.CreateBitOrPointerCast(Word, B.getInt64Ty()),
+                               SP_BLOCK_SHIFT),
+                  Mask);
+  return B.CreateIsNotNull(
+      B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(States, Index)));
+}
+
+} // namespace
+
+void anchorStoredAddresses(Function &F, Runtime &RT) {
+  if (!findEntryPoint(*F.getParent(), EntryPoint::sp_borrow))
+    return;
+  SmallVector<PlainWrite> Writes;
+  for (Instruction &I : instructions(F))
+    if (auto Write = describeWrite(I);
+        Write && !isOutsideHeap(Write->Address) &&
+        Write->Address->getType()->getPointerAddressSpace() <=
+            SP_REF_ADDRESS_SPACE)
+      Writes.push_back(*Write);
+  // Last first: splitting a block moves its tail, and this keeps tails short.
+  for (const PlainWrite &Write : reverse(Writes)) {
+    if (auto *Call = dyn_cast<CallInst>(Write.At))
+      Call->setTailCall(false);
+    BuilderAfter B(Write.At);
+    for (Value *End : {Write.Word, Write.Address})
+      if (End)
+        B.SetInsertPoint(
+            ifRarely(mayBeInHeap(B, RT, End), &*B.GetInsertPoint()));
+    B.SetCurrentDebugLocation(Write.At->getDebugLoc());
+    callLeaf(B, EntryPoint::sp_anchor_targets,
+             {B.CreateAddrSpaceCast(Write.Address, B.getPtrTy()),
+              B.CreateZExt(Write.Bytes, B.getInt64Ty())});
+  }
+}
+
+} // namespace seedpoint
