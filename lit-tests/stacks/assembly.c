@@ -2,8 +2,8 @@
 // threads that collect meanwhile.
 //
 // RUN: env SETTINGS="SEED=1 RATE=0.05 PROTECT=1 VERIFY=1" %try
-#include "fiber.h"
-#include "switch.h"
+#include "Inputs/fiber.h"
+#include "Inputs/switch.h"
 #include <pthread.h>
 
 typedef struct Task {

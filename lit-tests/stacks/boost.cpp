@@ -1,7 +1,7 @@
 // Boost.Context needs only an allocator that adds its stacks.
 //
 // RUN: env CROSS= %try -std=c++17 -lboost_context
-#include "fiber.h"
+#include "Inputs/fiber.h"
 #include <boost/context/fiber.hpp>
 #include <boost/context/fixedsize_stack.hpp>
 #include <boost/coroutine2/coroutine.hpp>
@@ -10,17 +10,18 @@
 
 namespace context = boost::context;
 
-struct AddedStack : context::fixedsize_stack {
+struct AddedStack {
+  context::fixedsize_stack memory;
   sp_stack *stack = nullptr;
 
   context::stack_context allocate() {
-    context::stack_context made = basic_fixedsize_stack::allocate();
+    context::stack_context made = memory.allocate();
     stack = sp_stack_add((char *)made.sp - made.size, made.size, nullptr);
     return made;
   }
   void deallocate(context::stack_context &made) {
     sp_stack_remove(stack);
-    basic_fixedsize_stack::deallocate(made);
+    memory.deallocate(made);
   }
 };
 

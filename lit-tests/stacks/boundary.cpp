@@ -30,7 +30,7 @@ extern "C" void resumeOnNewThread(ucontext_t *from, ucontext_t *to) {
   pthread_join(thread, nullptr);
 }
 #else
-#include "fiber.h"
+#include "Inputs/fiber.h"
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 //
 // RUN: %try -std=c++20
 // RUN: env LEVELS=-O2 CROSS= %try -std=c++20 -flto=thin
-#include "fiber.h"
+#include "Inputs/fiber.h"
 #include <coroutine>
 #include <thread>
 #include <utility>

@@ -2,7 +2,7 @@
 // on.
 //
 // RUN: %try
-#include "fiber.h"
+#include "Inputs/fiber.h"
 
 // Yields the sum of a list that grows each time.
 static void sums(Fiber *self) {

@@ -1,8 +1,8 @@
 // A file that is built without the plugin may switch, and may start a fiber.
 //
-// RUN: gcc -O2 -DMANUAL -I %inputs -I %S/Inputs $(seedpoint config --cflags) -c %s -o %t.o
+// RUN: gcc -O2 -DMANUAL -I %inputs $(seedpoint config --cflags) -c %s -o %t.o
 // RUN: env CROSS= %try %t.o
-#include "fiber.h"
+#include "Inputs/fiber.h"
 
 void yield_by_hand(Fiber *self, long value);
 long count_from(Fiber *self, long first);

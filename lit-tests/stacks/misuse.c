@@ -1,7 +1,7 @@
 // No frame is passed over in silence, and reports show a fiber's own stack.
 //
-// RUN: seedpoint cc -O1 -g -I %inputs -I %S/Inputs %s -o %t
-// RUN: not seedpoint cc -I %inputs -I %S/Inputs -DREFUSE -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=REFUSED
+// RUN: seedpoint cc -O1 -g -I %inputs %s -o %t
+// RUN: not seedpoint cc -I %inputs -DREFUSE -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=REFUSED
 // DEFINE: %{fails} = sh -c '! "$0" $1 2>"$0.log" && FileCheck %s --check-prefix=$1 <"$0.log"' %t
 // RUN: %stress %{fails} UNADDED
 // RUN: %{fails} UNADDED-UNSEEN
@@ -13,8 +13,8 @@
 // RUN: %{fails} EMPTY
 // RUN: %{fails} HANDLER
 // RUN: %stress %{fails} STALE
-#include "fiber.h"
-#include "switch.h"
+#include "Inputs/fiber.h"
+#include "Inputs/switch.h"
 #include <signal.h>
 
 static void holds(Fiber *self) {
@@ -107,7 +107,7 @@ int main(int count, char **words) {
   } else if (!strcmp(what, "HANDLER")) {
     // HANDLER: error: a signal handler that interrupted running code{{.*}} cannot switch
     preempting = fiber_new(holds, 0);
-    signal(SIGTRAP, preempt);
+    sigaction(SIGTRAP, &(struct sigaction){.sa_handler = preempt}, 0);
     __builtin_debugtrap();
   } else {
     // STALE: ERROR: stale pointer

@@ -2,9 +2,9 @@
 // runs, and an idle one is not read by minor collections.
 //
 // RUN: env LEVELS=-O2 %try
-// RUN: cd %t && seedpoint cc -O0 -I %inputs -I %S/Inputs %s -o program
+// RUN: cd %t && seedpoint cc -O0 -I %inputs %s -o program
 // RUN: env SEEDPOINT_SEED=2 SEEDPOINT_RATE=0.2 SEEDPOINT_VERIFY=1 ./program | grep -x ok
-#include "fiber.h"
+#include "Inputs/fiber.h"
 
 static Ref starting;
 static long freed;

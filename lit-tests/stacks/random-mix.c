@@ -6,7 +6,7 @@
 // RUN: env SEEDPOINT_NURSERY=16K %t/program 2 | FileCheck %s
 // CHECK: seed 2
 // CHECK-NEXT: ok
-#include "fiber.h"
+#include "Inputs/fiber.h"
 #include <pthread.h>
 #include <signal.h>
 #include <sys/time.h>
@@ -114,7 +114,8 @@ int main(int count, char **words) {
   steps = count > 2 ? atol(words[2]) : 1500;
   printf("seed %ld\n", seed);
   fflush(stdout);
-  signal(SIGALRM, on_timer);
+  struct sigaction action = {.sa_handler = on_timer, .sa_flags = SA_RESTART};
+  sigaction(SIGALRM, &action, 0);
   setitimer(ITIMER_REAL, &(struct itimerval){{0, 300}, {0, 300}}, 0);
   pthread_t threads[THREADS];
   for (long i = 0; i < THREADS; i++)

@@ -7,7 +7,8 @@
 
 // These sanitizers keep state for each stack, and would have to be told too.
 #if defined(REFERENCE) || __has_feature(address_sanitizer) ||                  \
-    __has_feature(thread_sanitizer) || __has_feature(safe_stack)
+    __has_feature(hwaddress_sanitizer) || __has_feature(thread_sanitizer) ||   \
+    __has_feature(safe_stack)
 static inline void on_fiber(void (*body)(void *), void *argument, int owned) {
   body(argument);
 }
