@@ -1,5 +1,7 @@
 #include "collect/AmbiguousPins.h"
 
+#include "heap/Starts.h"
+
 #include <initializer_list>
 
 namespace seedpoint {
@@ -50,6 +52,8 @@ private:
       return false;
     if (!EntersObjects && !Place.isAmbiguous())
       return true;
+    if (Place.isInUnion())
+      Starts.prepare(H, Address);
     Ref Object = MayBeInterior || Place.isInUnion() ? H.findObject(Address)
                                                     : H.referent(Address);
     if (Object && Place.isAmbiguous())
@@ -111,6 +115,7 @@ private:
   Heap &H;
   const bool EntersObjects;
   size_t Scanned = 0;
+  StartIndexer Starts;
 };
 
 void AmbiguousPins::findYoung(RootSet &Roots) {

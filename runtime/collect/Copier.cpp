@@ -158,6 +158,7 @@ void Copier::promoteLarge(Ref Object) {
               headerOf(H.findObject(Address)) & PinnedBit);
     return State & Young;
   }
+  Starts.prepare(H, Address);
   Ref Object = H.findObject(Address);
   if (!Object)
     return false;
@@ -412,6 +413,7 @@ bool Copier::prepare() const {
 
 CollectionResult Copier::collect(Promotion Rule) {
   Result = {};
+  Starts = {};
   HeldPins Held(Roots, StackScan::Minor);
   Ambiguous.findYoung(Roots);
   Ambiguous.hold();

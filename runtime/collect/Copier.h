@@ -11,6 +11,7 @@
 #include "collect/CollectionResult.h"
 #include "collect/Shapes.h"
 #include "collect/WeakProcessor.h"
+#include "heap/Starts.h"
 #include "roots/RootSet.h"
 
 namespace seedpoint {
@@ -89,6 +90,7 @@ private:
   AmbiguousPins Ambiguous{H};
   /// While marking is under way: the old addresses that unions hold.
   Vector<uintptr_t> UnionTargets;
+  StartIndexer Starts;
   /// The object whose trace callback is running.
   Ref Traced;
   /// The last holder of a remembered word, and the last that was read whole.

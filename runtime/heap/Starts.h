@@ -1,0 +1,33 @@
+#ifndef SEEDPOINT_HEAP_STARTS_H
+#define SEEDPOINT_HEAP_STARTS_H
+
+#include "heap/Space.h"
+
+namespace seedpoint {
+
+/// Readies young blocks for findObject, in a collection that will search most
+/// of them. No region in them may be open.
+///
+/// Reading a block is a chain of loads: a header gives a size, which gives the
+/// next header. Several blocks read in step take little longer than one.
+class StartIndexer {
+public:
+  /// Call before each search of a young block.
+  void prepare(Space &Memory, uintptr_t Address) {
+    if (const Block &B = Memory.blockOf(Address);
+        !B.Starts && !B.LargeObject && ++Searched > FewBlocks)
+      indexAround(Memory, B);
+  }
+
+private:
+  /// While so few have been searched, their neighbours probably will not be.
+  static constexpr size_t FewBlocks = 8;
+
+  static void indexAround(Space &Memory, const Block &Wanted);
+
+  size_t Searched = 0;
+};
+
+} // namespace seedpoint
+
+#endif
