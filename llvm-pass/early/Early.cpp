@@ -137,6 +137,7 @@ static void retypeUnions(Module &M, UnionTypes &Unions,
     if (HidesEnums)
       retypeUntypedLocals(F);
     checkStoresHaveSlots(F, Unions, Allocated);
+    protectLateTags(F, Unions);
     retypeUnionAccesses(F, Unions);
     Unions.retypeOffsets(F);
     describeExactLocals(F, Unions);

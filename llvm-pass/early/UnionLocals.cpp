@@ -105,13 +105,19 @@ void retypeUntypedGlobals(Module &M) {
 
 /// A tag that the optimiser may keep in a register, or drop, is no guide to its
 /// union. An array would seldom leave memory, so it loses little by escaping.
+bool mayBeExact(const AllocaInst &Local) {
+  Type *T = Local.getAllocatedType();
+  return containsAmbiguous(T) &&
+         (Local.getFunction()->hasOptNone() || T->isArrayTy() ||
+          Local.isArrayAllocation() ||
+          Local.getDataLayout().getTypeAllocSize(T) > LargestLocalInRegisters);
+}
+
 void describeExactLocals(Function &F, UnionTypes &Unions) {
   const DataLayout &DL = F.getDataLayout();
   for (AllocaInst *Local : collect<AllocaInst>(F)) {
     Type *T = Local->getAllocatedType();
-    if (!containsAmbiguous(T) ||
-        !(F.hasOptNone() || T->isArrayTy() || Local->isArrayAllocation() ||
-          DL.getTypeAllocSize(T) > LargestLocalInRegisters))
+    if (!mayBeExact(*Local))
       continue;
     Slots Layout = Unions.exactSlots(T, /*TagFirst=*/true);
     if (!Layout.hasCases() || Layout.problem())

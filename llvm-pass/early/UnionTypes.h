@@ -39,13 +39,18 @@ public:
   /// union, and so is written after it by an initialiser.
   Slots exactSlots(Type *T, bool TagFirst = false);
 
-private:
   /// While a tag has some value, a `Member` lies at `Offset`.
   struct Case {
     uint64_t TagOffset, TagBits, Tag, Offset;
     Type *Member;
   };
+  bool hasCases() const { return !Cases.empty(); }
+  ArrayRef<Case> casesOf(Type *T) const {
+    auto Found = Cases.find(T);
+    return Found == Cases.end() ? ArrayRef<Case>() : Found->second;
+  }
 
+private:
   void readAnnotations();
   void readCaseMetadata();
   bool addCase(ArrayRef<Constant *> Operands);
@@ -86,8 +91,12 @@ struct AllocatedTypes {
 void checkStoresHaveSlots(Function &F, UnionTypes &Unions,
                           const AllocatedTypes &Allocated);
 
+/// Keeps the references that are stored in a union before its tag is set.
+void protectLateTags(Function &F, UnionTypes &Unions);
+
 /// Gives the late phase the exact layout of each local that stays in memory.
 void describeExactLocals(Function &F, UnionTypes &Unions);
+bool mayBeExact(const AllocaInst &Local);
 
 } // namespace seedpoint
 

@@ -61,9 +61,11 @@ public:
     uintptr_t Bits = *Word;
     if (!isTagged() && !isAmbiguous())
       return Bits;
-    if ((Bits & Tags.Mask) == Tags.Bits)
-      return Bits - Tags.Bits;
-    return isTagged() ? 0 : Bits;
+    bool HasTag = (Bits & Tags.Mask) == Tags.Bits;
+    if (isTagged())
+      return HasTag ? Bits - Tags.Bits : 0;
+    // A union may box its references in NaNs without declaring a tagging.
+    return (HasTag ? Bits - Tags.Bits : Bits) & SP_TARGET_ADDRESS;
   }
 
   /// Follows an object that has moved, and keeps any tag or offset.

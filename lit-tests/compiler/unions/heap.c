@@ -101,7 +101,7 @@ static void interior_and_tagged(void) {
   EXPECT(((Ref)sp_value_to_ref(m[1].word, 0xfffc000000000000))->v == 8);
 }
 
-// The program keeps a flag in a reference's low bit, through an integer member.
+// The program tags references, low and high, through an integer member.
 static void punned(void) {
   union Word {
     Ref r;
@@ -110,10 +110,33 @@ static void punned(void) {
   union Word SP_GC *old = SP_NEW(union Word);
   local.bits |= 1;
   sp_collect(SP_FULL);
-  old->bits = (uintptr_t)cell(2) | 1;
+  old->bits = (uintptr_t)cell(2) | 0x7ff9000000000000;
   collect_both();
-  local.bits &= ~1, old->bits &= ~1;
+  local.bits &= ~1, old->bits &= 0xffffffffffff;
   EXPECT(local.r->v == 1 && old->r->v == 2);
+}
+
+// The tag comes last, so it is wrong during the second allocation of each pair.
+NOINLINE static void tag_last(Value SP_GC *old, int times) {
+  struct Nested {
+    int kind;
+    union {
+      long i;
+      Value two[2];
+    } LIVE(kind, SP_WHEN(two, 1));
+  };
+  struct Nested SP_GC *nested = SP_NEW(struct Nested);
+  Value local[1] = {{INT}};
+  old->as.pair.a = cell(1);
+  local[0].as.r = cell(2);
+  nested->two[0] = (Value){REF, {.r = cell(3)}};
+  while (times--)
+    sp_collect(SP_MINOR);
+  old->as.pair.b = 0;
+  old->kind = PAIR, local[0].kind = REF, nested->kind = 1;
+  collect_both();
+  EXPECT(old->as.pair.a->v == 1 && local[0].as.r->v == 2);
+  EXPECT(nested->two[0].as.r->v == 3);
 }
 
 int main(void) {
@@ -123,5 +146,8 @@ int main(void) {
   numbers_like_addresses();
   interior_and_tagged();
   punned();
+  Value SP_GC *old = SP_NEW(Value);
+  sp_collect(SP_FULL);
+  tag_last(old, 1);
   return CHECK(!failures);
 }

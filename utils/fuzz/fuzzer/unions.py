@@ -63,12 +63,13 @@ def union_place(w: Writer) -> tuple[Union, Place]:
 
 @rule(4)
 def change_member(w: Writer) -> Statement:
-    """The tag may come first, and then is wrong while a reference is made."""
+    """The tag may come first or last, and so is wrong while a reference is made."""
     _, place = union_place(w)
     change = w.scope.random.choice(
         [
             "u->kind = 1; u->as.r = fresh(n, node);",
             "u->as.r = node; u->kind = 1;",
+            "u->kind = 0; u->as.r = fresh(n, node); see(fresh(n, 0)); u->kind = 1;",
             "u->kind = 0; u->as.n = (__typeof__(+u->as.n))(n & 255);",
             "for (u64 k = n % 5; k; k--) if (u->kind == 1) u->as.r = node;",
         ]
