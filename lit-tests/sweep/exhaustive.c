@@ -11,6 +11,7 @@
 //
 // RUN: { sweep -- ./program stale || [ $? = 1 ]; } | tee out | FileCheck %s --check-prefix=STALE
 // STALE:     FAIL: stale pointer at step
+// STALE:     seedpoint shrink --seed S --policy exhaustive --seeds 1-8,
 // STALE-NOT: EXHAUSTIVE
 // RUN: seedpoint shrink --policy exhaustive --count 8 --seed $(sed -n 's/^  seeds* \([0-9]*\).*/\1/p' out) \
 // RUN:   -- ./program stale | grep 'shrunk from .* to 1 in'
@@ -22,7 +23,7 @@
 // RUN: sweep --no-verify -- ./program none | grep 'not proved: write barriers'
 //
 // Threads take turns, so every run meets the same safepoints.
-// RUN: sweep -- ./program threads | grep 'proved, for this input and one order of the threads'
+// RUN: sweep -- ./program threads | grep -A1 'proved, for this input and one order' | grep 'not proved: other orders'
 
 #include "case.h"
 #include <pthread.h>

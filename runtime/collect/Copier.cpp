@@ -50,7 +50,7 @@ void Copier::promoteLarge(Ref Object) {
   First.LiveWords = H.isMarking();
 }
 
-/// For large and aligned objects, the first of each type, and the journal.
+/// For large and aligned objects, and the first of each type.
 [[gnu::noinline]] Ref Copier::evacuateSlowly(Ref Object, uint8_t State) {
   Weaks.reached(Object);
   const sp_type &Type = *typeOf(Object);
@@ -58,8 +58,7 @@ void Copier::promoteLarge(Ref Object) {
   if (State & Large) {
     promoteLarge(Object);
   } else {
-    if (!H.Events.IsOpen)
-      Shapes.learn(headerOf(Object));
+    Shapes.learn(headerOf(Object));
     size_t Head = headerBytes(headerOf(Object));
     size_t Bytes = Head + payloadBytes(Object);
     Destination &To = destination(State, Bytes);
@@ -127,6 +126,7 @@ void Copier::promoteLarge(Ref Object) {
   headerOf(Object) = (Top + Head) | ForwardedTag;
   ++Result.ObjectsMoved;
   Result.SurvivorBytes += Bytes;
+  H.Events.noteMove(Object, Ref(Top + Head), Bytes, typeIn(Form.Header));
   return Ref(Top + Head);
 }
 

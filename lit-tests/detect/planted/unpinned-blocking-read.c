@@ -9,6 +9,7 @@
 //
 // The kernel refuses the stale pointer.
 // CHECK: wrong
+// RUN: not seedpoint sweep --count 1 -- %t | grep EFAULT
 
 #include "case.h"
 #include <unistd.h>

@@ -49,6 +49,7 @@ int main(void) {
   for (; last; last = last->previous)
     sorted[count++] = last;
   qsort(sorted, count, sizeof *sorted, compare);
+  sorted[0]->previous = 0;
   // Each field takes over the text of the next, if the two are close.
   for (int i = 1; i < count; i++) {
     sorted[i]->previous = sorted[i - 1];

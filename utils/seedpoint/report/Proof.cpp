@@ -77,6 +77,9 @@ void renderClaim(const Proof &P, const Report &R, Page &Out) {
   if (!P.BarriersChecked)
     Out.item("not proved: write barriers, which only the verifier of "
              "Seedpoint's own heap checks");
+  if (P.Threaded)
+    Out.item("not proved: other orders of the threads, which a sweep with the "
+             "default policy tries");
 }
 
 void renderShortfall(const Proof &P, const Report &R, Page &Out) {

@@ -135,6 +135,16 @@ static void renderBound(const Report &R, const Digest &D, Page &Out) {
     Out.item("every seed made the same collections, so one showed as much");
 }
 
+/// The options without which a seed of an exhaustive sweep means another run.
+static std::string shareOptions(const Report &R) {
+  const auto Policy = R.Settings.find("--policy");
+  const auto Seeds = R.Settings.find("--seeds");
+  if (Policy == R.Settings.end() || Policy->second != "exhaustive" ||
+      Seeds == R.Settings.end())
+    return "";
+  return " --policy exhaustive --seeds " + Seeds->second;
+}
+
 void renderReport(const Report &R, Page &Out, bool Profile) {
   const Digest D(R);
   const auto RenderSummary = [&] {
@@ -169,7 +179,7 @@ void renderReport(const Report &R, Page &Out, bool Profile) {
         }))
       Out.item(fmt::format(
           "{}, with this sweep's options, explains a seed's failure",
-          Out.code("seedpoint shrink --seed S")));
+          Out.code("seedpoint shrink --seed S" + shareOptions(R))));
     for (const std::string &Note : R.Notes)
       Out.item("note: " + Out.code(Note));
     if (Shown && Shown->Inputs && Status != ExitFailure)

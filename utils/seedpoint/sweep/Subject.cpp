@@ -18,6 +18,7 @@ static constexpr const char *AddressAdvice =
     "on an address:\n"
     "  one that is hashed, ordered or printed (use sp_hash, which stays the "
     "same), or\n"
+    "  one that a system call refused with EFAULT (use sp_pin), or\n"
     "  one that is stored where it is no reference, and compared later (use an "
     "sp_handle).\n"
     "Otherwise it depends on when weak references are cleared or finalizers "

@@ -1,6 +1,7 @@
 """What a guided, protected run costs."""
 
-from statistics import geometric_mean
+from dataclasses import replace
+from statistics import geometric_mean, mean
 
 from ..report import table
 from ..tools import BENCH, MIB, Bench, Job
@@ -8,25 +9,31 @@ from ..workloads import WORKLOADS
 from .schedules import GUIDED, seeded
 
 PROTECTED = {"SEEDPOINT_PROTECT": "1"}
+# Half of all seeds count again after a pause, as the second of these does.
+TIMED_SEEDS = (1, 3)
 
 
 def time(bench: Bench) -> list[str]:
     rows, ratios = [], []
     for workload in WORKLOADS:
         command = [bench.build(workload.name, bench.cc, workload.source)]
-        jobs = {
-            "plain": Job(command, workload.checksum),
-            "guided": Job(command, workload.checksum, seeded(GUIDED | PROTECTED, 1)),
-        }
-        figures = bench.medians(jobs, bench.runs)
-        guided = figures["guided"]
-        ratios.append(guided["cpu_ns"] / figures["plain"]["cpu_ns"])
-        counts = [f"{guided[name]:,.0f}" for name in ("safepoints", "scheduled")]
+        plain = Job(command, workload.checksum)
+        pairs = [
+            (
+                bench.measure(plain),
+                bench.measure(replace(plain, settings=seeded(GUIDED | PROTECTED, seed))),
+            )
+            for seed in TIMED_SEEDS
+        ]
+        ratios.append(mean(run["cpu_ns"] / base["cpu_ns"] for base, run in pairs))
+        counts = [
+            f"{mean(run[name] for _, run in pairs):,.0f}"
+            for name in ("safepoints", "scheduled")
+        ]
         rows.append([workload.name, *counts, f"{ratios[-1]:.1f}x"])
-    mean = geometric_mean(ratios)
     return [
         table(["Guided and protected", "Safepoints", "Collections", "CPU time"], rows),
-        f"The geometric mean is {mean:.1f}x.",
+        f"The geometric mean is {geometric_mean(ratios):.1f}x.",
     ]
 
 
