@@ -83,7 +83,10 @@ extern struct Stack {
   int top, full;
   Ref entry;
 } *stack;
-NOINLINE static u64 number_at(int at) { return stack->slots[at]->n; }
+// It may read just above `top`, so no tracing hook may make it collect.
+__attribute__((no_instrument_function)) NOINLINE static u64 number_at(int at) {
+  return stack->slots[at]->n;
+}
 
 // A trace callback reports `word` if `tag` is 1.
 typedef struct Choice SP_GC *Variant;
