@@ -30,6 +30,8 @@
 // - Holes between pins: When pins make blocks old faster than promotion fills
 //   them, and old holes take a quarter of the headroom, objects are born old
 //   too. That lease starts at 32 MiB, and fills even the small holes.
+//   The same holds while a compaction has left no room under the limit but in
+//   holes.
 // - Marking: The old objects would pass the target before marking could end. Or
 //   16 times the live size plus 64 MiB has been allocated since the last
 //   marking. Or external memory, or the number of old objects with finalizers,
@@ -109,6 +111,10 @@ bool Pacer::isMarkingShort() const {
   return MarkingWork < ShortMarking * SliceWork / 4 * 3 && Live < 48 * MiB;
 }
 
+bool Pacer::leavesNursery() const {
+  return !Limit || H.bytesInUse() + Limit / 16 <= Limit;
+}
+
 bool Pacer::isNearTarget() const {
   return H.bytesInUse() + 2 * SmallestNursery > ceiling();
 }
@@ -167,10 +173,13 @@ void Pacer::startPeriod() {
   if (!Scheduled)
     FinalizersAllowed =
         greatest(FewFinalizers, H.Finalizers.size() / 4 + IdleRoots / 256);
+  Cramped &= !leavesNursery();
+  if (Cramped)
+    Rule = Promotion::All;
   // Threads cannot fill small holes, so many of them call for promotion.
-  BornOld = H.BytesCharged < LeaseEnd && H.ReusesHoles &&
-            H.YoungBlocks.empty() &&
-            (PinLease || H.smallOldHoleBytes() < headroom() / 16);
+  bool Leased = H.BytesCharged < LeaseEnd &&
+                (PinLease || H.smallOldHoleBytes() < headroom() / 16);
+  BornOld = (Leased || Cramped) && H.ReusesHoles && H.YoungBlocks.empty();
   sizeNursery();
   // Pages cost more to fetch again than to fill many times, so those of a heap
   // that swells and shrinks are kept for a while.
@@ -453,6 +462,7 @@ void Pacer::afterCompaction(uint64_t LiveBytes, uint64_t Revived, uint64_t Work,
                             bool ByProgram) {
   GrownWhileMarking = 0;
   Stranded = excess(H.blockBytes(), LiveBytes);
+  Cramped = !leavesNursery() && H.oldHoleBytes() > Limit / 32 && H.ReusesHoles;
   afterMarking(LiveBytes, Revived, Work);
   Fragmented = false;
   Disturbed = true;

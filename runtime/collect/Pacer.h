@@ -67,7 +67,9 @@ public:
   bool bornOld() const { return BornOld; }
   /// Whether threads should fill even the small holes, slow as that is, sooner
   /// than take another block.
-  bool fillsSmallHoles() const { return BornOld && PinLease && isNearTarget(); }
+  bool fillsSmallHoles() const {
+    return BornOld && (PinLease || Cramped) && isNearTarget();
+  }
   /// For when the only room left is in old blocks.
   void allowBornOld() { BornOld = H.ReusesHoles && H.YoungBlocks.empty(); }
 
@@ -108,6 +110,7 @@ private:
   uint64_t headroom() const { return ceiling() - least(ceiling(), Live); }
   uint64_t oldBytes() const;
   bool isNearTarget() const;
+  bool leavesNursery() const;
   bool isMarkingShort() const;
   uint64_t expectedSlices() const {
     return isMarkingShort() ? 1 : MarkingWork / SliceWork + 1;
@@ -151,6 +154,9 @@ private:
   /// The room that the last compaction could not free.
   uint64_t Stranded = 0;
   bool Fragmented = false;
+  /// Whether that compaction left the heap at its limit with its room in holes,
+  /// as pins in every block do. Objects are then born old, to fill them.
+  bool Cramped = false;
 
   /// Its size, the least since marking last ended, and this period's growth.
   uint64_t External = 0, LeastExternal = 0, ExternalAdded = 0;
