@@ -3,7 +3,8 @@
 // fiber checks its own frames whenever it runs.
 //
 // RUN: env LEVELS=-O2 SETTINGS="SEED=1 RATE=0.002 PROTECT=1 VERIFY=1" %try
-// RUN: env SEEDPOINT_NURSERY=16K %t/program 2 | FileCheck %s
+// RUN: seedpoint cc -O2 -I %inputs %s -o %t/native
+// RUN: env SEEDPOINT_NURSERY=16K %t/native 2 | FileCheck %s
 // CHECK: seed 2
 // CHECK-NEXT: ok
 #include "Inputs/fiber.h"

@@ -3,14 +3,16 @@
 ; RUN: %opt -mtriple=x86_64-linux-gnu -passes=seedpoint -S %s | FileCheck %s --check-prefixes=CHECK,X86
 ; RUN: %opt -mtriple=aarch64-linux-gnu -passes=seedpoint -S %s | FileCheck %s --check-prefixes=CHECK,ARM
 
-; CHECK-LABEL: {{^}}allocate:
-; CHECK-NOT: store {{.*}}@sp_mutator
+; X86: %top = load i64, ptr [[TOP:@sp_mutator_v1]]
+; ARM: %top = load i64, ptr [[TOP:%[0-9]+]]
+; CHECK: {{^}}allocate:
+; CHECK-NOT: store {{.*}}, ptr [[TOP]],
 ; CHECK: store ptr {{.*}}@type
-; CHECK-NOT: store {{.*}}@sp_mutator
+; CHECK-NOT: store {{.*}}, ptr [[TOP]],
 ; CHECK: call void @llvm.memset
 ; X86-NEXT: fence syncscope("singlethread") release
 ; ARM-NEXT: "dmb ishst"
-; CHECK-NEXT: store i64 {{.*}}@sp_mutator
+; CHECK-NEXT: store i64 {{.*}}, ptr [[TOP]],
 
 %layout = type { i64, i64, i64, ptr, i64 }
 @type = constant { i32, i32, ptr, %layout, %layout, ptr } {
