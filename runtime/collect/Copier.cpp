@@ -189,9 +189,12 @@ void Copier::markUnionTargets() {
       H.Grey.push(Object);
     return State & Young;
   }
-  if (H.hasInteriorSlots()) [[unlikely]]
+  if (H.hasInteriorSlots() &&
+      !isKnownStart(H.blockOf(Object), Object.address())) [[unlikely]] {
+    Starts.prepare(H, Object.address());
     if (!(Object = H.findObject(Object.address())))
       return false;
+  }
   Ref Copy = evacuate(Object, State);
   Place.follow(Object, Copy);
   return H.stateByte(Copy.address()) & Young;
@@ -236,6 +239,7 @@ void Copier::traceWeak(sp_tracer &Self, Ref Object) {
 /// Scans an object with plain references, then the first child that has some,
 /// and so on. A child's slots are read where it was, which is known sooner than
 /// where it goes.
+template <bool Interior>
 [[gnu::always_inline]] inline void Copier::scanChain(Ref Object,
                                                      uint64_t PlainRefs) {
   struct {
@@ -253,7 +257,8 @@ void Copier::traceWeak(sp_tracer &Self, Ref Object) {
       if (!(State & Watched))
         continue;
       Slot Place(Here.To.words() + Index);
-      if ((State & (Condemned | Large)) != Condemned) {
+      if ((State & (Condemned | Large)) != Condemned ||
+          (Interior && !isKnownStart(H.blockOf(Child), Child.address()))) {
         keep(Place);
         continue;
       }
@@ -282,18 +287,22 @@ void Copier::traceWeak(sp_tracer &Self, Ref Object) {
   }
 }
 
-bool Copier::drain() {
-  bool NeedsCare = Weaks.awaitsKeys() || H.hasInteriorSlots();
+template <bool Interior> void Copier::scanAll() {
+  bool NeedsCare = Weaks.awaitsKeys();
   while (!Unscanned.empty()) {
     Ref Object = Unscanned.pop();
     if (uint64_t Refs = plainRefs(*typeOf(Object)); Refs && !NeedsCare) {
-      scanChain(Object, Refs);
+      scanChain<Interior>(Object, Refs);
     } else {
       size_t Before = Unscanned.size();
       scanUnusual(Object);
       reverseUnscanned(Before);
     }
   }
+}
+
+bool Copier::drain() {
+  H.hasInteriorSlots() ? scanAll<true>() : scanAll<false>();
   return true;
 }
 

@@ -66,7 +66,8 @@ private:
   void update(Slot Place);
   void scanUnusual(Ref Object);
   void reverseUnscanned(size_t From);
-  void scanChain(Ref Object, uint64_t PlainRefs);
+  template <bool Interior> void scanChain(Ref Object, uint64_t PlainRefs);
+  template <bool Interior> void scanAll();
   void scanRemembered();
   bool isSettled(uintptr_t Address) const;
   bool isPlainSlot(uintptr_t Address);

@@ -2,6 +2,7 @@
 
 #include "collect/FetchQueue.h"
 #include "collect/ParallelMarker.h"
+#include "heap/Starts.h"
 
 namespace seedpoint {
 
@@ -160,7 +161,8 @@ template <bool Compacting, bool Interior> void Marker::drainStack() {
     Block &B = Table.blockOf(Object);
     if (B.Marks && B.Marks->has(Object.address() - WordBytes))
       continue;
-    if (Interior && !(Object = H.findObject(Object.address())))
+    if (Interior && !isKnownStart(B, Object.address()) &&
+        !(Object = H.findObject(Object.address())))
       continue;
     uintptr_t Header = headerOf(Object);
     const sp_type &Type = *typeIn(Header);

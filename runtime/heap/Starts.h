@@ -5,6 +5,20 @@
 
 namespace seedpoint {
 
+/// Whether an address in block B is surely an object's start. That spares most
+/// slots a search, in a program where any might point into an object.
+inline bool isKnownStart(const Block &B, uintptr_t Address) {
+  if (!B.Starts || Address % WordBytes || Address % BlockBytes < 2 * WordBytes)
+    return false;
+  // A header, or what has replaced one, has this bit clear. A filler has it
+  // set.
+  constexpr uintptr_t NoHeader = SP_LENGTH_TAG & FillerTag;
+  if (B.Starts->has(Address - WordBytes))
+    return !(wordAt(Address)[-1] & NoHeader);
+  return B.Starts->has(Address - 2 * WordBytes) &&
+         (wordAt(Address)[-2] & CellTagMask) == SP_LENGTH_TAG;
+}
+
 /// Readies young blocks for findObject, in a collection that will search most
 /// of them. No region in them may be open.
 ///
