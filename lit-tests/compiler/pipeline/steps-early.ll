@@ -1,7 +1,7 @@
 ; What each step of the early phase leaves in the IR.
 ; RUN: %opt -passes=seedpoint-early -S %s | FileCheck %s
 
-; CHECK: target datalayout = "{{.*}}-ni:1:2"
+; CHECK: target datalayout = "{{.*}}-ni:1:2:3"
 ; CHECK: @seedpoint.globals = {{.*}} @root
 target triple = "x86_64-unknown-linux-gnu"
 @root = global ptr addrspace(1) null

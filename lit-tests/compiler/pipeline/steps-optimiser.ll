@@ -8,7 +8,7 @@
 ; COMPILE-LABEL: @own_memory(
 ; COMPILE: load volatile ptr addrspace(1)
 
-; LINK: target datalayout = "{{.*}}-ni:1:2"
+; LINK: target datalayout = "{{.*}}-ni:1:2:3"
 ; LINK-LABEL: define void @without_plugin(
 ; LINK-NEXT: @seedpoint.opaque.callee
 ; LINK-LABEL: define void @in_one_file(

@@ -76,7 +76,7 @@ define internal void @leaves(ptr %text) {
 ; CHECK-LABEL: @stack_slot(
 ; CHECK: %roots = alloca [16 x i8]
 ; CHECK: llvm.memset{{.*}}, i8 0, i64 8
-; CHECK: @escape,{{.*}} [ "deopt"(i32 4, ptr %roots
+; CHECK: @escape,{{.*}} [ "deopt"(i32 6, ptr %roots
 define internal void @stack_slot() {
   %pair = alloca { i64, ptr addrspace(1) }
   call void @escape(ptr %pair)
@@ -85,7 +85,7 @@ define internal void @stack_slot() {
 
 ; CHECK-LABEL: @across_invoke(
 ; CHECK: store ptr addrspace(1) %p, ptr %p.home
-; CHECK: invoke token {{.*}} @collect,{{.*}} [ "deopt"(i32 1, ptr %p.home
+; CHECK: invoke token {{.*}} @collect,{{.*}} [ "deopt"(i32 2, ptr %p.home
 ; CHECK: landingpad { ptr, i32 }
 ; CHECK: load ptr addrspace(1), ptr %p.home
 define internal ptr addrspace(1) @across_invoke(ptr addrspace(1) %p) personality ptr @__gxx_personality_v0 {
