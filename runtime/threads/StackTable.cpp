@@ -52,17 +52,6 @@ bool needsMinor(const StackRecord &Stack) {
   return !Stack.Runner && (mayHoldYoung(Stack) || Stack.Roots.hasSharedRoots());
 }
 
-/// An idle stack costs little but the wait for its record and its newest frame.
-void prefetch(const Vector<StackRecord *> &Stacks, size_t Current) {
-  constexpr size_t Distance = 8;
-  if (Current + 2 * Distance >= Stacks.size())
-    return;
-  for (size_t Offset = 0; Offset < sizeof(StackRecord); Offset += 64)
-    __builtin_prefetch(
-        wordAt(addressOf(Stacks[Current + 2 * Distance]) + Offset));
-  __builtin_prefetch(wordAt(Stacks[Current + Distance]->Top.SP));
-}
-
 bool livesWithOwner(const StackRecord &Stack) {
   return Stack.Owned.Owner && !Stack.InUse;
 }
@@ -199,9 +188,7 @@ void StackTable::forEachSuspended(StackScan Mode, Function Visit) {
     for (Thread *T = Threads.First; T; T = T->Next)
       for (; T->FirstListed; T->FirstListed = T->FirstListed->NextListed)
         Listed.push(T->FirstListed);
-    size_t Ahead = 0;
     Listed.filter([&](StackRecord *Stack) {
-      prefetch(Listed, Ahead++);
       if ((Stack->Listed = needsMinor(*Stack)))
         Visit(*Stack);
       return Stack->Listed;
