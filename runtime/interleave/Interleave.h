@@ -31,8 +31,8 @@ inline bool isSwitchDue() {
 /// program's frame.
 void offerTurn(const Frame &Caller);
 
-/// Keeps the other threads where they are while a failure or a summary is
-/// reported.
+/// Keeps the other threads where they are however long this one takes, as
+/// it may to report a failure.
 class HoldOthers {
 public:
   HoldOthers();

@@ -281,6 +281,11 @@ long systemCall(long Number, long A, long B, long C, long D, long E, long F) {
   const int Command = int(B) & FUTEX_CMD_MASK;
   const auto *Word = reinterpret_cast<const uint32_t *>(A);
   long Result = 0;
+  // The collector waits in this way for its helpers, which need no turn.
+  if (Number == SYS_futex && RuntimeDepth && !(B & FUTEX_PRIVATE_FLAG)) {
+    HoldOthers Held;
+    return Real<syscall>(Number, A, B, C, D, E, F);
+  }
   if (Number == SYS_futex && hasTurn()) {
     CalledFrom = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
     if (Command == FUTEX_WAIT || Command == FUTEX_WAIT_BITSET) {
