@@ -40,10 +40,10 @@ void addPlace(Text &Out, const protocol::Place &Where) {
   Out.add("%s+0x%lx", Slash ? Slash + 1 : Path, Where.Offset);
 }
 
-void addFrames(Text &Out, const protocol::Stack &Stack, Symbolizer &Symbols) {
+void addFrames(Text &Out, const protocol::Stack &Stack, Symbolizer &Symbols,
+               unsigned Most = FramesShown) {
   unsigned Shown = 0;
-  for (unsigned Index = 0; Index < Stack.Depth && Shown < FramesShown;
-       ++Index) {
+  for (unsigned Index = 0; Index < Stack.Depth && Shown < Most; ++Index) {
     const protocol::Place &Where = Stack.Frames[Index];
     Symbolizer::Symbol Found = {"", ""};
     bool More = false;
@@ -272,7 +272,8 @@ void reportDeadlock(const protocol::StuckThread *Threads, size_t Count) {
       print("  thread %u waits %s", Stuck.Number, Stuck.Reason);
       Line Out;
       Out.add("    at ");
-      addFrames(Out, Stuck.Where, Symbols);
+      // A C++ wait has many library frames before the program's first.
+      addFrames(Out, Stuck.Where, Symbols, 2 * FramesShown);
     }
   }
   publish(Found);

@@ -249,17 +249,6 @@ size_t readPanic(Lines Text, Diagnostic &Into) {
   return Next;
 }
 
-bool isLibraryFrame(const SourceFrame &Frame) {
-  constexpr std::string_view Folders[] = {
-      "libsanitizer/", "compiler-rt/",  "sysdeps/",        "/usr/include/",
-      "/include/c++/", "/rustc/",       "/usr/src/rustc-", "library/core/",
-      "library/std/",  "library/alloc/"};
-  return Frame.Function.starts_with("__interceptor_") ||
-         std::ranges::any_of(Folders, [&](auto Folder) {
-           return contains(Frame.File, Folder);
-         });
-}
-
 void lookUp(SourceFrames &Frames, Symbolizer &Symbols) {
   SourceFrames Found;
   for (SourceFrame &Frame : Frames) {
@@ -284,6 +273,17 @@ void lookUp(SourceFrames &Frames, Symbolizer &Symbols) {
 }
 
 } // namespace
+
+bool isLibraryFrame(const SourceFrame &Frame) {
+  constexpr std::string_view Folders[] = {
+      "libsanitizer/", "compiler-rt/",  "sysdeps/",        "/usr/include/",
+      "/include/c++/", "/rustc/",       "/usr/src/rustc-", "library/core/",
+      "library/std/",  "library/alloc/"};
+  return Frame.Function.starts_with("__interceptor_") ||
+         std::ranges::any_of(Folders, [&](auto Folder) {
+           return contains(Frame.File, Folder);
+         });
+}
 
 void Diagnostic::resolve(Symbolizer &Symbols) {
   for (Stack &Each : Stacks) {

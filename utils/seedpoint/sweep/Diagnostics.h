@@ -40,6 +40,9 @@ struct Diagnostic {
 /// In the order that they were printed, up to a limit.
 std::vector<Diagnostic> findDiagnostics(std::string_view Text);
 
+/// Whether it is in a language's own library, or in a sanitizer.
+bool isLibraryFrame(const SourceFrame &Frame);
+
 } // namespace seedpoint::tool
 
 #endif

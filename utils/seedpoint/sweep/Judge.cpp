@@ -86,11 +86,21 @@ std::string withErrors(const std::string &Text, const Observed &O) {
                      replaceAll(Errors, "\n", "\n  "));
 }
 
+/// Every wait of one kind has the same library frames, which would bury the
+/// program's own and make all deadlocks look alike.
+SourceFrames withoutLibraries(const SourceFrames &Frames) {
+  SourceFrames Own = Frames;
+  std::erase_if(
+      Own, [](const SourceFrame &F) { return !F.Line || isLibraryFrame(F); });
+  return Own.empty() ? Frames : Own;
+}
+
 std::string explainDeadlock(const Record &R, Symbolizer &Symbols) {
   std::string Text = R.Found.Message;
   for (const protocol::StuckThread &Each : R.Stuck)
-    Text += fmt::format("\n  thread {} waits {}", Each.Number, Each.Reason) +
-            describeStack("  at", Symbols.resolve(R, Each.Where));
+    Text +=
+        fmt::format("\n  thread {} waits {}", Each.Number, Each.Reason) +
+        describeStack("  at", withoutLibraries(Symbols.resolve(R, Each.Where)));
   return Text;
 }
 
@@ -136,6 +146,8 @@ Ruling judgeFinding(const Outcome &O, Symbolizer &Symbols) {
     R.Manner += withoutNumbers(F.Message);
 
   R.Used = ownFrames(O.Recorded, Symbols);
+  if (F.What == protocol::Fault::Deadlock)
+    R.Used = withoutLibraries(R.Used);
   R.Manner += innermostOf(R.Used);
   if (*F.Holder)
     R.Place = fmt::format("offset {} of {}", F.HolderOffset, F.Holder);
