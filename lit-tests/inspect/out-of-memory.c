@@ -57,15 +57,15 @@ int main(void) {
   int right = collections(20000) == 0 && sp_configure("NURSERY", "64k") == 0 &&
               collections(20000) >= 7 && sp_configure("NURSERY", "1M") == 0;
   right &= sp_configure("HEAP_LIMIT", " 8m ") == 0 &&
-           sp_configure("HEADROOM", "20") == 0 &&
+           sp_configure("HEADROOM", "20%") == 0 &&
            sp_configure("OOM_DUMP", "code.heapsnapshot") == 0;
   // None of these changes anything.
   const char *wrong[] = {"lots", "0", "", "-1", "99999999999999999999G", NULL};
   for (int i = 0; i < 6; i++)
     right &= sp_configure("HEAP_LIMIT", wrong[i]) == EINVAL;
-  right &= sp_configure("SEED", "1") == ENOENT &&
-           sp_configure("LIMIT", "1M") == ENOENT &&
-           sp_configure(NULL, "1M") == ENOENT;
+  right &= sp_configure("SEED", "1") == ENOTSUP &&
+           sp_configure("LIMIT", "1M") == ENOTSUP &&
+           sp_configure(NULL, "1M") == ENOTSUP;
   sp_oom_handler_set(exhausted);
   exhaust();
   exhaust();

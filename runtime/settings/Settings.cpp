@@ -137,7 +137,9 @@ constexpr Option Options[] = {
      OfHeap},
     {"HEADROOM", "a whole percentage from 1 to 10000",
      [](Span V, Settings &S) {
-       if (!parseNumber(V.trimmed(), S.Headroom) || S.Headroom > 10000)
+       V = V.trimmed();
+       V.dropSuffix("%");
+       if (!parseNumber(V, S.Headroom) || S.Headroom > 10000)
          S.Headroom = 0;
        return S.Headroom != 0;
      },
@@ -274,7 +276,7 @@ Settings readSettings(char *const *Environment) {
 int readHeapSetting(const char *Name, const char *Value, Settings &Into) {
   size_t Index = Name ? findOption(Span::of(Name)) : OptionCount;
   if (Index == OptionCount || Options[Index].Part != OfHeap)
-    return ENOENT;
+    return ENOTSUP;
   Span Given = Span::of(Value ? Value : "");
   return !Given.trimmed().empty() && Options[Index].Parse(Given, Into) ? 0
                                                                        : EINVAL;

@@ -65,7 +65,7 @@ struct Settings {
 Settings readSettings(char *const *Environment);
 
 /// Reads one of the settings that a program may give, by its name without the
-/// prefix. Returns 0, ENOENT for any other name, or EINVAL.
+/// prefix. Returns 0, ENOTSUP for any other name, or EINVAL.
 int readHeapSetting(const char *Name, const char *Value, Settings &Into);
 
 /// Adds `NAME=value ` for every setting that a replay needs.

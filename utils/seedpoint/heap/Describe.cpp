@@ -99,17 +99,20 @@ void printGrowth(Census Old, Census Now, size_t Most) {
   printTable({"retained", "root"}, std::move(Holders), Most);
 }
 
-/// The type with this name, or else the only one whose name contains it.
+/// The type with this name, perhaps after a word such as "struct", or else the
+/// only one whose name contains it.
 uint32_t findType(const Graph &G, const std::string &Wanted) {
   std::vector<bool> IsType(G.Strings.size());
   for (Node N = 0; N < G.nodeCount(); ++N)
     if (G.IsObject[N])
       IsType[G.Names[N]] = true;
+  for (const char *Before : {"", "struct ", "class ", "union "})
+    for (uint32_t I = 0; I < G.Strings.size(); ++I)
+      if (IsType[I] && G.Strings[I] == Before + Wanted)
+        return I;
   Words Near;
   uint32_t Found = 0;
   for (uint32_t I = 0; I < G.Strings.size(); ++I) {
-    if (IsType[I] && G.Strings[I] == Wanted)
-      return I;
     if (IsType[I] && contains(lowerCase(G.Strings[I]), lowerCase(Wanted))) {
       Near.push_back("'" + shown(G.Strings[I]) + "'");
       Found = I;
