@@ -1,3 +1,9 @@
+// The collection that the finding names is tried alone. Otherwise a binary
+// search finds each needed one in about log2(length) runs. If several are left,
+// some may only set the number of the harmful one, since a collection can
+// change how much a program allocates later. So single collections are tried at
+// up to 256 safepoints on either side, for up to 20 seconds. A seed whose
+// threads ran freely is tried interleaved first.
 #include "shrink/Reducer.h"
 
 #include "shrink/Lines.h"
