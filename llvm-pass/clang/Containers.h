@@ -5,6 +5,7 @@
 #include "Source.h"
 
 #include "clang/AST/DeclTemplate.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace seedpoint::source {
 

@@ -14,6 +14,7 @@
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/DeclFriend.h"
+#include "clang/AST/TypeOrdering.h"
 
 namespace seedpoint::source {
 
