@@ -56,7 +56,8 @@ class Subject:
 
 
 def compile_c(bench: Bench, source: Path) -> Path:
-    return bench.build(f"{source.stem}.ll", bench.clang, source, *UNOPTIMISED)
+    # Only the clang plugin sees which members a union has.
+    return bench.build(f"{source.stem}.ll", bench.cc, source, *UNOPTIMISED)
 
 
 def unseen(bench: Bench) -> Iterator[Subject]:
