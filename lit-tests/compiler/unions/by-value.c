@@ -41,7 +41,9 @@
     T number = {0};                                                            \
     memcpy(&number.u, &bits, sizeof bits);                                     \
     number = T##_through(number);                                              \
-    EXPECT(!memcmp(&number.u, &bits, sizeof bits) && object->v == 6);          \
+    uintptr_t after;                                                           \
+    memcpy(&after, &number.u, sizeof after);                                   \
+    EXPECT(after == bits && object->v == 6);                                   \
   }
 
 // clang-format off

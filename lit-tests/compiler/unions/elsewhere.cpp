@@ -53,7 +53,7 @@ static void runFiber() {
   EXPECT(Held.Object->v == 7);
 }
 
-int main() {
+int main() try {
   Shared.store(wordOf(1));
   collectBoth();
   Word Taken = Shared.exchange(wordOf(2));
@@ -82,4 +82,6 @@ int main() {
   swapcontext(&Main, &Fiber);
   sp_stack_remove(Added);
   return CHECK(!failures);
+} catch (...) {
+  return CHECK(false);
 }

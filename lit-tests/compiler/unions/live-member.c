@@ -40,10 +40,10 @@ static Value global = {REAL, {.d = 1}};
 
 #define EXPECT_MOVES(slot, number)                                             \
   for (int kind = SP_MINOR; kind <= SP_FULL; kind++) {                         \
-    slot = cell(number);                                                       \
+    (slot) = cell(number);                                                     \
     uintptr_t before = bits_of(slot);                                          \
     sp_collect(kind);                                                          \
-    EXPECT(bits_of(slot) != before && slot->v == number);                      \
+    EXPECT(bits_of(slot) != before && (slot)->v == (number));                  \
   }
 
 NOINLINE static sp_ref weakly_held_by(Value SP_GC *number) {

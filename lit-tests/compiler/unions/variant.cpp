@@ -67,7 +67,7 @@ template <class T> struct Result {
   } SP_LIVE_MEMBER(Failed, SP_WHEN(Made, false));
 };
 
-int main(int Count, char **) {
+int main(int Count, char **) try {
   Global = cell(1);
   Maybe = cell(2);
   Nested = Large(Pair{cell(3), cell(4)});
@@ -87,4 +87,6 @@ int main(int Count, char **) {
   sp_collect(SP_FULL);
   EXPECT(Boxed->Made->v == 9 && bits_of(Boxed->Made) != Before);
   return CHECK(!failures);
+} catch (...) {
+  return CHECK(false);
 }
