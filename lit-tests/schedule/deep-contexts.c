@@ -77,5 +77,5 @@ int main(int argc, char **argv) {
   }
   int (*way)(void) = strcmp(mode, "recursion") ? helpers : recursion;
   repeat(way, 50000);
-  return !once(way) && strcmp(mode, "report");
+  return !once(way) && strcmp(mode, "report") != 0;
 }

@@ -34,10 +34,10 @@ static const char *fault;
 SP_NATIVE static long step(sp_handle table, sp_handle spare, long i) {
   Ref old = sp_handle_get(table);
   Ref fresh = SP_NEW(struct Cell);
-  if (i != Faulty || strcmp(fault, "stale"))
+  if (i != Faulty || strcmp(fault, "stale") != 0)
     old = sp_handle_get(table);
   old->next = sp_handle_get(spare);
-  if (i != Faulty || strcmp(fault, "barrier"))
+  if (i != Faulty || strcmp(fault, "barrier") != 0)
     sp_remember(old);
   sp_handle_set(spare, fresh);
   return old->v;

@@ -15,10 +15,11 @@ static Node apply(Node function, Node argument) {
 
 static Node parse(const char **text) {
   Node whole = 0;
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): the comma orders them
   for (char c; (c = **text) && (++*text, c != ')');) {
     Node part = c == '(' ? parse(text) : apply(0, 0);
     if (c != '(')
-      part->letter = c;
+      part->letter = (unsigned char)c;
     whole = whole ? apply(whole, part) : part;
   }
   return whole;
