@@ -21,6 +21,7 @@ template <class Sequence> static void checkSequence(Sequence Cells) {
   auto Before = (uintptr_t)Cells.front();
   Cells.erase(std::next(Cells.begin()));
   Sequence Copy = Cells, Moved = std::move(Cells);
+  Cells.clear();
   Cells.push_back(cell(1));
   Copy.swap(Moved);
   Moved = Sequence();

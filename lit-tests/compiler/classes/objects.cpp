@@ -123,7 +123,7 @@ struct Named {
   // A short string points into itself, and a long one owns memory.
   std::string Name;
   Ptr<Named> Other;
-  explicit Named(std::string Name) : Name(Name) {
+  explicit Named(const std::string &Name) : Name(Name) {
     if (Name.empty())
       throw 1;
     ++Alive;
@@ -150,10 +150,12 @@ NOINLINE static void useNames() {
   REQUIRE(Short->Other->Other->Name == "short" && Alive >= 2);
   try {
     make<Named>("");
-  } catch (int) {
+  } catch (int Thrown) {
+    REQUIRE(Thrown == 1);
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only an empty name throws.
 int main() {
   methods();
   storedAddresses();

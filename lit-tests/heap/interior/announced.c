@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
   case 8:
     __atomic_fetch_add(&holder->words[0], 8, __ATOMIC_RELAXED);
     break;
-  case 9:
+  default:
     put(holder, next_by_hand(array));
   }
   sp_collect(SP_MINOR);

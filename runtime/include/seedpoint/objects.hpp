@@ -70,6 +70,10 @@ template <class T> bool operator>=(Ptr<T> Left, Ptr<T> Right) {
 
 namespace detail {
 
+/// This tells the plugin that the file's plain pointers may be borrowed, even
+/// if it only defines methods.
+[[gnu::used]] inline constexpr auto UsesBorrowedAddresses = sp_borrow;
+
 /// An object with a destructor may have given its address away, and one with a
 /// plain pointer may point at itself. A std::string does the second.
 template <class T> bool mustStayInPlace() {

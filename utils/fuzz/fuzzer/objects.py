@@ -1,5 +1,7 @@
 """Statements with slices, references through `...`, and C++ objects."""
 
+from collections.abc import Callable
+
 from . import data
 from .model import NUMBER, REF, Statement, declare, statement
 from .writer import Writer, rule
@@ -39,7 +41,7 @@ def field_address_in_heap(w: Writer) -> Statement:
 
 @rule(3)
 def variadic_references(w: Writer) -> Statement:
-    makers = {
+    makers: dict[str, Callable[[], str]] = {
         "r": lambda: f"(Ref){w.scope.ref()}",
         "w": lambda: f"(sp_value){w.scope.word()}",
         "p": lambda: f"pair_of({w.scope.ref()}, {w.scope.ref()})",
