@@ -11,8 +11,8 @@ using seedpoint::Ptr;
 
 struct Base {};
 struct Node : Base {
-  Base *Parent;                 // expected-error {{keeps a plain pointer}}
-  std::vector<Ptr<Node>> Lost;  // expected-error {{this container's storage}}
+  Base *Parent;                  // expected-error {{keeps a plain pointer}}
+  std::vector<Ptr<Node>> Lost;   // expected-error {{this container's storage}}
   seedpoint::vector<Node *> Raw; // expected-error {{keeps a plain pointer}}
   seedpoint::vector<Ptr<Node>> Children;
   const char *Name;
@@ -26,12 +26,14 @@ struct Visitor {
 void take(const std::vector<Ref> &);
 
 void refused(Ref P) {
-  take({P, P});                            // expected-error {{this container's}}
-  std::vector<seedpoint::list<Ref>> Outer; // expected-error {{this container's}}
-  seedpoint::list<std::vector<Ref>> Inner; // expected-error {{this container's}}
-  std::optional<std::deque<Ref>> Maybe;    // expected-error {{this container's}}
-  std::unique_ptr<Visitor> Owned;          // expected-error {{this container's}}
-  seedpoint::set<Ref> Ordered;             // expected-error {{by addresses}}
+  take({P, P}); // expected-error {{this container's}}
+  std::vector<seedpoint::list<Ref>>
+      Outer; // expected-error {{this container's}}
+  seedpoint::list<std::vector<Ref>>
+      Inner;                            // expected-error {{this container's}}
+  std::optional<std::deque<Ref>> Maybe; // expected-error {{this container's}}
+  std::unique_ptr<Visitor> Owned;       // expected-error {{this container's}}
+  seedpoint::set<Ref> Ordered;          // expected-error {{by addresses}}
   seedpoint::unordered_map<Ref, int> Keys; // expected-error {{by addresses}}
   seedpoint::vector<Ref> Fine;
   std::stable_sort(Fine.begin(), Fine.end()); // expected-error {{buffer}}
@@ -54,7 +56,7 @@ struct Plain {
 void placed(Ref P, void *Arena, Small<Ref> &One, Typed<Ref> &Two) {
   new (One.get()) Ref(P);
   Two.put(P);
-  new (Arena) Ptr<Cell>(P);        // expected-error {{not scan plain bytes}}
+  new (Arena) Ptr<Cell>(P);       // expected-error {{not scan plain bytes}}
   SP_NEW(Plain)->Any = (void *)P; // expected-error {{a plain pointer in a}}
 }
 
