@@ -70,7 +70,7 @@ def change_member(w: Writer) -> Statement:
             "u->kind = 1; u->as.r = fresh(n, node);",
             "u->as.r = node; u->kind = 1;",
             "u->kind = 0; u->as.r = fresh(n, node); see(fresh(n, 0)); u->kind = 1;",
-            "u->kind = 0; u->as.n = (__typeof__(+u->as.n))(n & 255);",
+            "u->kind = 0; u->as.n = (__typeof__(u->as.n + 0))(n & 255);",
             "for (u64 k = n % 5; k; k--) if (u->kind == 1) u->as.r = node;",
         ]
     )
