@@ -1,12 +1,13 @@
 // The threads that help a large compaction change nothing that a program can
 // see. No signal reaches one, and a child of fork gets its own.
 //
-// RUN: seedpoint cc -O2 -D_GNU_SOURCE -I%inputs %s -o %t
+// RUN: seedpoint cc -O2 -I%inputs %s -o %t
 // RUN: env SEEDPOINT_GC_THREADS=1 %t > %t.alone
 // RUN: env SEEDPOINT_GC_THREADS=4 %t > %t.helped
 // RUN: diff %t.alone %t.helped
 // RUN: FileCheck %s < %t.helped
 // CHECK: ok
+#define _GNU_SOURCE
 #include "case.h"
 
 #include <signal.h>

@@ -318,7 +318,17 @@ void splitCoroutines(Module &M, FunctionAnalysisManager &FAM) {
   Passes.addPass(CoroEarlyPass());
   Passes.addPass(createModuleToPostOrderCGSCCPassAdaptor(
       CoroSplitPass(/*OptimizeFrame=*/false)));
+  // LLVM's walk of the call graph leaves out functions that nothing refers to.
+  SmallVector<Constant *> Ramps;
+  for (const Coroutine &C : Coroutines)
+    Ramps.push_back(C.Ramp);
+  Constant *List = ConstantStruct::getAnon(M.getContext(), Ramps);
+  auto *Reaches = new GlobalVariable(M, List->getType(), /*isConstant=*/true,
+                                     GlobalValue::PrivateLinkage, List);
   runPasses(M, std::move(Passes));
+  Reaches->eraseFromParent();
+  for (const Coroutine &C : Coroutines)
+    C.Ramp->removeDeadConstantUsers();
 
   StringMap<StructType *> FrameTypes;
   for (Function &F : M)

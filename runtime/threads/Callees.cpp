@@ -1,5 +1,6 @@
 #include "threads/Callees.h"
 
+#include "arch/Processor.h"
 #include "base/AddressMap.h"
 #include "os/Process.h"
 
@@ -59,7 +60,10 @@ bool isInNativeCode(uintptr_t Target) {
 }
 
 CalleeKind findCalleeKind(uintptr_t Target) {
-  bool Managed = isInNativeCode(Target) || hasMarker(Target);
+  // Under -fsanitize=cfi a function's address is that of a jump to it.
+  uintptr_t Jumped = followJump(Target);
+  bool Managed = isInNativeCode(Target) || hasMarker(Target) ||
+                 (Jumped && hasMarker(Jumped));
   store(calleeCacheEntry(Target), Managed ? ~Target : Target);
   store(Native.Cached, true);
   return Managed ? CalleeKind::Managed : CalleeKind::Foreign;

@@ -30,8 +30,8 @@ inline CalleeKind cachedCalleeKind(uintptr_t Target) {
 
 bool isInNativeCode(uintptr_t Target);
 
-/// A function is Managed if the plugin marked it, or if it lies in a range that
-/// addNativeCode was given. The answer is cached.
+/// A function is Managed if the plugin marked it or what it jumps to, or if it
+/// lies in a range that addNativeCode was given. The answer is cached.
 CalleeKind findCalleeKind(uintptr_t Target);
 
 // Callers of the rest hold the code registry's mutex.

@@ -15,7 +15,7 @@ static Ref last;
 static void allocate(int number) { last = cell(number); }
 
 int main(int argc, char **argv) {
-  signal(SIGALRM, allocate);
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = allocate}, 0);
   int status = CHECK(busy(3) == 3);
   setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, atoi(argv[1])}},
             0);

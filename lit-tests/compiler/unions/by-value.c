@@ -1,6 +1,7 @@
 // Unions are passed and returned by value. IR shows only the first of the widest
 // members, so each shape here travels in registers of a different type.
 // RUN: %run_case %t ok cc %s
+// RUN: %if llvm-22 %{ env LEVELS=-O2 %run_case %t ok cc -flto -fvisibility=hidden -fsanitize=cfi %s %}
 #include "union-value.h"
 
 #define SHAPE(T, ...)                                                          \

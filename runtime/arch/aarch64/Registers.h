@@ -52,6 +52,16 @@ inline bool readConstantRegister(uint64_t Register, uintptr_t &Value) {
   return Length >= 0;
 }
 
+/// Where a function goes if all that it does is a direct jump, or else zero.
+inline uintptr_t followJump(uintptr_t Function) {
+  constexpr uint32_t BtiC = 0xd503245f;
+  const auto *Code = reinterpret_cast<const uint32_t *>(Function);
+  Code += *Code == BtiC;
+  if (*Code >> 26 != 0b000101)
+    return 0;
+  return reinterpret_cast<uintptr_t>(Code) + (int32_t(*Code << 6) >> 4);
+}
+
 /// Whether the instruction before Address is BL, or BLR in any of its forms.
 inline bool mayFollowCall(uintptr_t Address) {
   uint32_t Before = reinterpret_cast<const uint32_t *>(Address)[-1];

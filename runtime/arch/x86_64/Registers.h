@@ -33,6 +33,20 @@ inline bool hasShadowStack() {
   return Top;
 }
 
+/// Where a function goes if all that it does is a direct jump, or else zero.
+inline uintptr_t followJump(uintptr_t Function) {
+  constexpr uint8_t EndBranch[] = {0xf3, 0x0f, 0x1e, 0xfa};
+  const auto *Code = reinterpret_cast<const uint8_t *>(Function);
+  if (Code[0] == EndBranch[0] && Code[1] == EndBranch[1] &&
+      Code[2] == EndBranch[2] && Code[3] == EndBranch[3])
+    Code += sizeof EndBranch;
+  if (*Code != 0xe9)
+    return 0;
+  int32_t Distance;
+  __builtin_memcpy(&Distance, Code + 1, sizeof Distance);
+  return reinterpret_cast<uintptr_t>(Code + 5) + Distance;
+}
+
 /// Whether the code before Address could be a call: E8, or FF with a 2 in the
 /// middle of the next byte.
 inline bool mayFollowCall(uintptr_t Address) {
