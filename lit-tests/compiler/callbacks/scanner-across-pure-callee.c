@@ -22,7 +22,8 @@ NOINLINE static long collatz_steps(long n) {
 }
 
 // It reads popped slots, so it must stay a leaf when calls are traced.
-__attribute__((no_instrument_function)) NOINLINE static long add(const Ref *operands) {
+__attribute__((no_instrument_function)) NOINLINE static long
+add(const Ref *operands) {
   return operands[0]->v + operands[1]->v;
 }
 

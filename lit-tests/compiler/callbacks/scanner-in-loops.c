@@ -32,7 +32,9 @@ NOINLINE static long fib_by_table(long n) {
 }
 
 // It reads popped slots, so it must stay a leaf when calls are traced.
-__attribute__((no_instrument_function)) NOINLINE static long peek(int at) { return vm->stack[at]->v; }
+__attribute__((no_instrument_function)) NOINLINE static long peek(int at) {
+  return vm->stack[at]->v;
+}
 
 #define PUSH_AROUND(name, work)                                                \
   NOINLINE long name(struct VM *restrict m, Ref value, long n) {               \

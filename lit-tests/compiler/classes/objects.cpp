@@ -1,5 +1,6 @@
 // C++ objects in the heap, whose constructors and methods collect.
 // RUN: env LEVELS="-O0 -O2" %run_case %t ok c++ %s
+// RUN: %if llvm-22 %{ env LEVELS=-O2 %run_case %t ok c++ -flto -fvisibility=hidden -fsanitize=cfi %s %}
 #include "case.h"
 #include <seedpoint/objects.hpp>
 #include <string>

@@ -13,8 +13,9 @@
 #include <typeindex>
 #include <utility>
 
-/* As SP_DERIVE_, for a type that need not be trivial. */
-#define SP_PROBE_(T) (static_cast<T *>(sp_type_probe()) + 1)
+/* As SP_DERIVE_, for a type that need not be trivial. -fsanitize=cfi would read
+ * a virtual table through an ordinary cast, and the probe points at nothing. */
+#define SP_PROBE_(T) (__builtin_bit_cast(T *, sp_type_probe()) + 1)
 #define SP_CLASS_TYPE_(T, shape)                                               \
   sp_type_derive(SP_PROBE_(T), #T, alignof(T), shape)
 
