@@ -89,8 +89,10 @@ def for_stock_llvm(lowered: str) -> str:
     """The same safepoints, without the notes that only Seedpoint's maps use."""
     text = re.sub(r'\bgc "seedpoint[^"]*"', 'gc "statepoint-example"', lowered)
     text = re.sub(r'"deopt"\(.*?\)(?=, "| \])', '"deopt"()', text)
-    # The stock strategy knows one address space, and so no tagged words.
-    return text.replace("addrspace(2)", "addrspace(1)")
+    # The stock strategy knows one address space, and so only references.
+    text = re.sub(r"addrspace\([23]\)", "addrspace(1)", text)
+    same_space = r"addrspacecast(?= ptr addrspace\(1\) \S+ to ptr addrspace\(1\))"
+    return re.sub(same_space, "bitcast", text)
 
 
 def map_size(bench: Bench) -> list[str]:
