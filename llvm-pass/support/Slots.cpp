@@ -226,9 +226,11 @@ static bool isPlainBytes(Type *T) {
 }
 
 void setDeclaredType(GlobalVariable &Global, Type *T) {
-  Global.setMetadata(TypeMetadata,
-                     MDNode::get(T->getContext(),
-                                 ConstantAsMetadata::get(PoisonValue::get(T))));
+  MDNode *Node = MDNode::get(T->getContext(),
+                             ConstantAsMetadata::get(PoisonValue::get(T)));
+  Global.setMetadata(TypeMetadata, Node);
+  // LLVM prints no definition for a type that only a global's metadata names.
+  Global.getParent()->getOrInsertNamedMetadata(TypeMetadata)->addOperand(Node);
 }
 
 Type *typeOfGlobal(const GlobalVariable &Global) {
