@@ -9,6 +9,8 @@
 
 namespace seedpoint {
 
+inline constexpr uint64_t MiB = uint64_t(1) << 20;
+
 /// Zero leaves a size to the collector.
 struct HeapSizes {
   uint64_t Limit = 0;
@@ -105,6 +107,11 @@ public:
                        bool ByProgram);
 
 private:
+  static constexpr uint64_t SmallestNursery = 2 * MiB;
+  static uint64_t excess(uint64_t Value, uint64_t Bound) {
+    return Value - least(Value, Bound);
+  }
+
   uint64_t targetFor(uint64_t LiveBytes) const;
   uint64_t ceiling() const { return Limit ? least(Target, Limit) : Target; }
   uint64_t headroom() const { return ceiling() - least(ceiling(), Live); }
