@@ -14,6 +14,13 @@ static uint64_t setting(const char *Name, uint64_t Default) {
   return Text ? std::strtoull(Text, nullptr, 10) : Default;
 }
 
+static bool hasSeenEveryState(const Model &Graph) {
+  return Graph.WeaksCleared && Graph.EphemeronsCleared &&
+         Graph.EphemeronsKept && Graph.StepsMarking > 1000 &&
+         (!seedpoint::TheHeap.ReusesHoles ||
+          (Graph.StepsBornOld && Graph.StepsWithHoles > 1000));
+}
+
 static void compareWithPlainGraph(bool Interior, bool Unions = false) {
   uint64_t Seed = setting("MODEL_SEED", 1);
   std::printf("MODEL_SEED=%lu\n", Seed);
@@ -22,20 +29,16 @@ static void compareWithPlainGraph(bool Interior, bool Unions = false) {
   Graph.MakesInteriorPointers = Interior;
   Graph.MakesUnions = Unions;
   seedpoint::TheHeap.forgetInteriorSlots();
-  for (uint64_t Left = setting("MODEL_OPERATIONS", 200000); Left; --Left)
+  for (uint64_t Left = setting("MODEL_OPERATIONS", 100000); Left; --Left)
+    Graph.step();
+  // The pacer decides when each state comes, so a short run waits for them.
+  for (int Left = 1000000; Left && !hasSeenEveryState(Graph); --Left)
     Graph.step();
   Graph.collectAndCompare(SP_FULL);
-  EXPECT_GT(stats().objects_moved, MovedBefore + 1000);
-  EXPECT_GT(Graph.WeaksCleared, 0U);
-  EXPECT_GT(Graph.EphemeronsCleared, 0U);
-  EXPECT_GT(Graph.EphemeronsKept, 0U);
   std::printf("steps while marking: %lu, born old: %lu, with holes: %lu\n",
               Graph.StepsMarking, Graph.StepsBornOld, Graph.StepsWithHoles);
-  EXPECT_GT(Graph.StepsMarking, 1000U);
-  if (seedpoint::TheHeap.ReusesHoles) {
-    EXPECT_GT(Graph.StepsBornOld, 0U);
-    EXPECT_GT(Graph.StepsWithHoles, 1000U);
-  }
+  EXPECT_TRUE(hasSeenEveryState(Graph));
+  EXPECT_GT(stats().objects_moved, MovedBefore + 1000);
 }
 
 TEST(Model, HeapMatchesPlainGraph) { compareWithPlainGraph(false); }

@@ -41,7 +41,8 @@ if(SEEDPOINT_TESTS)
   add_test(NAME ${SEEDPOINT_CROSS}
     COMMAND "${CMAKE_CTEST_COMMAND}" --test-dir "${folder}" --output-on-failure)
   # The fork server's tests exec a second program, which would leave the emulator.
+  # The policies' statistics and long runs of the model are the same on any processor.
   # qemu's own way to sign return addresses is five times as fast as Arm's.
   set_tests_properties(${SEEDPOINT_CROSS} PROPERTIES
-    ENVIRONMENT "GTEST_FILTER=-ForkServer.*;QEMU_CPU=max,pauth-impdef=on")
+    ENVIRONMENT "GTEST_FILTER=-ForkServer.*:Guided.Sampled*;MODEL_OPERATIONS=20000;QEMU_CPU=max,pauth-impdef=on")
 endif()
