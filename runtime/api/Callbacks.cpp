@@ -74,6 +74,8 @@ SP_EXPORT void sp_landing(const sp_landing_state *Saved) {
   cleanupList() = Cleanups;
   while (Self.Handlers > Saved->handlers)
     abandonHandler(Self);
+  if (!Self.Handlers)
+    endInterruption(Self);
 }
 
 SP_EXPORT int sp_sigaction(int Signal, const struct sigaction *New,

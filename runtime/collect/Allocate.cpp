@@ -9,6 +9,22 @@
 namespace seedpoint {
 namespace {
 
+/// When a signal handler keeps the world from stopping, the heap grows by this
+/// much before the next try. So a handler that waits for other threads ends,
+/// and one that merely sleeps costs little memory.
+constexpr size_t GraceBytes = 4 << 20;
+
+/// The heap's mutex guards it.
+struct {
+  uint64_t Period;
+  size_t UntilBytesInUse;
+} Grace;
+
+bool isWithinGrace() {
+  return Grace.Period == TheCollector.Pace.period() &&
+         TheHeap.bytesInUse() < Grace.UntilBytesInUse;
+}
+
 /// No lock is held and no collection is under way, so the handler may unwind.
 [[noreturn]] void outOfMemory(const sp_type *Type, size_t Length,
                               const Placement &Wanted) {
@@ -46,7 +62,9 @@ uintptr_t collectAndPlace(Thread &Self, const Placement &Wanted, Kind Scheduled,
     {
       HeapAccess Held("allocation");
       Self.Buffer.revoke(TheHeap);
-      Pressed = !Self.Inhibited && Wanted.charge() > TheCollector.Pace.budget();
+      Pressed = !Self.Inhibited &&
+                Wanted.charge() > TheCollector.Pace.budget() &&
+                !isWithinGrace();
       Period = TheCollector.Pace.period();
       if (!Pressed && Scheduled == Kind::None) {
         if (uintptr_t Object = place(Self, Wanted))
@@ -62,7 +80,12 @@ uintptr_t collectAndPlace(Thread &Self, const Placement &Wanted, Kind Scheduled,
     CollectionTurn Turn(Self, Caller);
     if (Period != TheCollector.Pace.period())
       continue; // Another thread collected first.
-    Turn.collectForPressure(Scheduled, Wanted.blockBytes());
+    if (!Turn.collectForPressure(Scheduled, Wanted.blockBytes(),
+                                 Patience::Brief)) {
+      Lock Held(TheHeap.Mutex);
+      Grace = {Period, TheHeap.bytesInUse() + GraceBytes};
+      continue;
+    }
     if (uintptr_t Object = place(Self, Wanted))
       return Object;
     break;

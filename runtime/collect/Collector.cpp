@@ -48,9 +48,10 @@ void CollectionTurn::runStopped(CollectionPlan Plan, uint64_t StartedAt) {
   inspect::TheTimeline.publish(Event);
 }
 
-template <class Function> void CollectionTurn::run(Function MakePlan) {
+template <class Function>
+bool CollectionTurn::run(Patience Wait, Function MakePlan) {
   uint64_t StartedAt = nanoseconds();
-  Turn.stopWorldFor([&] { runStopped(MakePlan(), StartedAt); });
+  return Turn.stopWorldFor([&] { runStopped(MakePlan(), StartedAt); }, Wait);
 }
 
 void CollectionTurn::collectAndInspect(void (*Inspect)(void *),
@@ -64,14 +65,19 @@ void CollectionTurn::collectAndInspect(void (*Inspect)(void *),
 }
 
 void CollectionTurn::collect(Kind What, Cause Why) {
-  run([&] { return TheCollector.planRequested(What, Why); });
+  run(Why == Cause::Explicit ? Patience::Long : Patience::None,
+      [&] { return TheCollector.planRequested(What, Why); });
 }
 
-void CollectionTurn::collectForPressure(Kind Scheduled, size_t Bytes) {
-  run([&] { return TheCollector.planForPressure(Scheduled, Bytes); });
+bool CollectionTurn::collectForPressure(Kind Scheduled, size_t Bytes,
+                                        Patience Wait) {
+  return run(Wait,
+             [&] { return TheCollector.planForPressure(Scheduled, Bytes); });
 }
 
-void CollectionTurn::collectTightly() { run(HeapCollector::planLastResort); }
+void CollectionTurn::collectTightly() {
+  run(Patience::Endless, HeapCollector::planLastResort);
+}
 
 void answerSafepoint(Thread &Self, Kind Scheduled, const Frame &Caller) {
   // The code that a signal interrupted is not at a safepoint.
@@ -96,7 +102,8 @@ void collectForStores(Thread &Self, const Frame &Caller) {
   // Another thread may have collected first.
   if (HeapAccess Held("a safepoint"); !TheCollector.Pace.chargeStores(0))
     return;
-  CollectionTurn(Self, Caller).collectForPressure(Kind::None, 0);
+  CollectionTurn(Self, Caller)
+      .collectForPressure(Kind::None, 0, Patience::None);
 }
 
 } // namespace seedpoint

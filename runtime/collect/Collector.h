@@ -24,15 +24,16 @@ public:
   /// For the schedule or the program. All that it collects, it moves.
   void collect(Kind What, Cause Why);
   /// Scheduled is what the schedule chose for this same safepoint, if anything.
-  /// Bytes is the size of the allocation that is waiting.
-  void collectForPressure(Kind Scheduled, size_t Bytes);
+  /// Bytes is the size of the allocation that is waiting. False if a signal
+  /// handler kept the world from stopping.
+  bool collectForPressure(Kind Scheduled, size_t Bytes, Patience Wait);
   /// The last try before the heap is found to be exhausted.
   void collectTightly();
   /// Leaves only live objects, and then calls Inspect on the collector's stack.
   void collectAndInspect(void (*Inspect)(void *), void *Argument);
 
 private:
-  template <class Function> void run(Function MakePlan);
+  template <class Function> bool run(Patience Wait, Function MakePlan);
   void runStopped(CollectionPlan Plan, uint64_t StartedAt);
 
   KeepErrno Kept;

@@ -70,17 +70,26 @@ template <class Function> void withSignalsBlocked(Function Body) {
   Body();
 }
 
+void beginInterruption(Thread &Self) {
+  if (!Self.Interruption)
+    __atomic_store_n(&Self.Interruption, ++Self.InterruptionsSoFar,
+                     __ATOMIC_RELAXED);
+}
+
 void beginHandler(Thread &Self) {
   SP_CHECK(Self.Handlers < Thread::MaxHandlers,
            "signal handlers are nested more than %u deep", Thread::MaxHandlers);
   exchangeBuffers(Self, Self.HandlerBuffers[Self.Handlers++]);
   Self.HandlerBuffersUsed = greatest(Self.HandlerBuffersUsed, Self.Handlers);
   ++Self.Inhibited;
+  beginInterruption(Self);
 }
 
 void endHandler(Thread &Self) {
   --Self.Inhibited;
   exchangeBuffers(Self, Self.HandlerBuffers[--Self.Handlers]);
+  if (!Self.Handlers)
+    endInterruption(Self);
 }
 
 void callHandler(int Signal, siginfo_t *Info, void *Context) {
@@ -125,6 +134,15 @@ void interruptRunning(Thread &Self, int Signal, siginfo_t *Info,
   });
 }
 
+/// The thread is crossing the boundary, and may not touch the heap yet.
+void interruptCrossing(Thread &Self, int Signal, siginfo_t *Info,
+                       void *Context) {
+  beginInterruption(Self);
+  runGuarded([](void *Own) { endInterruption(*static_cast<Thread *>(Own)); },
+             Self, Signal, Info, Context);
+  endInterruption(Self);
+}
+
 void refuseJump(void *) {
   fatal("a signal handler jumped out of the collector, or out of a trace "
         "callback or a scanner that crashed, and the heap is half changed");
@@ -132,10 +150,12 @@ void refuseJump(void *) {
 
 void dispatch(int Signal, siginfo_t *Info, void *Context) {
   Thread *Self = ThisThread;
-  if (!Self || sp_mutator_v1.outside != SP_INSIDE)
+  bool IsInside = sp_mutator_v1.outside == SP_INSIDE;
+  if (Self && Self->state() == State::Running)
+    (IsInside ? interruptRunning : interruptCrossing)(*Self, Signal, Info,
+                                                      Context);
+  else if (!Self || !IsInside)
     callHandler(Signal, Info, Context);
-  else if (Self->state() == State::Running)
-    interruptRunning(*Self, Signal, Info, Context);
   else if (Self->state() == State::InRuntime && !isFault(Signal, *Info))
     defer(*Self, Signal, Info, *static_cast<ucontext_t *>(Context));
   else

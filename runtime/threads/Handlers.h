@@ -17,6 +17,29 @@ int installHandler(int Signal, const struct sigaction *New,
 /// jump.
 void abandonHandler(Thread &Self);
 
+/// One run of a handler that keeps its thread from stopping.
+class Interruption {
+public:
+  Interruption() = default;
+  /// The one that T is in, if any.
+  explicit Interruption(const Thread &T) : Of(&T), Number(current(T)) {}
+
+  bool lasts() const { return Number && current(*Of) == Number; }
+  const Thread &thread() const { return *Of; }
+
+private:
+  static uint64_t current(const Thread &T) {
+    return __atomic_load_n(&T.Interruption, __ATOMIC_RELAXED);
+  }
+
+  const Thread *Of = nullptr;
+  uint64_t Number = 0;
+};
+
+inline void endInterruption(Thread &T) {
+  __atomic_store_n(&T.Interruption, 0, __ATOMIC_RELAXED);
+}
+
 /// The world is stopped.
 void sealHandlerBuffers(Thread &T);
 

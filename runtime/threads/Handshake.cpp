@@ -14,6 +14,8 @@
 // A thread that has stopped may hold a lock that a running one is waiting for,
 // as when a signal handler stops it inside malloc. So a collector that has
 // waited long lets the stopped threads run for a moment, and then asks again.
+// A handler may wait for longer work than that, as when it calls exit and a
+// destructor joins threads. So a stop that can be put off gives up on it.
 //
 // Nobody starves. Threads wait in one queue, each wakes the next as it resumes,
 // and no new turn starts until one of those that the last turn held up has run.
@@ -42,6 +44,7 @@ constexpr long PatienceSeconds = 3;
 /// The time between respites doubles, so threads that are merely slow to stop
 /// do all stop in the end.
 constexpr long FirstRespiteAfter = 50'000, RespiteMicroseconds = 2000;
+constexpr long BriefMicroseconds = 40'000;
 
 struct Waiter {
   uint32_t Woken = 0;
@@ -58,6 +61,8 @@ struct Handshake {
   Waiter *First = nullptr, *Last = nullptr;
   /// The threads that were asked to stop, and have not parked since.
   size_t Awaited = 0;
+  /// The handler that a stop last gave up on.
+  Interruption GivenUpOn;
   /// Atomic. The collector sleeps on it.
   uint32_t Arrivals = 0;
 } World;
@@ -219,14 +224,42 @@ void letOthersRun() {
   requestStop();
 }
 
-void waitForThreads() {
-  long Wait = FirstWaitMicroseconds, Waited = 0,
+Interruption findInterruption() {
+  Interruption Found;
+  forEachThread([&](Thread &T) {
+    if (!T.Stopped && !Found.lasts())
+      Found = Interruption(T);
+  });
+  return Found;
+}
+
+/// Whether to give up on a handler that has run for Microseconds.
+bool givesUp(Patience Limit, const Interruption &Handler, long Microseconds) {
+  if (Limit == Patience::Endless ||
+      Microseconds < (Limit == Patience::Long ? PatienceSeconds * 1'000'000
+                                              : BriefMicroseconds))
+    return false;
+  if (Limit == Patience::Long)
+    print("warning: sp_collect did not collect, since thread t%u has been in a "
+          "signal handler for %ld seconds",
+          Handler.thread().Number, PatienceSeconds);
+  World.GivenUpOn = Handler;
+  return true;
+}
+
+bool waitForThreads(Patience Limit) {
+  long Wait = FirstWaitMicroseconds, Waited = 0, HandlerSeenAt = 0,
        NextRespite = FirstRespiteAfter;
+  Interruption Handler;
   bool Warned = false;
   for (;;) {
     uint32_t Seen = __atomic_load_n(&World.Arrivals, __ATOMIC_ACQUIRE);
     if (gatherThreads())
-      return;
+      return true;
+    if (!Handler.lasts())
+      Handler = findInterruption(), HandlerSeenAt = Waited;
+    else if (givesUp(Limit, Handler, Waited - HandlerSeenAt))
+      return false;
     pthread_mutex_unlock(&ThreadLock);
     timespec Time = {0, Wait * 1000};
     bool TimedOut = syscall(SYS_futex, &World.Arrivals, FUTEX_WAIT_PRIVATE,
@@ -258,10 +291,12 @@ void rememberOldObjects() {
   });
 }
 
-void stopWorld() {
+/// The caller holds ThreadLock, and still does if this gives up.
+bool stopWorld(Patience Limit) {
   World.TurnTaken = true;
   requestStop();
-  waitForThreads();
+  if (!waitForThreads(Limit))
+    return false;
   races::after(races::WentOutside);
 
   pthread_mutex_lock(&TheHeap.Mutex);
@@ -279,6 +314,7 @@ void stopWorld() {
   if (BarrierLost)
     rememberOldObjects();
   pthread_mutex_unlock(&ThreadLock);
+  return true;
 }
 
 /// Trace callbacks and scanners run on it too, so it is as large as a thread's.
@@ -379,18 +415,19 @@ WorldTurn::WorldTurn(Thread *Self, const Frame &Top) : Self(Self), Top(Top) {
     Self->become({State::Collecting, &Top});
 }
 
-void WorldTurn::stopWorldFor(void (*Work)(void *), void *Argument) {
-  struct Job {
-    void (*Work)(void *);
-    void *Argument;
-  } Wanted = {Work, Argument};
-  WorldStopped = true;
-  seedpointOnStack(
-      [](void *Own) {
-        stopWorld();
-        static_cast<Job *>(Own)->Work(static_cast<Job *>(Own)->Argument);
-      },
-      &Wanted, collectorStackTop());
+bool WorldTurn::stopWorldFor(void (*Work)(void *), void *Argument,
+                             Patience Wait) {
+  if (Wait == Patience::None && World.GivenUpOn.lasts())
+    return false;
+  AskedToStop = true;
+  auto Job = [&] {
+    WorldStopped = stopWorld(Wait);
+    if (WorldStopped)
+      Work(Argument);
+  };
+  seedpointOnStack([](void *Own) { (*static_cast<decltype(Job) *>(Own))(); },
+                   &Job, collectorStackTop());
+  return WorldStopped;
 }
 
 WorldTurn::~WorldTurn() {
@@ -398,6 +435,8 @@ WorldTurn::~WorldTurn() {
     races::before(races::WorldResumed);
     pthread_mutex_unlock(&TheHeap.Mutex);
     pthread_mutex_lock(&ThreadLock);
+  }
+  if (AskedToStop) {
     withdrawStop();
     World.TurnTaken = false;
     World.RunOwed = World.First;

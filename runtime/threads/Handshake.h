@@ -32,6 +32,18 @@ uint32_t initialRequests();
 /// In the child of a fork, where no other thread exists.
 void resetHandshake();
 
+/// How long a stop waits for one signal handler, which may itself be waiting
+/// for a thread that the stop holds up.
+enum class Patience {
+  /// The work can be left out. It does not wait for a handler a second time.
+  None,
+  /// The work can be put off, at the cost of some memory.
+  Brief,
+  /// The program asked for the work, and is told if it is left out.
+  Long,
+  Endless
+};
+
 /// The right to stop the world. Others may collect while this one waits for it,
 /// so it is a point that may collect. Signals are blocked until it ends.
 class WorldTurn {
@@ -45,13 +57,15 @@ public:
   /// Calls Work with every thread stopped, every buffer sealed and flushed, and
   /// the heap's mutex held. All that lasts until the turn ends. Work runs on a
   /// stack of its own, since little may be left of the thread's. Call it at
-  /// most once.
-  template <class Function> void stopWorldFor(Function Work) {
-    stopWorldFor([](void *Own) { (*static_cast<Function *>(Own))(); }, &Work);
+  /// most once. False if it gave up on a signal handler, and did nothing.
+  template <class Function>
+  bool stopWorldFor(Function Work, Patience Wait = Patience::Endless) {
+    return stopWorldFor([](void *Own) { (*static_cast<Function *>(Own))(); },
+                        &Work, Wait);
   }
 
 private:
-  void stopWorldFor(void (*Work)(void *), void *Argument);
+  bool stopWorldFor(void (*Work)(void *), void *Argument, Patience Wait);
 
   /// Comes first, so that nothing has been changed if the stack overflows.
   struct Probe {
@@ -61,7 +75,7 @@ private:
   DeferCancellation Deferred;
   Thread *Self;
   const Frame &Top;
-  bool WorldStopped = false;
+  bool AskedToStop = false, WorldStopped = false;
 };
 
 } // namespace seedpoint

@@ -2,6 +2,7 @@
 
 #include "threads/Cleanups.h"
 #include "threads/Fork.h"
+#include "threads/Handlers.h"
 #include "threads/Handshake.h"
 #include "threads/RuntimeScope.h"
 #include "threads/StackTable.h"
@@ -140,6 +141,7 @@ void retireThread(Thread &Gone, uintptr_t Top) {
   Gone.Locals.detach();
   Gone.Arguments[0] = Gone.Arguments[1] = 0;
   Gone.Inhibited = Gone.Handlers = 0;
+  endInterruption(Gone);
   Gone.HashesMade = Gone.HashesInFinalizers = 0;
   Gone.EnteredByAttach = Gone.DeferredSignals = 0;
   Gone.Asked = Gone.Stopped = Gone.Finalizing = false;

@@ -95,6 +95,9 @@ struct Thread {
   static constexpr uint32_t MaxHandlers = 8;
   uint32_t Handlers = 0, HandlerBuffersUsed = 0;
   IdleBuffer HandlerBuffers[MaxHandlers] = {};
+  /// Atomic. Numbers the handler that keeps it from stopping, or is zero.
+  uint64_t Interruption = 0;
+  uint64_t InterruptionsSoFar = 0;
   /// Signals that arrived InRuntime, and stay blocked until it is left.
   uint64_t DeferredSignals = 0;
   /// Its code was cut short, perhaps between a store and that store's barrier.
