@@ -162,6 +162,20 @@ void remember(IRBuilder<> &B, Runtime &RT, Value *Slot, Type *Stored) {
   Call->addFnAttr(Attribute::get(B.getContext(), LeafAttribute));
 }
 
+/// Works a slot's address out again, from copies of its indices. Loop strength
+/// reduction would otherwise keep a counter for each slot of the cold path.
+Value *recomputeAddress(IRBuilder<> &B, Value *Slot, unsigned Depth = 2) {
+  auto *Step = dyn_cast<GetElementPtrInst>(Slot);
+  if (!Step || !Depth)
+    return Slot;
+  Instruction *Again = Step->clone();
+  Again->setOperand(0, recomputeAddress(B, Step->getOperand(0), Depth - 1));
+  for (Use &Index : drop_begin(Again->operands()))
+    if (!isa<Constant>(Index) && Index->getType()->isIntegerTy(64))
+      Index.set(createOpaqueCopy(B, Index));
+  return B.Insert(Again);
+}
+
 /// Whether two plain stores are near each other, with no call between.
 bool canShareBranch(Instruction *First, Instruction *Second) {
   auto IsPlain = [](Instruction *I) {
@@ -199,6 +213,8 @@ void insertSharedBarrier(ArrayRef<Instruction *> Stores, Runtime &RT,
     Value *Slot = Store->getPointerOperand();
     B.SetInsertPoint(Rest);
     B.SetCurrentDebugLocation(I->getDebugLoc());
+    if (Loaded)
+      Slot = recomputeAddress(B, Slot);
     narrow(B, hasState(B, Table, Slot, SP_BLOCK_OLD), true);
     // Reading the slot again frees a register. If it has been written since,
     // that write has a barrier of its own.

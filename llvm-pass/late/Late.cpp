@@ -132,6 +132,7 @@ struct Lowering {
     pinAddresses(F, FAM.getResult<TargetLibraryAnalysis>(F), UsesHeap);
     lowerOpaqueCalls(F);
     makeMovesExplicit(F, Cycle);
+    separateEarlyReturn(F, Cycle);
     guardEntry(F, TestsEntry, RT);
     prepareForLaterPasses(F);
     // Block placement moves a cold block out of its loop only in a function

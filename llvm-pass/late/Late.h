@@ -53,6 +53,9 @@ void normaliseCalls(Function &F, ArrayRef<Function *> Cycle,
 /// Turns each call that may collect into a statepoint that lists its roots.
 void insertStatepoints(Function &F, InjectedFault &Drop);
 
+/// Lets the base case of a recursion return without making a frame.
+void separateEarlyReturn(Function &F, ArrayRef<Function *> Cycle);
+
 /// Makes a collection under a callee that was promised to be a leaf stop the
 /// program.
 void guardPromisedLeaves(Function &F);

@@ -5,6 +5,7 @@
 // function that starts too much work gets one as well.
 #include "late/Late.h"
 #include "late/StripMine.h"
+#include "late/Unroll.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
@@ -87,6 +88,7 @@ public:
     for (auto &[Plan, Where] : Strips)
       insertPoll(stripMine(Plan), Where,
                  "a counted loop runs in batches, and polls before each");
+    unrollBetweenPolls(F, Uncounted);
     return Result;
   }
 
@@ -252,6 +254,8 @@ private:
       }
     }
     pollInLoop(L, MayPollAtTop ? ArrayRef<Instruction *>() : Sites);
+    if (L->isInnermost())
+      Uncounted.push_back(L->getHeader());
   }
 
   /// A simple cycle that takes a natural loop's back edge lies inside that loop
@@ -348,6 +352,8 @@ private:
   bool Inhibits = false;
   DenseMap<Loop *, uint64_t> LoopWork;
   SmallVector<std::pair<CountedLoop, DebugLoc>, 2> Strips;
+  /// The headers of the other innermost loops that were given a poll.
+  SmallVector<BasicBlock *, 2> Uncounted;
 };
 
 } // namespace

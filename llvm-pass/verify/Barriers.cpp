@@ -39,9 +39,20 @@ Place placeOf(Value *Address, const DataLayout &DL) {
   return {Base, Offset.getSExtValue()};
 }
 
+/// Empty assembly that gives back its operand hides a value from loop passes.
+Value *stripCopy(Value *V) {
+  auto *Call = dyn_cast<CallInst>(V);
+  auto *Text = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  return Text && Text->getAsmString().empty() &&
+                 Text->getConstraintString() == "=r,0"
+             ? stripCopy(Call->getArgOperand(0))
+             : V;
+}
+
 /// Lowering reloads or recomputes a root at each use, so one address may be two
 /// equal expressions.
 bool isSameValue(Value *A, Value *B, unsigned Depth = 8) {
+  A = stripCopy(A), B = stripCopy(B);
   auto *Left = dyn_cast<Instruction>(A), *Right = dyn_cast<Instruction>(B);
   return A == B ||
          (Depth && Left && Right && !isa<CallBase, PHINode, AllocaInst>(Left) &&
