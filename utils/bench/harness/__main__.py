@@ -8,7 +8,17 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import boundary, compiler, fibers, inspection, overheads, turnover, unions, workloads
+from . import (
+    boundary,
+    compiler,
+    fibers,
+    inspection,
+    overheads,
+    sweeps,
+    turnover,
+    unions,
+    workloads,
+)
 from .report import replace_section
 from .tools import ROOT, Bench, BenchError, execute
 
@@ -25,6 +35,7 @@ SECTIONS: dict[str, Callable[[Bench], list[str]]] = {
     "fibers": fibers.fibers,
     "collections": overheads.collections,
     "inspection": inspection.inspection,
+    "sweeps": sweeps.speed,
     "startup": overheads.startup,
     "compile": compiler.compile_time,
     "maps": compiler.map_size,
