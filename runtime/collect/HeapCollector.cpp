@@ -6,7 +6,7 @@ namespace seedpoint {
 namespace {
 
 /// The blocks that any pause sweeps, and one that wants to start marking.
-constexpr size_t UsualSweep = 32, UrgentSweep = 1024;
+constexpr size_t UsualSweep = 32, UrgentSweep = 512;
 /// The most free blocks that one pause gives back to the system.
 constexpr size_t MostReturned = 16 * ChunkBlocks;
 

@@ -3,7 +3,7 @@
 //
 // - Pressure: The next allocation would pass the nursery's size, counted since
 //   the last pressure collection. Half of what sp_external_add adds counts too.
-//   With no schedule and no fixed nursery, a million recorded stores (a quarter
+//   With no schedule and no fixed nursery, a million recorded stores (an eighth
 //   of that while marking) also collect, at the next poll.
 // - Finalizers: Unless the nursery is fixed, 256 new finalizers are pressure
 //   too, and end a lease of being born old. Where more than 1,024 objects have
@@ -101,11 +101,13 @@ void Pacer::startPeriod() {
   BeganMarking = H.isMarking();
   Disturbed = BornOld || (BeganMarking && Nursery < Wanted);
   Scheduled = false;
+  expectSurvivors();
   ++Period;
 }
 
 void Pacer::noteLargeObject(uint64_t Bytes) {
   SlackUntilPeriod = Period + 2;
+  LargestObject = greatest(LargestObject, Bytes);
   // It should not be promoted by the very next allocation.
   if (Bytes > Nursery)
     ChargedAtPressure += Bytes;
@@ -114,7 +116,7 @@ void Pacer::noteLargeObject(uint64_t Bytes) {
 bool Pacer::chargeStores(uint64_t Count) {
   Stores += Count;
   // A schedule changes which stores are recorded, and must not move pressure.
-  return Stores > (H.isMarking() ? MostStores / 4 : MostStores) &&
+  return Stores > (H.isMarking() ? MostStores / 8 : MostStores) &&
          H.ReusesHoles && !FixedNursery;
 }
 
@@ -155,7 +157,7 @@ size_t Pacer::blocksWanted() const {
   uint64_t Slack = Period < SlackUntilPeriod ? Target / 16 + 4 * MiB : 0;
   uint64_t Room =
       greatest(excess(greatest(Target, RecentTarget) + Slack, H.bytesInUse()),
-               budget() + LastCopied);
+               budget() + greatest(LastCopied, SurvivorBlocks * BlockBytes));
   if (Limit)
     Room = least(Room, excess(Limit, H.bytesInUse()));
   return Room / BlockBytes + 1;

@@ -17,9 +17,9 @@ struct HeapSizes {
   uint64_t Nursery = 0;
   /// How far the heap may outgrow its live objects, in percent.
   uint64_t Headroom = 0;
-  /// The marking that one slice does, for each 2 MiB that grow old. See
+  /// The marking that one slice does, for each MiB that grows old. See
   /// Marker::advance.
-  uint64_t SliceWork = 300'000;
+  uint64_t SliceWork = 150'000;
   /// The most threads that share a compaction.
   uint64_t Threads = 0;
   /// A smaller heap would not repay starting them.
@@ -57,6 +57,9 @@ public:
   uint64_t limitBytes();
   /// How many free blocks are worth keeping for the heap to grow into.
   size_t blocksWanted() const;
+  /// How many should have their pages when this period ends, so that its
+  /// survivors meet no page fault in the pause.
+  size_t blocksForSurvivors() const { return SurvivorBlocks; }
 
   //--- Choices --------------------------------------------------------------
 
@@ -108,6 +111,8 @@ public:
 
 private:
   static constexpr uint64_t SmallestNursery = 2 * MiB;
+  /// The longest period while marking is under way.
+  static constexpr uint64_t SlicePeriod = MiB;
   static uint64_t excess(uint64_t Value, uint64_t Bound) {
     return Value - least(Value, Bound);
   }
@@ -128,6 +133,8 @@ private:
            !FixedNursery;
   }
   void sizeNursery();
+  uint64_t affordableNursery() const;
+  void expectSurvivors();
   void adapt(const CollectionResult &Done);
   void adaptToPins(const CollectionResult &Done);
 
@@ -172,6 +179,12 @@ private:
   uint64_t LastCopied = 0, LastYoung = 0;
   /// What it kept young, and the lesser of that and what the one before kept.
   uint64_t LastKept = 0, StayingYoung = 0;
+  /// For each new byte of the last nursery: what survived, and what that cost.
+  double Survival = 0, SurvivalCost = 0;
+  /// Whether nearly all survivors survived again, when that was last seen.
+  bool SurvivorsLast = true;
+  size_t SurvivorBlocks = 0;
+  uint64_t LargestObject = 0;
   uint64_t PinnedBlocks = 0;
   /// The room in blocks that pins made old, less what was promoted since.
   uint64_t UnfilledByPins = 0;

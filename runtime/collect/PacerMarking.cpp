@@ -9,6 +9,9 @@
 //   16 times the live size plus 64 MiB has been allocated since the last
 //   marking. Or external memory, or the number of old objects with finalizers,
 //   has grown by half.
+// - Slices: Each marks in proportion to what has grown old since the last, and
+//   to the allocation that is waiting, unless that is half as large again as
+//   any before.
 #include "collect/Pacer.h"
 
 #include <algorithm>
@@ -24,7 +27,7 @@ constexpr uint64_t ManyFinalizers = 8192;
 constexpr uint64_t UsualHeadroomPercent = 45, FixedHeadroom = 19 * MiB;
 
 /// The slices' worth of work that one pause does, if that should end marking.
-constexpr uint64_t ShortMarking = 6;
+constexpr uint64_t ShortMarking = 12;
 
 } // namespace
 
@@ -47,7 +50,7 @@ bool Pacer::isMarkingShort() const {
 
 /// How much may grow old while marking is under way.
 uint64_t Pacer::markingLead() const {
-  uint64_t Usual = (expectedSlices() - 1) * SmallestNursery;
+  uint64_t Usual = (expectedSlices() - 1) * SlicePeriod;
   // Where that would take much of the headroom, the periods are shorter.
   return least(std::clamp(headroom() / 8, Usual / 4, Usual), headroom() / 3);
 }
@@ -85,8 +88,13 @@ uint64_t Pacer::sliceWork(uint64_t Pending) const {
     return greatest(MarkingWork / 8, SliceWork);
   // A slice owes nothing for what was allocated before marking began.
   uint64_t Grown = Pending;
+  // An object far larger than any before is mostly a table that has grown. It
+  // adds to the live size, so it need not wait for room to be freed.
+  if (Pending >= LargestObject / 2 * 3 &&
+      (!Limit || H.bytesInUse() + 2 * Pending <= Limit))
+    Grown = least(Pending, SlicePeriod);
   // Its pause has emptied a whole nursery, which is enough if more will follow.
-  if (!BeganMarking && expectedSlices() > 4 && Pending < SmallestNursery)
+  if (!BeganMarking && expectedSlices() > 8 && Pending < SmallestNursery)
     return 0;
   if (BeganMarking)
     Grown += least(excess(oldBytes(), OldAtPressure),
@@ -97,7 +105,7 @@ uint64_t Pacer::sliceWork(uint64_t Pending) const {
   double Work = __builtin_fmin(Share, 1) * double(MarkingWork);
   uint64_t Slices = !BeganMarking && isMarkingShort() ? ShortMarking : 1;
   return greatest(uint64_t(Work),
-                  greatest(Grown / SmallestNursery, Slices) * SliceWork);
+                  greatest(Grown / SlicePeriod, Slices) * SliceWork);
 }
 
 void Pacer::afterMarking(uint64_t TracedBytes, uint64_t Revived,

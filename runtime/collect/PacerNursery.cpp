@@ -4,7 +4,9 @@
 // - Nursery size: From 2 to 32 MiB, within what the target and the limit leave,
 //   plus a block for each other thread. It grows while minors copy much, and
 //   shrinks while they copy almost nothing or take long. While marking is under
-//   way it is 0.5 to 2 MiB. SEEDPOINT_NURSERY fixes it, up to half the limit.
+//   way it is 0.25 to 1 MiB. SEEDPOINT_NURSERY fixes it, up to half the limit.
+// - Short pauses: Where marking takes many slices and survivors live long, the
+//   nursery is cut until a minor takes about as long as a slice.
 // - Promotion at once: While most young objects survive, or nearly all
 //   survivors survive again.
 // - Born old: After two minors in which over two thirds survived, new objects
@@ -32,15 +34,47 @@ constexpr uint64_t LargestNursery = 32 * MiB;
 constexpr uint64_t CachedNursery = 8 * MiB;
 /// The cost of a minor collection, in bytes copied, that makes a long pause.
 constexpr uint64_t CostlyMinor = 12 * MiB;
+/// The cost of one that takes about as long as a slice of marking.
+constexpr uint64_t BriefMinor = 6 * MiB;
+/// A smaller heap takes too few pages to be worth a forecast.
+constexpr uint64_t SmallestForecast = 12 * MiB;
 
 } // namespace
+
+/// Objects that live long are copied whatever the nursery's size, so a smaller
+/// one only spreads that work over more pauses.
+uint64_t Pacer::affordableNursery() const {
+  if (isMarkingShort() || !SurvivorsLast)
+    return LargestNursery;
+  // Survivors that stay young are copied twice.
+  double Cost = SurvivalCost * (Rule == Promotion::Aged || LastKept ? 2 : 1);
+  return Cost * LargestNursery <= BriefMinor
+             ? LargestNursery
+             : greatest(uint64_t(BriefMinor / Cost), SlicePeriod);
+}
+
+void Pacer::expectSurvivors() {
+  SurvivorBlocks = 0;
+  if (BornOld || oldBytes() < SmallestForecast)
+    return;
+  auto New = uint64_t(Survival * double(Nursery));
+  uint64_t StayYoung = Rule == Promotion::Aged ? New : 0;
+  uint64_t GrowOld = New - StayYoung + LastKept;
+  // The holes may be of no use, and a large heap can afford not to rely on
+  // them.
+  uint64_t Bytes = StayYoung + greatest(excess(GrowOld, H.oldHoleBytes() / 2),
+                                        least(GrowOld, H.blockBytes() / 64));
+  if (Limit)
+    Bytes = least(Bytes, excess(Limit, H.bytesInUse() + Nursery + ChunkBytes));
+  SurvivorBlocks = Bytes / BlockBytes;
+}
 
 void Pacer::sizeNursery() {
   if (FixedNursery) {
     Nursery = Limit ? least(FixedNursery, Limit / 2) : FixedNursery;
     return;
   }
-  Nursery = BornOld ? SmallestNursery : Wanted;
+  Nursery = BornOld ? SmallestNursery : least(Wanted, affordableNursery());
   // The nursery that follows a lease for pins may be stranded too.
   if (PinLease && !BornOld)
     Nursery = SmallestNursery / 4;
@@ -48,7 +82,7 @@ void Pacer::sizeNursery() {
   if (H.isMarking())
     Nursery =
         std::clamp(alignDown(markingLead() / expectedSlices(), BlockBytes),
-                   SmallestNursery / 4, SmallestNursery);
+                   SlicePeriod / 4, SlicePeriod);
   // Survivors that stay young are live too, and the target has not allowed for
   // them.
   uint64_t Copies = LastCopied;
@@ -80,8 +114,10 @@ void Pacer::adapt(const CollectionResult &Done) {
                      : 0;
   // Where survivors survive again, a second copy is wasted. Now and then they
   // are kept young all the same, to see whether that still holds.
-  if (Rule == Promotion::Aged && Done.AgedBytes > Nursery / 16 &&
-      Done.PromotedBytes > Done.AgedBytes / 8 * 7)
+  bool SawAged = Rule == Promotion::Aged && Done.AgedBytes > Nursery / 16;
+  if (SawAged)
+    SurvivorsLast = Done.PromotedBytes > Done.AgedBytes / 8 * 7;
+  if (SawAged && SurvivorsLast)
     EagerPromotions = 16;
   else if (EagerPromotions)
     --EagerPromotions;
@@ -95,16 +131,23 @@ void Pacer::adapt(const CollectionResult &Done) {
   } else {
     Lease = LeaseEnd = 0;
   }
-  if (FixedNursery)
-    return;
   // Only this part of the cost grows with the nursery.
   uint64_t Copying = Done.SurvivorBytes + 32 * Done.YoungRoots;
+  if (uint64_t New = excess(Done.YoungBytes, Done.AgedBytes);
+      New > Nursery / 2) {
+    Survival = double(least(excess(Done.SurvivorBytes, Done.AgedBytes), New)) /
+               double(New);
+    SurvivalCost = Survival * double(Copying + 16 * Done.ObjectsMoved) /
+                   double(Done.SurvivorBytes + 1);
+  }
+  if (FixedNursery)
+    return;
   if (Wanted >= CachedNursery && (Lease || Copying > CostlyMinor)) {
     Wanted = greatest(Wanted / 2, CachedNursery);
   } else if (Cost > Nursery / (Wanted < CachedNursery ? 128 : 16)) {
     if (Wanted < CachedNursery)
       Wanted = least(Wanted * (Cost > Nursery / 16 ? 4 : 2), CachedNursery);
-    else if (Copying < CostlyMinor / 2)
+    else if (Copying < CostlyMinor / 2 && Wanted < affordableNursery())
       Wanted = least(Wanted * 2, LargestNursery);
   } else if (LowSurvivals >= 4) {
     Wanted = greatest(Wanted / 2, SmallestNursery);

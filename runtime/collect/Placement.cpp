@@ -51,6 +51,7 @@ Ref Placement::placeSmall(Heap &H, Pacer &Pace,
       if (!B)
         return {};
       Next = H.openBlock(*B);
+      H.Supply.stock(Pace.blocksForSurvivors());
     }
     Buffer.open(Next);
   }

@@ -26,6 +26,11 @@ public:
   Block *take(size_t Count, bool LongLived, size_t ZeroBytes);
   /// Whether that many single blocks can be taken without asking the system.
   bool prepare(size_t Count);
+  /// Fetches the pages of some more free blocks, if under Count have theirs.
+  void stock(size_t Count) {
+    if (Reused.resident() < Count && Protect != Protection::Fault)
+      Reused.fetchChunk();
+  }
   /// Frees a run and its bitmaps.
   void release(Block &First);
 

@@ -80,6 +80,23 @@ void FreeBlocks::release(const Block &First, size_t Count) {
   LowestRun = 0;
 }
 
+void FreeBlocks::fetchChunk() {
+  if (FreeCount == ResidentCount && !extend(1))
+    return;
+  LowestFree = findBit(Free.begin(), LowestFree, total(), true);
+  size_t First = findBitIn([&](size_t I) { return Free[I] & ~Resident[I]; },
+                           LowestFree, total(), true);
+  size_t Chunk = First / 64, Step = least(pageSize(), BlockBytes);
+  forEachBit(Free[Chunk] & ~Resident[Chunk], [&](size_t I) {
+    uintptr_t Start = Memory.startOf(Memory.block(64 * Chunk + I));
+    for (uintptr_t At = Start; At < Start + BlockBytes; At += Step)
+      *static_cast<volatile uintptr_t *>(wordAt(At)) = 0;
+    ++ResidentCount;
+  });
+  Resident[Chunk] = Free[Chunk];
+  LowestResident = least(LowestResident, First);
+}
+
 void FreeBlocks::trim(size_t Keep) {
   size_t PageBlocks = ResidentCount > Keep ? pageSize() / BlockBytes : 0;
   for (size_t Chunk = Free.size(); ResidentCount > Keep && Chunk--;) {

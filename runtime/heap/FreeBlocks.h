@@ -19,6 +19,8 @@ public:
 
   /// Makes sure that Count single blocks can be taken.
   bool prepare(size_t Count);
+  /// Gives pages to the free blocks of the lowest chunk that lacks some.
+  void fetchChunk();
   /// Gives back the pages of all free blocks but Keep.
   void trim(size_t Keep);
   size_t resident() const { return ResidentCount; }

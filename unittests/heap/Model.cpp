@@ -67,7 +67,7 @@ void setSliceWork(uint64_t Work) {
 
 Model::Model(uint64_t Seed) : State(seedpoint::splitmix64(Seed)) {
   sp_tagging(TagMask, RefTag);
-  setSliceWork(2000);
+  setSliceWork(1000);
   // The second range repeats part of the first, which must do no harm.
   sp_root_add(static_cast<void *>(Slots), RootCount / 2);
   sp_root_add(static_cast<void *>(Slots + 1), RootCount / 4);

@@ -264,6 +264,7 @@ std::vector<uint64_t> layoutAfterCompactions(uint64_t Threads, bool Interior) {
     EXPECT_GT(Layout.back(), 100000U);
     Layout.push_back(Box.Collector.Statistics.bytes_live);
     // This follows from the work that marking is thought to take.
+    Box.Collector.Pace.noteLargeObject(1 << 30);
     Layout.push_back(Box.Collector.Pace.sliceWork(1 << 30));
   }
   EXPECT_FALSE(Box.verify());
