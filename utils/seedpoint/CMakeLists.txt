@@ -23,7 +23,7 @@ target_compile_options(seedpoint PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 set_source_files_properties(Commands.cpp corpus/FrontMatter.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 # These read gigabytes.
-set_source_files_properties(heap/Graph.cpp heap/Dominators.cpp
+set_source_files_properties(heap/Graph.cpp heap/Dominators.cpp heap/Holders.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 # yaml-cpp's target gained a namespace in 0.8; its variable is right in both.
 target_link_libraries(seedpoint PRIVATE CLI11::CLI11 fmt::fmt

@@ -1,10 +1,23 @@
 #include "heap/Census.h"
 
 #include "heap/Dominators.h"
+#include "heap/Holders.h"
 
 #include <utility>
 
 namespace seedpoint::tool::heap {
+
+static std::map<std::string, uint64_t> bytesByHolders(const Graph &G) {
+  const Holders Held(G);
+  std::vector<uint64_t> Bytes(Held.setCount());
+  for (Node N = Top + 1; N < G.nodeCount(); ++N)
+    Bytes[Held.of(N)] += G.Sizes[N];
+  std::map<std::string, uint64_t> Named;
+  for (Holders::Set Each = Holders::None + 1; Each < Bytes.size(); ++Each)
+    if (Bytes[Each])
+      Named[listNames(G, Held.members(Each))] += Bytes[Each];
+  return Named;
+}
 
 Census takeCensus(const Graph &G) {
   // A type and a holder may have the same name.
@@ -13,6 +26,7 @@ Census takeCensus(const Graph &G) {
   };
   std::vector<Totals> Classes(2 * G.Strings.size());
   Census Result;
+  Result.Holders = bytesByHolders(G);
   for (Node N = Top + 1; N < G.nodeCount(); ++N) {
     ++Classes[ClassOf(N)].Count;
     Classes[ClassOf(N)].Bytes += G.Sizes[N];
@@ -24,13 +38,10 @@ Census takeCensus(const Graph &G) {
   std::vector<uint64_t> Retained(Nodes.size());
   std::vector<uint32_t> FirstChildren(Nodes.size()), Siblings(Nodes.size());
   Result.Unreached = Result.All.Count;
-  uint64_t &Shared = Result.Holders["(more than one root)"].Retained;
   for (uint32_t At = Nodes.size() - 1; At; --At) {
     Retained[Parents[At]] += Retained[At] += G.Sizes[Nodes[At]];
     Siblings[At] = std::exchange(FirstChildren[Parents[At]], At);
     Result.Unreached -= G.IsObject[Nodes[At]];
-    if (!Parents[At] && G.IsObject[Nodes[At]])
-      Shared += Retained[At];
   }
 
   // A node adds to its class only if none of that class dominates it.
@@ -46,9 +57,9 @@ Census takeCensus(const Graph &G) {
     At = Next;
   }
 
-  for (size_t I = 0; I < Classes.size(); ++I)
+  for (size_t I = 1; I < Classes.size(); I += 2)
     if (Classes[I].Count)
-      (I % 2 ? Result.Types : Result.Holders)[G.Strings[I / 2]] = Classes[I];
+      Result.Types[G.Strings[I / 2]] = Classes[I];
   return Result;
 }
 

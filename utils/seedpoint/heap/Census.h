@@ -16,7 +16,9 @@ struct Totals {
 };
 
 struct Census {
-  std::map<std::string, Totals> Types, Holders;
+  std::map<std::string, Totals> Types;
+  /// The bytes that exactly these roots reach, so each object counts once.
+  std::map<std::string, uint64_t> Holders;
   Totals All;
   /// The objects that no strong path reaches.
   uint64_t Unreached = 0;

@@ -65,9 +65,8 @@ void printCensus(const Census &Now, size_t Most) {
         {int64_t(std::max(T.Retained, T.Bytes)),
          {grouped(T.Count), grouped(T.Bytes), grouped(T.Retained), Name}});
   printTable({"count", "bytes", "retained", "type"}, std::move(Types), Most);
-  for (const auto &[Name, T] : Now.Holders)
-    if (T.Retained)
-      Holders.push_back({int64_t(T.Retained), {grouped(T.Retained), Name}});
+  for (const auto &[Name, Bytes] : Now.Holders)
+    Holders.push_back({int64_t(Bytes), {grouped(Bytes), Name}});
   printTable({"retained", "root"}, std::move(Holders), Most);
 }
 
@@ -92,10 +91,9 @@ void printGrowth(Census Old, Census Now, size_t Most) {
             change(Was.Retained, T.Retained), grouped(T.Count), Name}});
   printTable({"count", "bytes", "retained", "count now", "type"},
              std::move(Types), Most);
-  for (const auto &[Name, T] : Now.Holders)
-    if (const uint64_t Was = Old.Holders[Name].Retained; T.Retained != Was)
-      Holders.push_back(
-          {int64_t(T.Retained - Was), {change(Was, T.Retained), Name}});
+  for (const auto &[Name, Bytes] : Now.Holders)
+    if (const uint64_t Was = Old.Holders[Name]; Bytes != Was)
+      Holders.push_back({int64_t(Bytes - Was), {change(Was, Bytes), Name}});
   printTable({"retained", "root"}, std::move(Holders), Most);
 }
 
@@ -141,6 +139,8 @@ void printRoute(const Route &R, const std::string &Type) {
                I ? "-> " : "", shown(S.Name),
                S.Repeats > 1 ? " (" + counted(S.Repeats, "time") + ")" : "");
   }
+  if (!R.OtherRoots.empty())
+    fmt::print("  also held by {}\n", shown(R.OtherRoots));
 }
 
 Census censusOf(const Graph &G, StatusLine &Status) {

@@ -1,5 +1,7 @@
 #include "heap/Paths.h"
 
+#include "heap/Holders.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -23,7 +25,6 @@ public:
     }
     return Known->second;
   }
-  size_t count() const { return Entries.size(); }
 
 private:
   /// It bounds the time that `has` takes.
@@ -68,6 +69,16 @@ std::vector<Step> stepsTo(Node End, const Graph &G,
   return Steps;
 }
 
+std::string otherRoots(Node End, const Graph &G, const Holders &Held,
+                       const std::vector<Arrival> &Arrivals) {
+  Node Root = End;
+  while (Held.of(Root) != Holders::None)
+    Root = Arrivals[Root].From;
+  std::vector<uint32_t> Names = Held.members(Held.of(End));
+  std::erase(Names, G.Names[Root]);
+  return listNames(G, Names);
+}
+
 } // namespace
 
 Routes findRoutes(const Graph &G, uint32_t Type, size_t Most) {
@@ -76,18 +87,18 @@ Routes findRoutes(const Graph &G, uint32_t Type, size_t Most) {
   Outlines Known;
   std::vector<Node> Order = {Top};
   // Only steps between objects count, so a holder is expanded at once.
-  std::vector<Node> Holders;
+  std::vector<Node> Pending;
   for (size_t Next = 0; Next < Order.size();) {
-    Holders = {Order[Next++]};
-    while (!Holders.empty()) {
-      const Node From = Holders.back();
-      Holders.pop_back();
+    Pending = {Order[Next++]};
+    while (!Pending.empty()) {
+      const Node From = Pending.back();
+      Pending.pop_back();
       G.forEachStrongEdge(From, [&](uint32_t Edge, Node To) {
         if (Arrivals[To].From != NoNode)
           return;
         Arrivals[To] = {From, Edge,
                         Known.extend(Arrivals[From].Outline, G.Names[To])};
-        (G.IsObject[To] ? Order : Holders).push_back(To);
+        (G.IsObject[To] ? Order : Pending).push_back(To);
       });
     }
   }
@@ -96,16 +107,20 @@ Routes findRoutes(const Graph &G, uint32_t Type, size_t Most) {
     uint64_t Count = 0, Bytes = 0;
     Node Nearest = NoNode;
   };
-  std::vector<Group> Groups(Known.count());
+  const Holders Held(G);
+  std::vector<Group> Groups;
+  std::unordered_map<uint64_t, size_t> Positions;
   for (const Node N : Order) {
     if (G.Names[N] != Type || !G.IsObject[N])
       continue;
-    Group &Own = Groups[Arrivals[N].Outline];
-    if (!Own.Count++)
-      Own.Nearest = N;
+    const auto [Position, IsNew] = Positions.try_emplace(
+        uint64_t(Arrivals[N].Outline) << 32 | Held.of(N), Groups.size());
+    if (IsNew)
+      Groups.push_back({.Nearest = N});
+    Group &Own = Groups[Position->second];
+    ++Own.Count;
     Own.Bytes += G.Sizes[N];
   }
-  std::erase_if(Groups, [](const Group &Each) { return !Each.Count; });
   std::sort(Groups.begin(), Groups.end(), [](const Group &A, const Group &B) {
     return A.Bytes != B.Bytes ? A.Bytes > B.Bytes : A.Nearest < B.Nearest;
   });
@@ -113,8 +128,9 @@ Routes findRoutes(const Graph &G, uint32_t Type, size_t Most) {
   Routes Result = {{}, Groups.size()};
   Groups.resize(std::min(Groups.size(), Most));
   for (const Group &Each : Groups)
-    Result.Largest.push_back(
-        {Each.Count, Each.Bytes, stepsTo(Each.Nearest, G, Arrivals)});
+    Result.Largest.push_back({Each.Count, Each.Bytes,
+                              stepsTo(Each.Nearest, G, Arrivals),
+                              otherRoots(Each.Nearest, G, Held, Arrivals)});
   return Result;
 }
 

@@ -15,11 +15,12 @@ struct Step {
 };
 
 /// Objects whose shortest paths start at the same root, and pass the same types
-/// in the same order of first appearance.
+/// in the same order of first appearance. The same other roots hold them too.
 struct Route {
   uint64_t Count = 0, Bytes = 0;
   /// The shortest of their paths.
   std::vector<Step> Steps;
+  std::string OtherRoots;
 };
 
 struct Routes {
