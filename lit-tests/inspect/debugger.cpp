@@ -16,6 +16,12 @@
 // CHECK-DAG: followed unwinding:v5 caller
 // CHECK: wrong: none
 
+// A breakpoint is no safepoint, so a snapshot is refused and the program goes on.
+// RUN: gdb -nx -batch -ex 'tbreak move' -ex run -ex 'print (int)sp_heap_dump("%t.snapshot")' \
+// RUN:   -ex continue %t | FileCheck %s --check-prefix=DUMP
+// DUMP: $1 = 16
+// DUMP: exited normally
+
 // Debug information changes no instruction.
 // DEFINE: %{code} = llvm-objdump -d --no-show-raw-insn %t.o
 // RUN: seedpoint c++ -O2 -I%inputs -c %s -o %t.o && %{code} > %t.plain

@@ -3,6 +3,8 @@
 #include "collect/Collector.h"
 #include "collect/Configuration.h"
 #include "inspect/Snapshot.h"
+#include "roots/Registry.h"
+#include "unwind/UnwindTables.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -40,6 +42,12 @@ int writeFile(const char *Path) {
   return Error;
 }
 
+bool hasUnwindData(uintptr_t Address) {
+  Lock Guard(TheCode.Mutex);
+  UnwindEntry Entry;
+  return findUnwindEntry(Address, Entry) != Lifetime::NotFound;
+}
+
 } // namespace
 
 int dumpHeap(Thread &Self, const char *Path, const Frame &Caller) {
@@ -49,6 +57,9 @@ int dumpHeap(Thread &Self, const char *Path, const Frame &Caller) {
     return EBUSY;
   if (RuntimeScope Scope("sp_heap_dump");
       Self.stack().isInSignalHandler(Caller))
+    return EBUSY;
+  // A debugger calls from a frame that is in no code, and at no safepoint.
+  if (RuntimeScope Scope("sp_heap_dump"); !hasUnwindData(Caller.PC - 1))
     return EBUSY;
   // The name may be in an object that the collection will move.
   struct {
