@@ -1,6 +1,10 @@
 // A raw address keeps its object alive and in place for the call that it is
 // passed to. So the call's record lists it. If that call was inlined, each
 // safepoint that is left of it lists the address instead.
+//
+// An address may also reach a call in a local, as in an iovec or a z_stream.
+// That local is listed from where it is filled to the last call that is given
+// it, since the optimiser leaves no trace of an inlined call that took it.
 #include "late/Pins.h"
 
 #include "late/Boundary.h"
@@ -33,10 +37,74 @@ bool mayGiveAddress(Instruction &I, const TargetLibraryInfo &Library) {
          (IsPointer(I.getType()) || any_of(I.getType()->subtypes(), IsPointer));
 }
 
+/// On a function that may put a raw address in its caller's memory.
+constexpr StringLiteral FillsAttribute = "seedpoint-fills";
+
+/// Unoptimised code reloads a parameter at each use.
+bool isCallersMemory(Value *Pointer) {
+  return isInSpace(Pointer->getType(), 0) &&
+         isa<Argument, LoadInst>(getUnderlyingObject(Pointer, 0));
+}
+
+/// Listing a local that has references would keep their objects in place.
+bool hasReferences(AllocaInst *Local) {
+  return containsManaged(Local->getAllocatedType());
+}
+
+/// A function of another file may store the address of an object that it is
+/// given in a struct that it is given too.
+bool mayFillLocal(CallBase &Call, const TargetLibraryInfo &Library) {
+  Function *Callee = calleeOf(Call);
+  if ((Callee && !Callee->isDeclaration()) || !mayCollect(Call) ||
+      isRuntimeCall(Call) || isLibraryCall(Call, Library) ||
+      none_of(Call.args(),
+              [](Value *V) { return containsManaged(V->getType()); }))
+    return false;
+  bool Found = false;
+  for (Value *Argument : Call.args())
+    if (auto *Local = dyn_cast<AllocaInst>(getUnderlyingObject(Argument, 0))) {
+      if (hasReferences(Local))
+        return false;
+      Found |= Local->getAllocatedType()->isAggregateType();
+    }
+  return Found;
+}
+
+/// The calls that may collect on any path from one of Starts, in the given
+/// direction, for as long as the local lives.
+SmallSetVector<CallBase *, 8> callsFrom(ArrayRef<Instruction *> Starts,
+                                        AllocaInst *Local, bool Forwards) {
+  SmallSetVector<CallBase *, 8> Calls;
+  SmallPtrSet<Instruction *, 32> Seen;
+  SmallVector<Instruction *> Work;
+  auto GoOn = [&](Instruction *I) {
+    if (Instruction *Next = Forwards ? I->getNextNode() : I->getPrevNode())
+      Work.push_back(Next);
+    else if (Forwards)
+      for (BasicBlock *Block : successors(I->getParent()))
+        Work.push_back(&Block->front());
+    else
+      for (BasicBlock *Block : predecessors(I->getParent()))
+        Work.push_back(&Block->back());
+  };
+  for_each(Starts, GoOn);
+  while (!Work.empty()) {
+    Instruction *I = Work.pop_back_val();
+    if (I == Local || !Seen.insert(I).second ||
+        (I->isLifetimeStartOrEnd() && is_contained(I->operands(), Local)))
+      continue;
+    if (isa<CallBase>(I) && mayCollect(*I))
+      Calls.insert(cast<CallBase>(I));
+    GoOn(I);
+  }
+  return Calls;
+}
+
 void pinArguments(Function &F, const RawArguments &Raw, bool Certain,
                   PinsByCall &Pins) {
   if (Raw.empty())
     return;
+  MapVector<AllocaInst *, SmallVector<Instruction *, 2>> Receivers;
   for (Instruction *Point : collectingCalls(F)) {
     auto &Call = *cast<CallBase>(Point);
     // An interpreter may depend on its jumps from one handler to the next.
@@ -50,9 +118,19 @@ void pinArguments(Function &F, const RawArguments &Raw, bool Certain,
         Pins[&Call].Words.insert(Argument);
       for (AllocaInst *Local : Raw.localsReachedFrom(Argument))
         if (Local->isStaticAlloca() || Local->getParent() == Call.getParent() ||
-            Local == getUnderlyingObject(Argument, 0))
+            Local == getUnderlyingObject(Argument, 0)) {
           Pins[&Call].Locals.insert(Local);
+          Receivers[Local].push_back(&Call);
+        }
     }
+  }
+  for (auto &[Local, Calls] : Receivers) {
+    if (!Certain && hasReferences(Local))
+      continue;
+    auto Filled = callsFrom(Raw.fillsOf(Local), Local, /*Forwards=*/true);
+    for (CallBase *Call : callsFrom(Calls, Local, /*Forwards=*/false))
+      if (Filled.contains(Call))
+        Pins[Call].Locals.insert(Local);
   }
 }
 
@@ -128,12 +206,20 @@ SmallVector<Instruction *> unheldAddresses(Function &F,
 void pinAddresses(Function &F, const TargetLibraryInfo &Library,
                   bool ModuleUsesHeap) {
   PinsByCall Pins;
-  pinArguments(F, RawArguments(F, givesAddress), /*Certain=*/true, Pins);
+  auto Fills = [](CallBase &Call) { return Call.hasFnAttr(FillsAttribute); };
+  RawArguments Taken(F, givesAddress, Fills);
+  pinArguments(F, Taken, /*Certain=*/true, Pins);
+  if (Taken.fillsOtherMemory() ||
+      any_of(collect<CallBase>(F), [&](CallBase *Call) {
+        return Fills(*Call) && any_of(Call->args(), isCallersMemory);
+      }))
+    F.addFnAttr(FillsAttribute);
   if (ModuleUsesHeap)
     pinArguments(
         F,
         RawArguments(
-            F, [&](Instruction &I) { return mayGiveAddress(I, Library); }),
+            F, [&](Instruction &I) { return mayGiveAddress(I, Library); },
+            [&](CallBase &Call) { return mayFillLocal(Call, Library); }),
         /*Certain=*/false, Pins);
   pinAcrossInlinedCalls(F, Pins);
   forEachCarrierAcross(

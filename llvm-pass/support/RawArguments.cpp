@@ -53,43 +53,80 @@ RawArguments::RawArguments(Function &F,
       follow(U);
 }
 
+/// The locals that a pointer may lead into, also if it was read from another.
+RawArguments::Locals RawArguments::localsAt(Value *Pointer,
+                                            unsigned Depth) const {
+  Locals Found;
+  if (!Pointer->getType()->isPointerTy() || isManaged(Pointer->getType()))
+    return Found;
+  SmallVector<const Value *, 4> Objects;
+  getUnderlyingObjects(Pointer, Objects, nullptr, 0);
+  for (const Value *Each : Objects) {
+    auto *Object = const_cast<Value *>(Each);
+    if (auto *Local = dyn_cast<AllocaInst>(Object))
+      Found.insert(Local);
+    else if (auto *Load = dyn_cast<LoadInst>(Object); Load && Depth)
+      for (AllocaInst *From : localsAt(Load->getPointerOperand(), Depth - 1))
+        Found.set_union(Links.lookup(From));
+  }
+  return Found;
+}
+
+/// Returns whether a store or a copy made a new link.
+bool RawArguments::link(Instruction &Write) {
+  auto *Store = dyn_cast<StoreInst>(&Write);
+  Locals Targets;
+  if (Store)
+    Targets = localsAt(Store->getValueOperand());
+  else
+    for (AllocaInst *From : localsAt(Write.getOperand(1)))
+      Targets.set_union(Links.lookup(From));
+  bool Changed = false;
+  if (!Targets.empty())
+    for (AllocaInst *Into : localsAt(Write.getOperand(Store ? 1 : 0)))
+      Changed |= Links[Into].set_union(Targets);
+  return Changed;
+}
+
 void RawArguments::indexLocals(Function &F) {
+  SmallVector<Instruction *> Writes;
   for (Instruction &I : instructions(F)) {
-    if (isa<LoadInst>(I) || isCopy(I)) {
+    if (isa<LoadInst>(I) || isCopy(I))
       if (AllocaInst *From = localAt(I.getOperand(isa<LoadInst>(I) ? 0 : 1)))
         Readers[From].push_back(&I);
-    } else if (auto *Store = dyn_cast<StoreInst>(&I)) {
-      AllocaInst *Target = localAt(Store->getValueOperand());
-      if (AllocaInst *Into = localAt(Store->getPointerOperand());
-          Into && Target)
-        Links[Into].push_back(Target);
-    }
+    if (isa<StoreInst>(I) || isCopy(I))
+      Writes.push_back(&I);
+  }
+  while (count_if(Writes, [&](Instruction *Write) { return link(*Write); })) {
   }
 }
 
-void RawArguments::addHolder(Value *Pointer) {
-  AllocaInst *Local = localAt(Pointer);
-  if (!Local || !Holders.insert(Local))
-    return;
-  for (Instruction *Reader : Readers.lookup(Local))
-    if (!isa<LoadInst>(Reader))
-      addHolder(Reader->getOperand(0));
-    else if (hasRoomForAddress(Reader->getType()))
-      Addresses.insert(Reader);
+void RawArguments::addHolder(Value *Pointer, Instruction *Fill) {
+  FillsOtherMemory |= isInSpace(Pointer->getType(), 0) && !localAt(Pointer);
+  for (AllocaInst *Local : localsAt(Pointer)) {
+    Fills[Local].push_back(Fill);
+    if (!Holders.insert(Local))
+      continue;
+    for (Instruction *Reader : Readers.lookup(Local))
+      if (!isa<LoadInst>(Reader))
+        addHolder(Reader->getOperand(0), Reader);
+      else if (hasRoomForAddress(Reader->getType()))
+        Addresses.insert(Reader);
+  }
 }
 
 void RawArguments::addHoldersAmong(CallBase &Call) {
   for (Value *Argument : Call.args())
-    if (AllocaInst *Local = localAt(Argument);
-        Local && hasRoomForAddress(Local->getAllocatedType()))
-      addHolder(Local);
+    for (AllocaInst *Local : localsAt(Argument))
+      if (hasRoomForAddress(Local->getAllocatedType()))
+        addHolder(Local, &Call);
 }
 
 void RawArguments::follow(Use &U) {
   auto *I = cast<Instruction>(U.getUser());
   if (auto *Store = dyn_cast<StoreInst>(I)) {
     if (U.getOperandNo() == 0)
-      addHolder(Store->getPointerOperand());
+      addHolder(Store->getPointerOperand(), Store);
     return;
   }
   if (auto *Call = dyn_cast<CallBase>(I)) {
@@ -113,18 +150,9 @@ SmallVector<AllocaInst *, 2>
 RawArguments::localsReachedFrom(Value *Argument) const {
   if (Holders.empty() || !Argument->getType()->isPointerTy())
     return {};
-  SmallSetVector<AllocaInst *, 4> Reached;
-  auto AddLinks = [&](AllocaInst *From) {
-    for (AllocaInst *Target : Links.lookup(From))
-      Reached.insert(Target);
-  };
-  Value *Object = getUnderlyingObject(Argument, 0);
-  if (auto *Load = dyn_cast<LoadInst>(Object))
-    AddLinks(localAt(Load->getPointerOperand()));
-  else if (auto *Local = dyn_cast<AllocaInst>(Object))
-    Reached.insert(Local);
+  Locals Reached = localsAt(Argument);
   for (size_t I = 0; I < Reached.size(); ++I)
-    AddLinks(Reached[I]);
+    Reached.set_union(Links.lookup(Reached[I]));
   return to_vector<2>(make_filter_range(
       Reached, [&](AllocaInst *Local) { return Holders.contains(Local); }));
 }

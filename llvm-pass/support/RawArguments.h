@@ -38,23 +38,35 @@ public:
   ArrayRef<Value *> addresses() const { return Addresses.getArrayRef(); }
   /// The locals that may hold an address.
   ArrayRef<AllocaInst *> holders() const { return Holders.getArrayRef(); }
+  /// Where a holder may be given an address.
+  ArrayRef<Instruction *> fillsOf(AllocaInst *Holder) const {
+    return Fills.find(Holder)->second;
+  }
+  /// Whether the function may put an address in memory that is not its own.
+  bool fillsOtherMemory() const { return FillsOtherMemory; }
 
   /// The locals that may hold an address, and that a callee can reach from
   /// `Argument`.
   SmallVector<AllocaInst *, 2> localsReachedFrom(Value *Argument) const;
 
 private:
+  using Locals = SmallSetVector<AllocaInst *, 2>;
+
+  Locals localsAt(Value *Pointer, unsigned Depth = 4) const;
   void indexLocals(Function &F);
+  bool link(Instruction &Write);
   void follow(Use &U);
-  void addHolder(Value *Pointer);
+  void addHolder(Value *Pointer, Instruction *Fill);
   void addHoldersAmong(CallBase &Call);
 
   SmallSetVector<Value *, 8> Addresses;
   SmallSetVector<AllocaInst *, 4> Holders;
+  DenseMap<AllocaInst *, SmallVector<Instruction *, 2>> Fills;
+  bool FillsOtherMemory = false;
   /// The loads and copies from each local.
   DenseMap<AllocaInst *, SmallVector<Instruction *, 2>> Readers;
   /// The locals whose addresses each one holds.
-  DenseMap<AllocaInst *, SmallVector<AllocaInst *, 1>> Links;
+  DenseMap<AllocaInst *, Locals> Links;
 };
 
 } // namespace seedpoint
