@@ -139,17 +139,6 @@ private:
     replace(Access, Whole);
   }
 
-  /// Makes `I` produce a `T`, and its users a conversion of that.
-  void retypeResult(Instruction *I, Type *T) {
-    Type *Old = I->getType();
-    auto Uses = to_vector(make_pointer_range(I->uses()));
-    I->mutateType(T);
-    BuilderAfter B(I);
-    Value *Word = convert(B, I, Old);
-    for (Use *U : Uses)
-      U->set(Word);
-  }
-
   void retypeOperand(Use &U, Type *T) {
     IRBuilder<> B(cast<Instruction>(U.getUser()));
     U.set(convert(B, U.get(), T));
@@ -158,7 +147,7 @@ private:
   void retypeAccess(Instruction *Access, Type *T) {
     if (isa<LoadInst>(Access)) {
       Access->setMetadata(LLVMContext::MD_range, nullptr);
-      retypeResult(Access, T);
+      retypeResult(Access, T, Access, convert);
     } else {
       retypeOperand(Access->getOperandUse(0), T);
     }
@@ -234,7 +223,7 @@ private:
         if (auto *Store = dyn_cast<StoreInst>(U))
           if (!knownMemory(Store->getPointerOperand(), 8, DL))
             retypeAccess(Store, T);
-      retypeResult(Output, T);
+      retypeResult(Output, T, Output, convert);
     }
   }
 

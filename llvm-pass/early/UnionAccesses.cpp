@@ -112,15 +112,7 @@ private:
         isa<PtrToIntInst>(Access->user_back()) &&
         Access->user_back()->getType()->isIntegerTy(64))
       Read = Access->user_back();
-    Type *Wanted = Read->getType();
-    auto Uses = to_vector(make_pointer_range(Read->uses()));
-    Access->mutateType(Word);
-    BuilderAfter B(Access);
-    Value *Converted = Convert(B, Access, Wanted);
-    for (Use *U : Uses)
-      U->set(Converted);
-    if (Read != Access)
-      Read->eraseFromParent();
+    retypeResult(Access, Word, Read, Convert);
   }
 
   /// A member that is shorter than its word would keep the local in memory.

@@ -109,4 +109,17 @@ bool shortenCarriers(Function &F) {
   return Found;
 }
 
+void retypeResult(Instruction *I, Type *T, Instruction *Read,
+                  Value *(*Convert)(IRBuilder<> &, Value *, Type *)) {
+  Type *Wanted = Read->getType();
+  auto Uses = to_vector(make_pointer_range(Read->uses()));
+  I->mutateType(T);
+  BuilderAfter B(I);
+  Value *Converted = Convert(B, I, Wanted);
+  for (Use *U : Uses)
+    U->set(Converted);
+  if (Read != I)
+    Read->eraseFromParent();
+}
+
 } // namespace seedpoint

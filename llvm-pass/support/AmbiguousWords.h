@@ -31,6 +31,11 @@ bool foldWordConversions(Function &F);
 /// optimiser may have taken it away from. Returns whether there was one.
 bool shortenCarriers(Function &F);
 
+/// Makes `I` produce a `T`, and gives the users of `Read`, which is `I` or a
+/// cast of it, a conversion of that.
+void retypeResult(Instruction *I, Type *T, Instruction *Read,
+                  Value *(*Convert)(IRBuilder<> &, Value *, Type *));
+
 } // namespace seedpoint
 
 #endif
