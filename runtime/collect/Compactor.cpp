@@ -173,7 +173,10 @@ CollectionResult Compactor::collect(Compaction Rule, size_t Helpers,
   H.forgetHoles(Young);
   H.Remembered.clear();
 
+  size_t Finalizable = H.Finalizers.size();
   const Vector<Ref> &WithOutsideSlots = Marks.markForCompaction(Helpers);
+  // An object that is kept only for its finalizer has died too.
+  Result.Freed = H.Finalizers.size() < Finalizable;
   H.Anchors.forEachObject([&](Ref Object) { Marks.Ambiguous.add(Object); });
   Marks.Ambiguous.hold();
   releaseDeadBlocks();
