@@ -281,6 +281,9 @@ intptr_t sp_mutator_offset(void);
 
 #ifndef SP_PLAIN_POINTERS
 #include <seedpoint/native-file.h>
+#ifdef __clang__
+#include <seedpoint/no-builtin.h>
+#endif
 #endif
 
 #ifdef __cplusplus
