@@ -1,17 +1,22 @@
 // A borrowed address may be stored in a plain field of a managed object, as a
-// std::string_view is. Nothing could update it there, so its target is
-// anchored. A method cannot tell where `this` or its arguments point, so each
-// write of what may be a plain pointer tests whether both ends are in the heap.
+// std::string_view is, or in a global or memory from `new`. Nothing could
+// update it there, so its target is anchored. A method cannot tell where `this`
+// or its arguments point, so each write of what may be a plain pointer tests
+// it.
 #include "late/Pins.h"
 #include "late/Runtime.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Opaque.h"
+#include "support/Slots.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 
 namespace seedpoint {
 namespace {
+
+/// A longer copy is tested only by where it goes, which must be the heap.
+constexpr uint64_t MostTestedBytes = 32;
 
 struct PlainWrite {
   Instruction *At;
@@ -24,6 +29,14 @@ bool isOutsideHeap(Value *Pointer) {
   Value *Object = getUnderlyingObject(Pointer);
   return isa<AllocaInst, Constant>(Object) ||
          (isNoAliasCall(Object) && !isManaged(Object->getType()));
+}
+
+/// The pins cover a local, and a global's references must stay free to move.
+bool needsNoAnchor(const PlainWrite &Write) {
+  Value *Object = getUnderlyingObject(Write.Address);
+  auto *Global = dyn_cast<GlobalVariable>(Object);
+  return isa<AllocaInst>(Object) ||
+         (Global && !Write.Word && containsManaged(typeOfGlobal(*Global)));
 }
 
 /// Whether the front end has said that a store is of an integer type.
@@ -83,6 +96,23 @@ Value *mayBeInHeap(IRBuilder<> &B, Runtime &RT, Value *Word) {
       B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(States, Index)));
 }
 
+Value *mayNeedAnchor(IRBuilder<> &B, Runtime &RT, const PlainWrite &Write) {
+  if (Write.Word)
+    return mayBeInHeap(B, RT, Write.Word);
+  auto *Bytes = dyn_cast<ConstantInt>(Write.Bytes);
+  if (!Bytes || Bytes->getZExtValue() > MostTestedBytes)
+    return mayBeInHeap(B, RT, Write.Address);
+  Value *Any = B.getFalse();
+  for (uint64_t At = 0; At + 8 <= Bytes->getZExtValue(); At += 8) {
+    LoadInst *Word = B.CreateAlignedLoad(
+        B.getInt64Ty(), B.CreatePtrAdd(Write.Address, B.getInt64(At)),
+        Align(1));
+    Word->setNoSanitizeMetadata();
+    Any = B.CreateOr(mayBeInHeap(B, RT, B.CreateFreeze(Word)), Any);
+  }
+  return Any;
+}
+
 } // namespace
 
 void anchorStoredAddresses(Function &F, Runtime &RT) {
@@ -91,7 +121,7 @@ void anchorStoredAddresses(Function &F, Runtime &RT) {
   SmallVector<PlainWrite> Writes;
   for (Instruction &I : instructions(F))
     if (auto Write = describeWrite(I);
-        Write && !isOutsideHeap(Write->Address) &&
+        Write && !needsNoAnchor(*Write) &&
         Write->Address->getType()->getPointerAddressSpace() <=
             SP_REF_ADDRESS_SPACE)
       Writes.push_back(*Write);
@@ -100,10 +130,8 @@ void anchorStoredAddresses(Function &F, Runtime &RT) {
     if (auto *Call = dyn_cast<CallInst>(Write.At))
       Call->setTailCall(false);
     BuilderAfter B(Write.At);
-    for (Value *End : {Write.Word, Write.Address})
-      if (End)
-        B.SetInsertPoint(
-            ifRarely(mayBeInHeap(B, RT, End), &*B.GetInsertPoint()));
+    Value *Needed = mayNeedAnchor(B, RT, Write);
+    B.SetInsertPoint(ifRarely(Needed, &*B.GetInsertPoint()));
     B.SetCurrentDebugLocation(Write.At->getDebugLoc());
     callLeaf(B, EntryPoint::sp_anchor_targets,
              {B.CreateAddrSpaceCast(Write.Address, B.getPtrTy()),

@@ -67,7 +67,8 @@ SP_EXPORT void sp_unanchor(sp_ref Object) {
 /// and points into an object may be a plain pointer.
 SP_EXPORT void sp_anchor_targets(const void *Start, size_t Bytes) {
   uintptr_t At = alignUp(addressOf(Start), WordBytes);
-  if (!TheHeap.contains(At))
+  // The stack maps say which words of a frame are addresses.
+  if (ThisThread && ThisThread->Current->holds(Start))
     return;
   for (; At + WordBytes <= addressOf(Start) + Bytes; At += WordBytes) {
     uintptr_t Word = *wordAt(At);
@@ -76,8 +77,8 @@ SP_EXPORT void sp_anchor_targets(const void *Start, size_t Bytes) {
     HeapAccess Held("a store to the heap");
     Ref Holder = TheHeap.findObject(At + WordBytes);
     Ref Target = TheHeap.findObject(Word);
-    if (!Holder || !Target || typeOf(Holder)->trace ||
-        slotKindAt(Holder, At) != NoSlot)
+    if (!Target ||
+        (Holder && (typeOf(Holder)->trace || slotKindAt(Holder, At) != NoSlot)))
       continue;
     TheHeap.Anchors[Target] = 1;
     Recent.add(Target);
