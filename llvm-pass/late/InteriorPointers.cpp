@@ -10,12 +10,14 @@
 // Most pointers to fields are only passed to functions that read and write
 // through them. Such a function in another file says so by defining a symbol,
 // which the caller refers to weakly.
+#include "late/Boundary.h"
 #include "late/Late.h"
 #include "late/Runtime.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/ModuleOptions.h"
 #include "support/Opaque.h"
+#include "support/Slots.h"
 
 namespace seedpoint {
 namespace {
@@ -145,7 +147,7 @@ Function *noteFunction(Module &M) {
 }
 
 /// A function promises by a symbol that it `keeps-no.N` of its parameter N, or
-/// that it `announces` the pointers that it returns.
+/// that it `announces` the pointers that it makes.
 std::string promiseName(const Function &F, const Twine &What) {
   return ("seedpoint." + What + "." +
           GlobalValue::dropLLVMManglingEscape(F.getName()))
@@ -158,15 +160,37 @@ bool canPromise(const Function &F) {
          !loadOptions(*F.getParent()).MutatorOffset;
 }
 
-/// Whether it may return a pointer into an object that it is given.
-bool mayAdvance(const Function &F) {
-  auto Holds = [](const Argument &Parameter) {
-    return holdsReference(Parameter.getType());
-  };
-  return holdsReference(F.getReturnType()) && any_of(F.args(), Holds);
+/// Whether it may be given a reference, or the address of one.
+bool takesPointer(const Function &F) {
+  return any_of(F.args(), [](const Argument &Parameter) {
+    return Parameter.getType()->isPointerTy() ||
+           holdsReference(Parameter.getType());
+  });
 }
 
-void definePromises(Function &F, const Escapes &Known) {
+/// Whether an argument is an object, or a variable that holds a reference.
+bool reachesSlots(Value *Argument) {
+  if (holdsReference(Argument->getType()))
+    return !isa<Constant>(Argument);
+  if (!Argument->getType()->isPointerTy())
+    return false;
+  Value *Object = getUnderlyingObject(Argument);
+  Type *Declared = declaredType(Object);
+  return addressTakenFrom(Object) || (Declared && holdsReference(Declared));
+}
+
+/// Whether the callee could return or store a pointer into an object. Of the C
+/// library, only the functions with an `endptr` or a `saveptr` store one.
+bool mayAdvance(CallBase &Call, const TargetLibraryInfo &Library) {
+  if (!isLibraryCall(Call, Library) || holdsReference(Call.getType()))
+    return any_of(Call.args(), reachesSlots);
+  StringRef Name = externalName(Call);
+  return (Name.contains("strto") || Name.contains("wcsto")) &&
+         any_of(drop_begin(Call.args()), reachesSlots);
+}
+
+/// A file that has no references does not know which pointers are some.
+void definePromises(Function &F, const Escapes &Known, bool UsesHeap) {
   if (isAssembly(F) || !canPromise(F))
     return;
   auto Promise = [&](const Twine &What) {
@@ -174,7 +198,7 @@ void definePromises(Function &F, const Escapes &Known) {
                         notedFlag(*F.getParent()))
         ->setVisibility(GlobalValue::HiddenVisibility);
   };
-  if (mayAdvance(F))
+  if (UsesHeap && takesPointer(F) && !F.hasLinkOnceLinkage())
     Promise("announces");
   for (Argument &Parameter : F.args())
     if (isFinalDefinition(F) && holdsReference(Parameter.getType()) &&
@@ -209,9 +233,20 @@ Constant *promiseFor(const Use &U) {
 /// Assembly, and C that never includes our header, announces nothing. So a
 /// constructor does, if the file may get a pointer from such code.
 void noteUnknownCallees(Module &M) {
+  TargetLibraryInfoImpl Names{Triple(M.getTargetTriple())};
+  TargetLibraryInfo Library(Names);
+  auto Advances = [&](const Use &U) {
+    auto *Call = dyn_cast<CallBase>(U.getUser());
+    if (Call && Call->isCallee(&U))
+      return mayAdvance(*Call, Library);
+    // It may be called through a pointer.
+    return any_of(cast<Function>(U.get())->getFunctionType()->params(),
+                  holdsReference);
+  };
   SmallVector<Constant *> Promises;
   for (Function &F : M)
-    if (!F.use_empty() && isInOtherFile(&F) && mayAdvance(F))
+    if (!F.use_empty() && isInOtherFile(&F) && takesPointer(F) &&
+        any_of(F.uses(), Advances))
       Promises.push_back(findPromise(F, "announces"));
   if (Promises.empty())
     return;
@@ -283,14 +318,18 @@ SmallVector<Escape> findEscapes(Function &F, const Escapes &Known) {
 } // namespace
 
 void noteInteriorPointers(ArrayRef<Function *> Functions) {
+  if (Functions.empty())
+    return;
+  Module &M = *Functions.front()->getParent();
+  bool UsesHeap = any_of(M, mentionsManaged);
   Escapes Known(Functions);
   for (Function *F : Functions) {
-    definePromises(*F, Known);
+    definePromises(*F, Known, UsesHeap);
     for (Escape Where : findEscapes(*F, Known))
       noteBefore(Where);
   }
-  if (!Functions.empty())
-    noteUnknownCallees(*Functions.front()->getParent());
+  if (UsesHeap)
+    noteUnknownCallees(M);
 }
 
 } // namespace seedpoint
