@@ -4,6 +4,7 @@
 
 #include "Builtins.h"
 #include "Qualifiers.h"
+#include "SizedCasts.h"
 #include "Unions.h"
 #include "Unregistered.h"
 
@@ -25,10 +26,10 @@ public:
   Walker(ASTContext &Context, const QualifierWatcher &Tokens)
       : Unit(Context), Qualifiers(Unit, Tokens), Unregistered(Unit) {}
 
-  void run(bool ChecksMemory) {
+  /// Returns a place whose memory some other file must register, if any.
+  SourceLocation run(bool ChecksMemory) {
     walkMembers(Unit.Context.getTranslationUnitDecl());
-    if (ChecksMemory)
-      Unregistered.finish();
+    return ChecksMemory ? Unregistered.finish() : SourceLocation();
   }
 
 private:
@@ -77,8 +78,11 @@ private:
       walk(Parameter);
     walkMembers(Inner);
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Inner))
-      for (const CXXCtorInitializer *Initialiser : Constructor->inits())
+      for (const CXXCtorInitializer *Initialiser : Constructor->inits()) {
+        Unregistered.noteValue(Initialiser->getAnyMember(),
+                               Initialiser->getInit(), Function);
         walkCode(Initialiser->getInit());
+      }
     walkCode(Inner->getBody());
     Function = Outer;
     Native = OuterNative;
@@ -90,6 +94,11 @@ private:
     if (Variable && Variable->hasGlobalStorage() &&
         Variable->isThisDeclarationADefinition())
       Qualifiers.checkDeclaredType(D, D->getType());
+    if (Variable)
+      Unregistered.noteValue(D, Variable->getInit(), Function);
+    else
+      Unregistered.noteValue(D, cast<FieldDecl>(D)->getInClassInitializer(),
+                             Function);
     if (Native)
       return;
     if (!D->isImplicit())
@@ -101,8 +110,7 @@ private:
   void walkCode(const Stmt *Code) {
     forEachStmt(Code, [&](const Stmt *S) {
       // This matters in native functions too.
-      if (const auto *Call = dyn_cast<CallExpr>(S))
-        Unregistered.noteRegistration(Call, Function);
+      Unregistered.note(S, Function);
       if (const auto *E = dyn_cast<Expr>(S);
           E && !Native && !E->getType().isNull())
         checkExpr(E);
@@ -134,11 +142,17 @@ public:
         [Tokens = Tokens](const Token &Next) { Tokens->see(Next); });
   }
 
-  void Initialize(ASTContext &Context) override { Unions.emplace(Context); }
+  void Initialize(ASTContext &Context) override {
+    Unions.emplace(Context);
+    Casts.emplace(Context);
+  }
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
-    for (Decl *D : Group)
+    for (Decl *D : Group) {
       Unions->describeGlobals(D);
+      if (!Compiler.getDiagnostics().hasErrorOccurred())
+        Casts->mark(D);
+    }
     return true;
   }
   void HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) override {
@@ -148,13 +162,14 @@ public:
   void HandleTranslationUnit(ASTContext &Context) override {
     if (Context.getDiagnostics().hasUncompilableErrorOccurred())
       return;
-    Walker(Context, *Tokens).run(ChecksMemory);
-    Unions->describeTypes(Compiler.getASTConsumer());
+    SourceLocation Doubtful = Walker(Context, *Tokens).run(ChecksMemory);
+    Unions->describeTypes(Compiler.getASTConsumer(), Doubtful);
   }
 
 private:
   CompilerInstance &Compiler;
   std::optional<UnionDescriber> Unions;
+  std::optional<SizedCastMarker> Casts;
   /// The preprocessor may outlive this.
   std::shared_ptr<QualifierWatcher> Tokens =
       std::make_shared<QualifierWatcher>();

@@ -36,8 +36,9 @@ public:
         describeGlobals(Inner);
   }
 
-  /// Hands the code generator one variable that describes all the unions.
-  void describeTypes(ASTConsumer &Generator) {
+  /// Hands the code generator one variable that describes all the unions. It
+  /// also names the place, if any, that counts on another file's roots.
+  void describeTypes(ASTConsumer &Generator, SourceLocation Doubtful) {
     VarDecl *Holder = declare(Context.CharTy, "seedpoint.unions", SC_Static);
     llvm::DenseSet<const RecordDecl *> Seen;
     // Looking at a type may load or make more.
@@ -54,6 +55,8 @@ public:
                   number(Case.Tag), number(Case.Offset),
                   typeMarker(Case.Member->getType())});
     }
+    if (Doubtful.isValid())
+      annotate(Holder, RootsNote, {place(Doubtful)});
     if (!Holder->hasAttrs() ||
         Context.getDiagnostics().hasUncompilableErrorOccurred())
       return;
@@ -119,6 +122,20 @@ private:
     return Marker = ConstantExpr::Create(
                Context, Address,
                APValue(Variable, CharUnits::Zero(), APValue::NoLValuePath()));
+  }
+
+  Expr *place(SourceLocation Where) {
+    PresumedLoc At = Context.getSourceManager().getPresumedLoc(Where);
+    std::string Text = (At.getFilename() + (":" + Twine(At.getLine()))).str();
+    Expr *Literal = StringLiteral::Create(
+        Context, Text, StringLiteralKind::Ordinary, false,
+        Context.getStringLiteralArrayType(Context.CharTy, Text.size()), Where);
+    return ConstantExpr::Create(
+        Context,
+        ImplicitCastExpr::Create(
+            Context, Context.getArrayDecayedType(Literal->getType()),
+            CK_ArrayToPointerDecay, Literal, nullptr, VK_PRValue, {}),
+        APValue(Literal, CharUnits::Zero(), APValue::NoLValuePath()));
   }
 
   Expr *number(uint64_t Value) {

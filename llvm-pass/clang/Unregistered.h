@@ -1,10 +1,13 @@
 // Refuses a reference that is visibly kept in memory that the collector does
-// not scan. It follows no data flow, and keeps quiet at any sign of
-// registration.
+// not scan. It keeps quiet at any sign that this memory is registered. Where
+// only another file could tell, it leaves the question to the program's start.
 #ifndef SEEDPOINT_CLANG_UNREGISTERED_H
 #define SEEDPOINT_CLANG_UNREGISTERED_H
 
 #include "Containers.h"
+#include "KeptAddresses.h"
+#include "Pointers.h"
+#include "Registrations.h"
 #include "Source.h"
 
 #include "clang/AST/DeclTemplate.h"
@@ -13,29 +16,18 @@ namespace seedpoint::source {
 
 class UnregisteredCheck {
 public:
-  explicit UnregisteredCheck(Source &Unit) : Unit(Unit), Containers(Unit) {}
+  explicit UnregisteredCheck(Source &Unit)
+      : Unit(Unit), Containers(Unit), Kept(Unit), Flow(Unit) {}
 
-  /// Sees every call, also in native functions, which may do the registering.
-  void noteRegistration(const CallExpr *Call, const FunctionDecl *Caller) {
-    EntryPoint Entry = entryPointNamed(nameOf(Call->getDirectCallee()));
-    HoldsAddresses |= llvm::is_contained(
-        {EntryPoint::sp_pin, EntryPoint::sp_anchor, EntryPoint::sp_remember},
-        Entry);
-    HasScanner |= llvm::is_contained({EntryPoint::sp_scanner_add,
-                                      EntryPoint::sp_trace_ref,
-                                      EntryPoint::sp_trace_value},
-                                     Entry);
-    if (!llvm::is_contained(
-            {EntryPoint::sp_root_add, EntryPoint::sp_root_add_values}, Entry) ||
-        Call->getNumArgs() == 0)
-      return;
-    Registered.insert(Caller);
-    if (const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Caller))
-      Registered.insert(Method->getParent());
-    forEachStmt(Call->getArg(0), [&](const Stmt *S) {
-      if (const ValueDecl *D = declOf(S))
-        Registered.insert(D);
-    });
+  /// Sees all code, also that of native functions, which may register.
+  void note(const Stmt *S, const FunctionDecl *Function) {
+    Signs.note(S, Function);
+    Flow.note(S, Function);
+  }
+  void noteValue(const ValueDecl *D, const Expr *Value,
+                 const FunctionDecl *Function) {
+    if (D && Value)
+      Flow.noteValue(D, Value, Function);
   }
 
   void checkDecl(const ValueDecl *D, const FunctionDecl *Function) {
@@ -57,6 +49,7 @@ public:
   }
 
   void checkStmt(const Stmt *S, const FunctionDecl *Function) {
+    Kept.checkStmt(S);
     if (const auto *Made = dyn_cast<CXXBindTemporaryExpr>(S);
         Made && !Declared.contains(Made))
       checkContainer(Made->getType(), Made->getExprLoc(), nullptr, Function);
@@ -88,27 +81,27 @@ public:
         suspect({Throw->getThrowLoc(), "an exception object", nullptr, Function,
                  recordOf(Thrown),
                  "put the value in an object from seedpoint::make, and throw a "
-                 "seedpoint::Handle to that"});
+                 "seedpoint::Handle to that",
+                 Suspect::Hidden});
     }
   }
 
-  void finish() {
+  /// Returns a place whose memory some other file must register, if any.
+  SourceLocation finish() {
     Containers.finish();
-    if (HasScanner)
-      return;
+    if (!Signs.holdsAddresses())
+      Kept.finish();
+    if (!Suspects.empty())
+      Flow.solve();
+    SourceLocation Doubtful;
     for (Suspect &S : Suspects) {
-      if (S.MayBeHeld && HoldsAddresses)
-        continue;
-      if (S.NeedsAllocation) {
-        auto Found = Allocations.find(S.Holder);
-        if (Found == Allocations.end() || isRegistered(Found->second.Function))
-          continue;
-        S.Allocation = Found->second.Call;
-      }
-      if (!isRegistered(S.Holder) && !isRegistered(S.Function) &&
-          !isRegistered(S.Record) && Unit.isFirstReport(S.Where))
+      Verdict Found = judge(S);
+      if (Found == Refuse && Unit.isFirstReport(S.Where))
         refuse(S);
+      if (Found == Doubt && Doubtful.isInvalid())
+        Doubtful = S.Where;
     }
+    return Doubtful;
   }
 
 private:
@@ -120,38 +113,86 @@ private:
     const RecordDecl *Record = nullptr;
     /// Null for the usual one.
     const char *Cure = nullptr;
-    /// The memory may be pinned, or written by hand, if the file does that.
-    bool MayBeHeld = false;
-    /// It is suspect only if Holder is given a malloc result somewhere.
-    bool NeedsAllocation = false;
+    enum KindType : uint8_t {
+      Plain,
+      /// The memory may be pinned, or written by hand, if the file does that.
+      MayBeHeld,
+      /// The library owns the memory, so no scanner can find it.
+      Hidden
+    } Kind = Plain;
+    /// If this is set, it is suspect only if that comes from an allocator.
+    const Expr *Pointer = nullptr;
     const CallExpr *Allocation = nullptr;
   };
+  enum Verdict : uint8_t { Accept, Doubt, Refuse };
   struct Allocation {
     const CallExpr *Call;
     const FunctionDecl *Function;
   };
 
   void suspect(const Suspect &S) { Suspects.push_back(S); }
-  bool isRegistered(const Decl *D) const { return D && Registered.contains(D); }
 
-  static const ValueDecl *declOf(const Stmt *S) {
-    const ValueDecl *D = nullptr;
-    if (const auto *Name = dyn_cast<DeclRefExpr>(S))
-      D = Name->getDecl();
-    else if (const auto *Member = dyn_cast<MemberExpr>(S))
-      D = Member->getMemberDecl();
-    return D ? cast<ValueDecl>(D->getCanonicalDecl()) : nullptr;
+  Verdict judge(Suspect &S) {
+    if (Signs.isAdded(S.Holder) || Signs.isAdded(S.Function) ||
+        Signs.isAdded(S.Record) ||
+        (S.Kind == Suspect::MayBeHeld &&
+         (Signs.holdsAddresses() || Signs.scans())))
+      return Accept;
+    if (S.Pointer)
+      return judgeAllocation(S);
+    return Signs.scans() && mayBeScanned(S) ? Accept : Refuse;
+  }
+
+  Verdict judgeAllocation(Suspect &S) {
+    Allocation Direct = Allocations.lookup(S.Holder);
+    if (const CallExpr *Call = asAllocation(S.Pointer))
+      Direct = {Call, S.Function};
+    if ((S.Allocation = Direct.Call))
+      return Signs.isAdded(Direct.Function) ||
+                     (Signs.scans() && mayBeScanned(S))
+                 ? Accept
+                 : Refuse;
+    PointerFlow::Origin From = Flow.originOf(S.Pointer, S.Function);
+    S.Allocation = From.Call;
+    if (!From.Call || Signs.isAdded(From.Caller))
+      return Accept;
+    const FunctionDecl *Wrapper = From.Call->getDirectCallee();
+    bool Registers =
+        Signs.scans() || Signs.addsRoots() || Signs.holdsAddresses();
+    // A wrapper that hands its memory on may be the one that registers it.
+    if (From.IsGuess || !S.Holder || isSeenElsewhere(S.Holder) ||
+        (Wrapper->hasBody() && isSeenElsewhere(Wrapper)))
+      return Registers ? Accept : Doubt;
+    return Refuse;
+  }
+
+  /// Whether registering code, or code out of sight, may have the pointer.
+  bool isSeenElsewhere(const Decl *Holder) {
+    auto [Entry, New] = SeenElsewhere.try_emplace(Holder);
+    if (New)
+      Entry->second = llvm::any_of(Flow.aliasesOf(Holder), [&](const Decl *D) {
+        return Signs.isAdded(D) || Signs.isTraced(D) || Flow.isShared(D);
+      });
+    return Entry->second;
+  }
+
+  /// An object with a constructor of its own may put itself on a list.
+  bool mayBeScanned(const Suspect &S) {
+    const auto *Class = dyn_cast_or_null<CXXRecordDecl>(S.Record);
+    if (Class && (Class->hasNonTrivialDestructor() ||
+                  (Class->hasUserDeclaredConstructor() &&
+                   !Unit.isSystem(Class->getLocation()) &&
+                   !isNamed(Class, "seedpoint", {"Ptr"}))))
+      return true;
+    return S.Kind != Suspect::Hidden &&
+           (!S.Holder || isSeenElsewhere(S.Holder));
   }
 
   static const NamedDecl *classOf(QualType T) { return T->getAsRecordDecl(); }
 
   static const CallExpr *asAllocation(const Expr *E) {
     const auto *Call = dyn_cast<CallExpr>(E->IgnoreParenCasts());
-    return Call && isOneOf(nameOf(Call->getDirectCallee()),
-                           {"malloc", "calloc", "realloc", "reallocarray",
-                            "aligned_alloc", "memalign", "mmap"})
-               ? Call
-               : nullptr;
+    return Call && isLibraryAllocation(Call) ? Call : nullptr;
   }
 
   void noteAssignment(const ValueDecl *To, const Expr *From,
@@ -162,33 +203,6 @@ private:
       Allocations[To->getCanonicalDecl()] = {Call, Function};
     else if (const auto *New = dyn_cast<CXXNewExpr>(From->IgnoreParenCasts()))
       Receivers[New] = To->getCanonicalDecl();
-  }
-
-  /// The pointer through which an lvalue is reached, or null for a variable.
-  static const Expr *pointerOf(const Expr *E) {
-    for (;;) {
-      E = E->IgnoreParenCasts();
-      const auto *Member = dyn_cast<MemberExpr>(E);
-      const auto *Unary = dyn_cast<UnaryOperator>(E);
-      if (Member && !Member->isArrow()) {
-        E = Member->getBase();
-        continue;
-      }
-      if (Member)
-        E = Member->getBase();
-      else if (const auto *Index = dyn_cast<ArraySubscriptExpr>(E))
-        E = Index->getBase();
-      else if (Unary && Unary->getOpcode() == UO_Deref)
-        E = Unary->getSubExpr();
-      else
-        return nullptr;
-      E = E->IgnoreParenCasts();
-      if (const auto *Sum = dyn_cast<BinaryOperator>(E);
-          Sum && Sum->isAdditiveOp())
-        E = Sum->getLHS()->IgnoreParenCasts();
-      if (!E->getType()->isArrayType())
-        return E;
-    }
   }
 
   void checkStore(const Expr *To, const Expr *From,
@@ -202,18 +216,14 @@ private:
       suspect({To->getExprLoc(), "a plain pointer in a managed object", nullptr,
                Function, nullptr,
                "give the field a type with SP_GC, such as sp_ref for 'void *'",
-               true});
+               Suspect::MayBeHeld});
     if (!Unit.holdsSlots(To->getType()) || managedSpace(To->getType()) ||
         From->IgnoreParenCasts()->isNullPointerConstant(
             Unit.Context, Expr::NPC_ValueDependentIsNotNull))
       return;
-    const Expr *Pointer = pointerOf(To);
-    if (!Pointer)
-      return;
-    const CallExpr *Direct = asAllocation(Pointer);
-    if (const ValueDecl *Holder = declOf(Pointer); Holder || Direct)
-      suspect({To->getExprLoc(), "memory from malloc", Holder, Function,
-               nullptr, nullptr, false, !Direct, Direct});
+    if (const Expr *Pointer = pointerOf(To))
+      suspect({To->getExprLoc(), "memory from malloc", declOf(Pointer),
+               Function, nullptr, nullptr, Suspect::Plain, Pointer});
   }
 
   /// An address that has the object's own type was checked where it was cast.
@@ -237,7 +247,7 @@ private:
         return;
     }
     suspect({New->getBeginLoc(), "plain bytes", nullptr, Function,
-             recordOf(Made), TypedStorage, true});
+             recordOf(Made), TypedStorage, Suspect::MayBeHeld});
   }
 
   /// A small vector or a hand-written optional keeps its elements in bytes.
@@ -258,7 +268,8 @@ private:
     // In C, a descriptor that was written by hand may list the slots.
     if (IsBytes && Unit.Context.getLangOpts().CPlusPlus)
       suspect({Cast->getExprLoc(), "plain bytes", Member->getMemberDecl(),
-               Function, recordOf(To->getPointeeType()), TypedStorage, true});
+               Function, recordOf(To->getPointeeType()), TypedStorage,
+               Suspect::MayBeHeld});
   }
 
   static bool isAlignedStorage(QualType T) {
@@ -293,7 +304,8 @@ private:
       else
         suspect({Argument->getBeginLoc(),
                  "the copy that the standard library makes of this", nullptr,
-                 Function, recordOf(Argument->getType())});
+                 Function, recordOf(Argument->getType()), nullptr,
+                 Suspect::Hidden});
   }
 
   /// These move elements through a buffer on the heap.
@@ -312,7 +324,8 @@ private:
       suspect({Call->getBeginLoc(), "this algorithm's temporary buffer",
                nullptr, Function, nullptr,
                "use an algorithm that needs no buffer, such as std::sort or "
-               "std::partition, or seedpoint::list::sort, which is stable"});
+               "std::partition, or seedpoint::list::sort, which is stable",
+               Suspect::Hidden});
   }
 
   void checkContainer(QualType T, SourceLocation Where, const Decl *Holder,
@@ -345,14 +358,15 @@ private:
 
   Source &Unit;
   ContainerCheck Containers;
+  KeptAddressCheck Kept;
+  PointerFlow Flow;
+  Registrations Signs;
   /// Values that a declaration is checked for.
   llvm::DenseSet<const Expr *> Declared;
   std::vector<Suspect> Suspects;
   llvm::DenseMap<const Decl *, Allocation> Allocations;
   llvm::DenseMap<const CXXNewExpr *, const Decl *> Receivers;
-  /// Variables, fields, functions and classes that sp_root_add was seen with.
-  llvm::DenseSet<const Decl *> Registered;
-  bool HasScanner = false, HoldsAddresses = false;
+  llvm::DenseMap<const Decl *, bool> SeenElsewhere;
 };
 
 } // namespace seedpoint::source

@@ -1,6 +1,6 @@
 // A reference in a word that its object's layout does not list would be lost at
 // the next collection. This refuses each such store whose object's type the
-// module shows. The runtime finds others: see heap/RememberedSet.cpp.
+// module shows. The runtime finds others: see late/SlotChecks.cpp.
 #include "early/Places.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
@@ -95,6 +95,36 @@ StringRef typeLackingSlot(Value *Address, Places &Known,
 void AllocatedTypes::add(Value *Descriptor, Type *T, const std::string &Name) {
   Descriptors.try_emplace(Descriptor, T, Name);
   addStructs(T, Name, Structs);
+}
+
+void detachCastChecks(Module &M) {
+  Function *Check = findEntryPoint(M, EntryPoint::sp_check_cast);
+  if (!Check)
+    return;
+  Check->setOnlyAccessesInaccessibleMemory();
+  Check->setWillReturn();
+  Check->addFnAttr("call-inline-cost", "0");
+  for (User *U : make_early_inc_range(Check->users())) {
+    auto *Call = cast<CallBase>(U);
+    Call->replaceAllUsesWith(Call->getArgOperand(0));
+    if (!isInstrumented(*Call->getFunction()))
+      Call->eraseFromParent();
+  }
+}
+
+void expectRoots(Module &M, StringRef Where) {
+  IRBuilder<> B(M.getContext());
+  Function *Ask = Function::createWithDefaultAttr(
+      FunctionType::get(B.getVoidTy(), false), GlobalValue::InternalLinkage, 0,
+      "seedpoint.expect-roots", &M);
+  Ask->addFnAttr(NativeAttribute);
+  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "entry", Ask));
+  B.CreateCall(
+      declareEntryPoint(M, EntryPoint::sp_expect_roots,
+                        FunctionType::get(B.getVoidTy(), B.getPtrTy(), false)),
+      B.CreateGlobalString(Where));
+  B.CreateRetVoid();
+  appendToGlobalCtors(M, Ask, /*Priority=*/101);
 }
 
 void checkStoresHaveSlots(Function &F, UnionTypes &Unions,

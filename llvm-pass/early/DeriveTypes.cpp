@@ -164,6 +164,7 @@ Constant *derive(CallBase &Call, UnionTypes &Unions,
 } // namespace
 
 void deriveTypes(Module &M, UnionTypes &Unions, AllocatedTypes &Allocated) {
+  detachCastChecks(M);
   auto Calls = [&](EntryPoint Entry) {
     SmallVector<CallBase *> Found;
     if (Function *F = findEntryPoint(M, Entry))

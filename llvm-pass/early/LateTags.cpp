@@ -7,6 +7,10 @@
 // local, which holds its object in place, and gets its barrier again once the
 // tag is set. That changes nothing that the program can see. A member that is
 // written beside a tag that does not select it is refused.
+//
+// Where the function shows no tag for a member that it writes, or whose address
+// it gives away, it tests the tag. If that does not select the member, the
+// runtime believes no tag from then on.
 #include "early/Places.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
@@ -54,7 +58,12 @@ public:
         if (mayWriteReference(*I) && !staysAmbiguous(W.At.Base) &&
             !Unions.casesOf(Holder).empty())
           examine({I, W, Holder, Offset % DL.getTypeAllocSize(Holder)});
+    for (Instruction &I : instructions(F))
+      for (Use &U : I.operands())
+        if (givesAway(U))
+          examineAddress(I, U.get());
     for_each(Fixes, [&](const Fix &Each) { apply(Each); });
+    for_each(reverse(Tests), [&](const TagTest &Each) { apply(Each); });
   }
 
 private:
@@ -70,6 +79,15 @@ private:
     Instruction *I;
     SmallVector<uint64_t, 2> Words;
     SmallVector<Instruction *, 1> Tags;
+  };
+
+  /// Before `I`, the tag must select the slot that is `Slot` bytes into a
+  /// `Holder`. `Address` is `Offset` bytes into that.
+  struct TagTest {
+    Instruction *I;
+    Value *Address;
+    Type *Holder;
+    uint64_t Offset, Slot;
   };
 
   void describe(Instruction &I) {
@@ -153,33 +171,47 @@ private:
   }
 
   /// What the last tag that was set in this block says of the slot.
-  std::optional<bool> selectedBefore(const Member &M, uint64_t Slot) {
+  std::optional<bool> selectedBefore(const Member &M, uint64_t Slot,
+                                     bool &IsSet) {
     unsigned Budget = MostInstructions;
     for (Instruction *I = M.I->getPrevNode(); I && Budget-- && !repoints(*I, M);
          I = I->getPrevNode())
-      if (const auto *Written = tagWrittenBy(*I, M, Slot))
+      if (const auto *Written = tagWrittenBy(*I, M, Slot)) {
+        IsSet = true;
         return selects(*I, *Written, M, Slot);
+      }
     return std::nullopt;
   }
 
+  /// What follows a member's store.
+  struct NextTags {
+    bool OnSomePath = false, OnEveryPath = true, Contradicted = false;
+  };
+
   /// Finds the next stores of the tag. Those that follow a point that may
-  /// collect go in `Late`. Returns whether there was any.
-  bool findNextTags(const Member &M, uint64_t Slot,
-                    SmallVectorImpl<Instruction *> &Late, bool &Contradicted) {
+  /// collect go in `Late`.
+  NextTags findNextTags(const Member &M, uint64_t Slot,
+                        SmallVectorImpl<Instruction *> &Late) {
     SmallSetVector<PointerIntPair<Instruction *, 1, bool>, 8> Starts;
     Starts.insert({M.I->getNextNode(), false});
     unsigned Budget = MostInstructions;
-    bool Found = false;
+    NextTags Found;
     for (size_t Next = 0; Next < Starts.size(); ++Next) {
       bool Collected = Starts[Next].getInt();
-      for (Instruction *I = Starts[Next].getPointer();
-           I && Budget && !repoints(*I, M); I = I->getNextNode(), --Budget) {
+      for (Instruction *I = Starts[Next].getPointer(); I;
+           I = I->getNextNode(), --Budget) {
+        if (!Budget || repoints(*I, M) || isa<ReturnInst>(I) ||
+            I == M.W.At.Base) {
+          Found.OnEveryPath = false;
+          break;
+        }
         if (const auto *Written = tagWrittenBy(*I, M, Slot)) {
           bool Deselects = selects(*I, *Written, M, Slot) == false;
-          Contradicted |= !Next && !Collected && Deselects;
+          Found.Contradicted |= !Next && !Collected && Deselects;
           if (Collected && !Deselects && !is_contained(Late, I))
             Late.push_back(I);
-          Found = true;
+          Found.OnSomePath = true;
+          Found.OnEveryPath &= !Deselects;
           break;
         }
         Collected |= mayCollect(*I);
@@ -206,18 +238,81 @@ private:
     // A copy of the whole value brings its tag.
     if (tagWrittenBy(*M.I, M, Slot))
       return;
-    std::optional<bool> Before = selectedBefore(M, Slot);
+    bool SetBefore = false;
+    std::optional<bool> Before = selectedBefore(M, Slot, SetBefore);
     if (Before == true)
       return;
-    bool Contradicted = false;
-    bool SetLater = findNextTags(M, Slot, Needed.Tags, Contradicted);
-    if (isa<StoreInst>(M.I) && (Contradicted || (Before && !SetLater)))
+    NextTags Later = findNextTags(M, Slot, Needed.Tags);
+    bool IsStore = isa<StoreInst>(M.I);
+    if (IsStore && (Later.Contradicted || (Before && !Later.OnSomePath)))
       return refuse(M.I,
                     "a reference is stored in a union whose tag is set to a "
                     "value that does not select it",
                     "add that tag to the member's SP_WHEN");
     if (!Needed.Tags.empty())
       Fixes.push_back(std::move(Needed));
+    // A copy of a union beside its tag is as likely to be of a number.
+    if (!Later.OnEveryPath && (IsStore || !SetBefore))
+      Tests.push_back({M.I, M.W.Address, M.Holder, M.Offset, Slot});
+  }
+
+  static bool givesAway(const Use &U) {
+    auto *Call = dyn_cast<CallBase>(U.getUser());
+    return isa<GEPOperator>(U.get()) &&
+           (Call ? !isa<IntrinsicInst>(Call) && !isRuntimeCall(*Call)
+                 : isa<StoreInst, ReturnInst>(U.getUser()) &&
+                       U.getOperandNo() == 0);
+  }
+
+  /// Whoever has a member's address may write it, and cannot see the tag.
+  void examineAddress(Instruction &I, Value *Address) {
+    Place At = Known.locate(Address);
+    if (!At.Base || staysAmbiguous(At.Base))
+      return;
+    for (auto [Holder, Start] : At.Holders) {
+      ArrayRef<UnionTypes::Case> Cases = Unions.casesOf(Holder);
+      // The address of a whole value is no member's.
+      if (Cases.empty() || !(Start %= DL.getTypeAllocSize(Holder)))
+        continue;
+      for (const UnionTypes::Case &C : Cases)
+        if (hasSlotAt(C, Start)) {
+          Tests.push_back({&I, Address, Holder, Start, Start});
+          break;
+        }
+    }
+  }
+
+  void apply(const TagTest &Test) {
+    IRBuilder<> B(Test.I);
+    Value *Selected = B.getFalse();
+    std::map<uint64_t, Value *> Tags;
+    for (const UnionTypes::Case &C : Unions.casesOf(Test.Holder)) {
+      if (!hasSlotAt(C, Test.Slot))
+        continue;
+      Value *&Tag = Tags[C.TagOffset];
+      if (!Tag) {
+        uint64_t Shift = C.TagOffset % 8;
+        Value *Unit = B.CreateAlignedLoad(
+            B.getIntNTy(alignTo(Shift + C.TagBits, 8)),
+            B.CreatePtrAdd(Test.Address,
+                           B.getInt64(C.TagOffset / 8 - Test.Offset)),
+            Align(1));
+        // A local's tag may not have been set yet.
+        Tag = B.CreateTrunc(B.CreateLShr(B.CreateFreeze(Unit), Shift),
+                            B.getIntNTy(C.TagBits));
+      }
+      Selected = B.CreateOr(B.CreateICmpEQ(Tag, B.getIntN(C.TagBits, C.Tag)),
+                            Selected);
+    }
+    B.SetInsertPoint(SplitBlockAndInsertIfThen(
+        B.CreateNot(Selected), Test.I->getIterator(), false,
+        MDBuilder(F.getContext()).createUnlikelyBranchWeights()));
+    CallInst *Note = B.CreateCall(
+        declareEntryPoint(*F.getParent(), EntryPoint::sp_note_untagged,
+                          FunctionType::get(B.getVoidTy(), false)));
+    Note->setDoesNotThrow();
+    Note->setOnlyAccessesInaccessibleMemory();
+    Note->addFnAttr(Attribute::WillReturn);
   }
 
   void apply(const Fix &Needed) {
@@ -252,6 +347,7 @@ private:
   Type *Word;
   MapVector<Instruction *, Write> Writes;
   SmallVector<Fix, 0> Fixes;
+  SmallVector<TagTest, 0> Tests;
 };
 
 } // namespace

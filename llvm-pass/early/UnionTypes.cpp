@@ -130,7 +130,8 @@ void UnionTypes::readAnnotations() {
   for (Use &U : Entries->operands()) {
     auto *Entry = cast<Constant>(U.get());
     StringRef Note = textOf(Entry->getOperand(1));
-    if (!is_contained({UnionNote, CaseNote, GlobalNote}, Note)) {
+    if (!is_contained<StringRef>({UnionNote, CaseNote, GlobalNote, RootsNote},
+                                 Note)) {
       Others.push_back(Entry);
       continue;
     }
@@ -150,6 +151,8 @@ void UnionTypes::readAnnotations() {
     Holders.insert(Subject);
     if (Note == CaseNote)
       addCase(Operands);
+    else if (Note == RootsNote)
+      expectRoots(M, textOf(Operands[0]));
     else
       Members[markedType(Operands[0])] =
           map_to_vector<4>(drop_begin(Operands), markedType);

@@ -87,6 +87,12 @@ struct AllocatedTypes {
   void add(Value *Descriptor, Type *T, const std::string &Name);
 };
 
+/// Leaves each call to sp_check_cast as a mark beside its object.
+void detachCastChecks(Module &M);
+
+/// Makes the program stop as it starts, unless some file registers memory.
+void expectRoots(Module &M, StringRef Where);
+
 /// Refuses a store of a reference into a word that such a type has no slot for.
 void checkStoresHaveSlots(Function &F, UnionTypes &Unions,
                           const AllocatedTypes &Allocated);

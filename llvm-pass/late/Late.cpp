@@ -124,6 +124,7 @@ struct Lowering {
     if (any_of(instructions(F), mayCollect))
       copyByValueParameters(F);
     size_t Blocks = F.size();
+    checkSlotsOfNewObjects(F);
     anchorStoredAddresses(F, RT);
     auto Writes = findBarriers(F, DropBarrier);
     expandFastPaths(F, RT);

@@ -28,6 +28,11 @@ void lowerBorrows(Function &F);
 void pinBorrowedAddresses(Function &F, const TargetLibraryInfo &Library,
                           PinsByCall &Pins);
 
+//--- SlotChecks.cpp ----------------------------------------------------------
+
+/// Makes the program stop if it takes bytes for an object that has slots.
+void checkSlotsOfNewObjects(Function &F);
+
 //--- StoredAddresses.cpp -----------------------------------------------------
 
 /// Makes the function anchor each object whose plain address it puts in the

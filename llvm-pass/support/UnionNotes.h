@@ -11,6 +11,8 @@ inline constexpr char UnionNote[] = "seedpoint-union";
 inline constexpr char CaseNote[] = "seedpoint-case";
 /// On a global: its type.
 inline constexpr char GlobalNote[] = "seedpoint-type";
+/// A place in the source that counts on another file to register its memory.
+inline constexpr char RootsNote[] = "seedpoint-expects-roots";
 /// What SP_LIVE_MEMBER expands to. Only the clang plugin reads its arguments.
 inline constexpr char LiveMemberNote[] = "seedpoint-live-member";
 

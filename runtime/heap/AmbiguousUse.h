@@ -16,6 +16,15 @@ public:
 
   void noteRoots() { __atomic_store_n(&InRoots, true, __ATOMIC_RELAXED); }
 
+  /// The caller is running, so no collection sees the change half made.
+  void distrustTags() {
+    if (__atomic_load_n(&TagsAreDistrusted, __ATOMIC_RELAXED))
+      return;
+    noteRoots();
+    __atomic_store_n(&InObjects, true, __ATOMIC_RELAXED);
+    __atomic_store_n(&TagsAreDistrusted, true, __ATOMIC_RELAXED);
+  }
+
   /// Call before an object of the type is allocated.
   void noteType(const sp_type &Type) {
     if (Type.head.run_count | Type.element.run_count) [[unlikely]] {

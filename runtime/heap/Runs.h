@@ -25,6 +25,15 @@ inline Runs runsOf(const sp_layout &Layout) {
   return {Layout.runs, Layout.run_count};
 }
 
+/// Set for good once the program has put a reference in a union whose tag did
+/// not select it. From then on every case applies, and its slots are ambiguous.
+inline constinit bool TagsAreDistrusted = false;
+
+/// The kind of a run's slots, under the flags of the case that governs it.
+inline unsigned kindUnder(unsigned Flags, uint64_t Kind) {
+  return Flags && TagsAreDistrusted ? SP_SLOT_AMBIGUOUS : Kind | Flags;
+}
+
 /// The fields of SP_SLOT_CASE_OF.
 struct CaseKind {
   uint64_t Bits;
@@ -38,7 +47,7 @@ struct CaseKind {
 
   bool selects(uint64_t Word) const {
     uint32_t Tag = Word >> tagShift() & (~uint32_t(0) >> (32 - tagBits()));
-    return Tag - firstTag() < tagCount();
+    return Tag - firstTag() < tagCount() || TagsAreDistrusted;
   }
 };
 
@@ -67,7 +76,7 @@ template <unsigned Flags = 0, class Function>
         uintptr_t At = Start + Run.offset;
         if (!CaseKind::is(Run)) {
           for (size_t I = 0; I < Run.count; ++I, At += Run.stride)
-            Visit(Slot(wordAt(At), Run.kind | Flags));
+            Visit(Slot(wordAt(At), kindUnder(Flags, Run.kind)));
           return;
         }
         for (size_t I = 0; I < Run.count; ++I, At += Run.stride)
@@ -118,7 +127,7 @@ void forEachRunSlotIn(uintptr_t Start, Runs List, intptr_t Begin, intptr_t End,
          Index < Run.count && intptr_t(At) + Each.First < End;
          ++Index, At += Stride) {
       if (!CaseKind::is(Run))
-        Visit(Slot(wordAt(At), Run.kind | Flags));
+        Visit(Slot(wordAt(At), kindUnder(Flags, Run.kind)));
       else if (EveryCase || CaseKind{Run.kind}.selects(*wordAt(At)))
         forEachRunSlotIn<EveryCase>(At, Governed, Begin, End, Visit,
                                     Slot::Selected);

@@ -160,4 +160,12 @@ bool mayBeSlot(Ref Object, uintptr_t Address) {
          slotKindOf</*EveryCase=*/true>(Object, Address) != NoSlot;
 }
 
+void reportMissingSlot(Ref Holder, uintptr_t Address, Ref Stored) {
+  fatal("a reference to a '%s' was stored at offset %zu of a '%s', which has "
+        "no slot there, so the collector would lose it. Allocate the object "
+        "with a type that shows the reference, or a union",
+        nameOf(typeOf(Stored)), Address - Holder.address(),
+        nameOf(typeOf(Holder)));
+}
+
 } // namespace seedpoint

@@ -34,6 +34,8 @@ unsigned slotKindAt(Ref Object, uintptr_t Address);
 
 /// Whether the word at Address is a slot for some tag, or for a trace callback.
 bool mayBeSlot(Ref Object, uintptr_t Address);
+/// Stops the program, which has put Stored in a word that is no slot.
+[[noreturn]] void reportMissingSlot(Ref Holder, uintptr_t Address, Ref Stored);
 
 } // namespace seedpoint
 

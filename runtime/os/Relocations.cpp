@@ -39,31 +39,54 @@ bool overwrite(const dl_phdr_info &Image, uintptr_t Slot, intptr_t Value) {
   return !ReadOnly || mprotect(Start, pageSize(), PROT_READ) == 0;
 }
 
-int rebindIn(dl_phdr_info *Image, size_t, void *Own) {
-  Request &Wanted = *static_cast<Request *>(Own);
-  const ElfW(Phdr) *Dynamic = findSegment(*Image, PT_DYNAMIC);
-  if (!Dynamic || !findSegment(*Image, PT_LOAD, Wanted.Address))
-    return 0;
-  // The loader has relocated the addresses among these.
+/// Calls Visit(Relocation, Name), with the name of the relocation's symbol.
+template <class Function>
+void forEachRelocation(const dl_phdr_info &Image, Function Visit) {
+  const ElfW(Phdr) *Dynamic = findSegment(Image, PT_DYNAMIC);
+  if (!Dynamic)
+    return;
   uintptr_t Values[DT_NUM] = {};
   for (auto *Entry =
-           reinterpret_cast<ElfW(Dyn) *>(Image->dlpi_addr + Dynamic->p_vaddr);
+           reinterpret_cast<ElfW(Dyn) *>(Image.dlpi_addr + Dynamic->p_vaddr);
        Entry->d_tag != DT_NULL; ++Entry)
     if (size_t(Entry->d_tag) < DT_NUM)
       Values[Entry->d_tag] = Entry->d_un.d_ptr;
+  // The loader has relocated the addresses among these, if it could write them.
+  uintptr_t Bias = Dynamic->p_flags & PF_W ? 0 : Image.dlpi_addr;
 
-  const auto *Symbols = reinterpret_cast<ElfW(Sym) *>(Values[DT_SYMTAB]);
-  const auto *Names = reinterpret_cast<const char *>(Values[DT_STRTAB]);
-  const auto *List = reinterpret_cast<ElfW(Rela) *>(Values[DT_RELA]);
-  for (size_t I = 0; I < Values[DT_RELASZ] / sizeof *List; ++I) {
-    uint32_t Type = ELF64_R_TYPE(List[I].r_info);
+  const auto *Symbols = reinterpret_cast<ElfW(Sym) *>(Values[DT_SYMTAB] + Bias);
+  const auto *Names = reinterpret_cast<const char *>(Values[DT_STRTAB] + Bias);
+  auto VisitList = [&](uintptr_t Start, size_t Bytes) {
+    const auto *List = reinterpret_cast<ElfW(Rela) *>(Start + Bias);
+    for (size_t I = 0; I < Bytes / sizeof *List; ++I)
+      if (size_t Index = ELF64_R_SYM(List[I].r_info))
+        Visit(List[I], Names + Symbols[Index].st_name);
+  };
+  VisitList(Values[DT_RELA], Values[DT_RELASZ]);
+  VisitList(Values[DT_JMPREL], Values[DT_PLTRELSZ]);
+}
+
+int rebindIn(dl_phdr_info *Image, size_t, void *Own) {
+  Request &Wanted = *static_cast<Request *>(Own);
+  if (!findSegment(*Image, PT_LOAD, Wanted.Address))
+    return 0;
+  forEachRelocation(*Image, [&](const ElfW(Rela) & Entry, const char *Name) {
+    uint32_t Type = ELF64_R_TYPE(Entry.r_info);
     if ((Type == R_X86_64_TPOFF64 || Type == R_AARCH64_TLS_TPREL) &&
-        strcmp(Names + Symbols[ELF64_R_SYM(List[I].r_info)].st_name,
-               Wanted.Symbol) == 0)
-      Wanted.Done = overwrite(*Image, Image->dlpi_addr + List[I].r_offset,
-                              Wanted.Offset + List[I].r_addend);
-  }
+        strcmp(Name, Wanted.Symbol) == 0)
+      Wanted.Done = overwrite(*Image, Image->dlpi_addr + Entry.r_offset,
+                              Wanted.Offset + Entry.r_addend);
+  });
   return 1;
+}
+
+int importsAny(dl_phdr_info *Image, size_t, void *Own) {
+  bool Found = false;
+  forEachRelocation(*Image, [&](const ElfW(Rela) &, const char *Name) {
+    for (const char *Symbol : *static_cast<std::span<const char *const> *>(Own))
+      Found |= *Name == *Symbol && strcmp(Name, Symbol) == 0;
+  });
+  return Found;
 }
 
 } // namespace
@@ -72,6 +95,10 @@ bool rebindThreadLocal(uintptr_t Address, const char *Symbol, intptr_t Offset) {
   Request Wanted = {Address, Symbol, Offset};
   dl_iterate_phdr(rebindIn, &Wanted);
   return Wanted.Done;
+}
+
+bool isAnyImported(std::span<const char *const> Symbols) {
+  return dl_iterate_phdr(importsAny, &Symbols);
 }
 
 } // namespace seedpoint

@@ -1,6 +1,7 @@
 #ifndef SEEDPOINT_OS_RELOCATIONS_H
 #define SEEDPOINT_OS_RELOCATIONS_H
 
+#include <span>
 #include <stdint.h>
 
 namespace seedpoint {
@@ -9,6 +10,9 @@ namespace seedpoint {
 /// thread pointer, whichever definition the loader bound it to. False if the
 /// image has no relocation for that symbol.
 bool rebindThreadLocal(uintptr_t Address, const char *Symbol, intptr_t Offset);
+
+/// Whether some loaded image takes one of these symbols from another.
+bool isAnyImported(std::span<const char *const> Symbols);
 
 } // namespace seedpoint
 
