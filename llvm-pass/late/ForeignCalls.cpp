@@ -2,6 +2,7 @@
 // call looks for the marker that the plugin puts before its own functions, and
 // if there is none leaves the question to the runtime's stub.
 #include "late/Boundary.h"
+#include "late/QuickCall.h"
 #include "late/Runtime.h"
 #include "late/Switches.h"
 #include "support/Callees.h"
@@ -117,6 +118,9 @@ CallBase *callThroughStub(CallBase &Call, EntryPoint Stub, uint64_t Flags,
   Flags |= Words << SP_TARGET_WORDS_SHIFT;
   Value *Target = Call.getCalledOperand();
   Value *Callee = addressOfStub(B, Stub, Words);
+  if (Stub == EntryPoint::sp_call && !Flags && isa<Function>(Callee) &&
+      Call.getCallingConv() == CallingConv::C)
+    Callee = nearestCallStub(*cast<Function>(Callee));
   // The call itself is predicted, so a branch here would only add jumps.
   if (Direct) {
     Callee = B.CreateSelect(Direct, Target, Callee);

@@ -21,19 +21,6 @@
   .size \name, . - \name
 .endm
 
-// Says that the return address is stored at *q + q, where q is 8 less than the
-// address that was returned to. That is DW_CFA_expression with DW_OP_breg,
-// DW_OP_deref, DW_OP_breg and DW_OP_plus.
-.macro DETOUR_RETURN_RULE column
-  .cfi_escape 0x10, \column, 6, 0x70 + \column, 0x78, 0x06, 0x70 + \column, 0x78, 0x22
-.endm
-
-// Says that the caller's stack pointer is the CFA less 8, as .cfi_val_offset
-// would if LLVM 19 had it: DW_CFA_val_expression with DW_OP_lit8, DW_OP_minus.
-.macro DETOUR_STACK_RULE column
-  .cfi_escape 0x16, \column, 2, 0x38, 0x1c
-.endm
-
 .section .note.GNU-stack, "", %progbits
 
 // The linker keeps a program's control-flow protection only if every object

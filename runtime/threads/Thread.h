@@ -6,6 +6,7 @@
 #include "heap/AllocationBuffer.h"
 #include "heap/RememberedSet.h"
 #include "roots/ThreadLocalRoots.h"
+#include "threads/Callees.h"
 #include "threads/StackRecord.h"
 #include "threads/State.h"
 
@@ -15,6 +16,7 @@
 extern "C" {
 [[gnu::visibility("default")]] extern __thread sp_mutator sp_mutator_v1;
 extern __thread seedpoint::SlotBuffer SeedpointSlotBuffer;
+void seedpointAbandonCall(void *);
 }
 
 namespace seedpoint {
@@ -44,7 +46,7 @@ struct IdleBuffer {
 /// owner is stopped. Records are never freed. One that passes to another thread
 /// keeps its partly filled block, so a short-lived thread strands no memory.
 struct Thread {
-  // The stubs read the fields as far as Buffer: see arch/Offsets.h.
+  // The stubs read the fields as far as Buffer: see <seedpoint/quick-call.h>.
   /// Atomic.
   StateWord Word = State::Detached;
   /// Atomic. A set of ThreadRequests.
@@ -58,6 +60,9 @@ struct Thread {
   uintptr_t LastTop = 0;
   /// Not zero in code that a switch of stacks has called back.
   uintptr_t Switching = false;
+  /// An executable's copy of the stub has no other way to name these two.
+  const uintptr_t *Callees = CalleeCache;
+  void (*Abandon)(void *) = seedpointAbandonCall;
   AllocationBuffer Buffer;
   SlotBuffer *Slots = nullptr;
 
@@ -141,8 +146,8 @@ struct Thread {
 };
 
 /// Null unless attached.
-inline constinit thread_local Thread *
-    ThisThread __asm__("SeedpointThisThread") = nullptr;
+[[gnu::visibility("default")]] inline constinit thread_local Thread *
+    ThisThread __asm__(SP_THREAD_SYMBOL) = nullptr;
 
 /// Every record. ThreadLock guards it, and it is fixed while the world is
 /// stopped.

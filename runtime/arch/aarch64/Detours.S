@@ -1,29 +1,17 @@
-// A hand-managed function returns to one of these in place of its foreign
-// caller. threads/Returns.cpp says why.
+// The parts of arch/Detours.inc that are AArch64's own.
 #include "arch/Assembly.inc"
-#include "arch/Offsets.h"
 
-// A detour starts with the distance to the word that holds the true return
-// address. Its frame is empty, but an unwinder tells frames apart by the CFA.
-  .globl seedpointDetours
-  .hidden seedpointDetours
-  .p2align 5
-seedpointDetours:
-  .cfi_startproc
-  .cfi_def_cfa_offset 8
-  DETOUR_STACK_RULE 31
-  .set index, 0
-  .rept DETOURS
-  DETOUR_RETURN_RULE 30
-  .quad seedpointDetourEnds + 8 * index - .
+#define STACK_COLUMN 31
+#define RETURN_COLUMN 30
+
+.macro FETCH_RETURN_AND_LEAVE
   adrp x17, seedpointDetourEnds + 8 * index
   ldr x30, [x17, #:lo12:seedpointDetourEnds + 8 * index]
   .cfi_restore x30
   b leaveAndReturn
-  .p2align 5
-  .set index, index + 1
-  .endr
-  .cfi_endproc
+.endm
+
+#include "arch/Detours.inc"
 
 // Keeps the results.
 leaveAndReturn:

@@ -95,7 +95,6 @@
 .endm
 
 STUB sp_call, seedpointBeginCall, seedpointEndCall, 0
-STUB sp_call_stack, seedpointBeginCall, seedpointEndCall, 1
 
 BEGIN sp_blocking
   mov x15, x0
@@ -115,9 +114,4 @@ BEGIN sp_swapcontext
   CROSS seedpointBeginSwitch, seedpointEndSwitch, 0
 END sp_swapcontext
 
-  .globl seedpointCallbacksBegin, seedpointCallbacksEnd
-  .hidden seedpointCallbacksBegin, seedpointCallbacksEnd
-seedpointCallbacksBegin:
-STUB sp_callback, seedpointBeginCallback, seedpointEndCallback, 0
-STUB sp_callback_stack, seedpointBeginCallback, seedpointEndCallback, 1
-seedpointCallbacksEnd:
+#include "arch/Transitions.inc"

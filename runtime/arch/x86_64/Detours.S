@@ -1,30 +1,17 @@
-// A hand-managed function returns to one of these in place of its foreign
-// caller. threads/Returns.cpp says why.
+// The parts of arch/Detours.inc that are x86-64's own.
 #include "arch/Assembly.inc"
-#include "arch/Offsets.h"
 
-// A detour starts with the distance to the word that holds the true return
-// address. Its frame is empty, but an unwinder tells frames apart by the CFA.
-  .globl seedpointDetours
-  .hidden seedpointDetours
-  .p2align 5
-seedpointDetours:
-  .cfi_startproc
-  DETOUR_STACK_RULE 7
-  .set index, 0
-  .rept DETOURS
-  DETOUR_RETURN_RULE 16
-  .quad seedpointDetourEnds + 8 * index - .
+#define STACK_COLUMN 7
+#define RETURN_COLUMN 16
+
+.macro FETCH_RETURN_AND_LEAVE
   pushq seedpointDetourEnds + 8 * index(%rip)
-  .cfi_remember_state
   .cfi_restore %rsp
   .cfi_offset 16, -8
   jmp leaveAndReturn
-  .p2align 5
-  .cfi_restore_state
-  .set index, index + 1
-  .endr
-  .cfi_endproc
+.endm
+
+#include "arch/Detours.inc"
 
 // Keeps the results, and the registers that the Microsoft convention preserves.
 leaveAndReturn:

@@ -4,34 +4,17 @@
 #include "arch/Assembly.inc"
 #include "arch/Offsets.h"
 
-// A frame is the saved argument registers, a word of padding and a Transition.
-#define RECORD (8 * TRANSITION_ARGUMENT_WORDS)
-#define FRAME (RECORD + TRANSITION_BYTES)
+#define RECORD SP_STUB_RECORD
+#define FRAME SP_STUB_FRAME
+#define PERSONALITY .cfi_personality 0x1b, seedpointUnwindTransition
 
 .macro OPEN_FRAME
-  .cfi_personality 0x1b, seedpointUnwindTransition
-  pushq %rbp
-  .cfi_def_cfa_offset 16
-  .cfi_offset %rbp, -16
-  pushq %rbx
-  .cfi_def_cfa_offset 24
-  .cfi_offset %rbx, -24
-  subq $(FRAME - 24), %rsp
-  .cfi_def_cfa_offset FRAME
+  PERSONALITY
+  SP_OPEN_FRAME
 .endm
 
 .macro CLOSE_FRAME exit:vararg
-  .cfi_remember_state
-  addq $(FRAME - 24), %rsp
-  .cfi_def_cfa %rsp, 24
-  popq %rbx
-  .cfi_def_cfa_offset 16
-  .cfi_restore %rbx
-  popq %rbp
-  .cfi_def_cfa_offset 8
-  .cfi_restore %rbp
-  \exit
-  .cfi_restore_state
+  SP_CLOSE_FRAME(\exit)
 .endm
 
 .macro SAVE
@@ -147,80 +130,40 @@
   END \name
 .endm
 
-// The usual call, to a target that is known to be foreign by a thread with
-// nothing to attend to, is made here. It keeps the Thread in rbx, and its state
-// word in rbp.
+#define FIND_THREAD movq sp_thread_v1@gottpoff(%rip), %r11
+#define FIND_MUTATOR movq SP_THREAD_MUTATOR(%rbx), %r11
+#define MUTATOR(offset) offset(%r11)
+
   .p2align 6
 BEGIN sp_call
-  OPEN_FRAME
-  imull $CALLEE_CACHE_MULTIPLIER, %r10d, %r11d
-  shrl $(32 - CALLEE_CACHE_BITS), %r11d
-  leaq SeedpointCalleeCache(%rip), %rbx
-  cmpq (%rbx, %r11, 8), %r10
-  jne .Lnot_foreign
-  movq SeedpointThisThread@gottpoff(%rip), %rbx
-  movq %fs:(%rbx), %rbx
-  testq %rbx, %rbx
-  jz .Lgeneral
-  movq THREAD_STATE(%rbx), %r11
-  orq THREAD_REQUESTS(%rbx), %r11
-  orq THREAD_SWITCHING(%rbx), %r11
-  jnz .Lgeneral
+  PERSONALITY
+  SP_QUICK_CALL(FIND_THREAD, %fs:(%r11), FIND_MUTATOR, MUTATOR)
+  testq %r10, %r10
+  js .Lswitch
+  CROSS seedpointBeginCall, seedpointEndCall, 0
+.Lswitch:
+  SWITCH seedpointBeginCall
+END sp_call
 
-  leaq seedpointAbandonCall(%rip), %rbp
-  movq %rbp, RECORD + TRANSITION_ROUTINE(%rsp)
-  movq THREAD_CLEANUP_LIST(%rbx), %r11
-  movq (%r11), %rbp
-  movq %rbp, RECORD + TRANSITION_PREVIOUS(%rsp)
-  leaq RECORD(%rsp), %rbp
-  movq %rbp, (%r11)
-  movq THREAD_MUTATOR(%rbx), %r11
-  movl $1, MUTATOR_OUTSIDE(%r11)
-  movq MUTATOR_TOP(%r11), %r11
-  movq %r11, THREAD_LAST_TOP(%rbx)
-  incq %rbp
-  movq %rbp, THREAD_STATE(%rbx)
-
-  call *%r10
-
-  // The target may have switched stacks, and another thread have come back.
-  movq SeedpointThisThread@gottpoff(%rip), %r11
-  cmpq %fs:(%r11), %rbx
-  jne .Lreturn_slowly
-  cmpq %rbp, THREAD_STATE(%rbx)
-  jne .Lreturn_slowly
-  movq $0, THREAD_STATE(%rbx)
-  cmpl $0, THREAD_REQUESTS(%rbx)
-  jne .Lreturn_slowly
-  movq THREAD_MUTATOR(%rbx), %r11
-  movl $0, MUTATOR_OUTSIDE(%r11)
-  movq THREAD_CLEANUP_LIST(%rbx), %r11
-  movq RECORD + TRANSITION_PREVIOUS(%rsp), %rbp
-  movq %rbp, (%r11)
-  CLOSE_FRAME ret
-
-.Lreturn_slowly:
+// It is jumped to, and so takes over a frame.
+  .text
+  .globl sp_quick_return
+  .type sp_quick_return, %function
+sp_quick_return:
+  .cfi_startproc
+  PERSONALITY
+  .cfi_def_cfa_offset FRAME
+  .cfi_offset %rbp, -16
+  .cfi_offset %rbx, -24
+  endbr64
   ASK seedpointEndCall
   RESTORE %rsp
   CLOSE_FRAME ret
+END sp_quick_return
 
-.Lswitch:
-  SWITCH seedpointBeginCall
-
-.Lnot_foreign:
-  testq %r10, %r10
-  js .Lswitch
-  movq (%rbx, %r11, 8), %r11
-  notq %r11
-  cmpq %r11, %r10
-  jne .Lgeneral
-  CLOSE_FRAME jmp *%r10
-
-.Lgeneral:
-  CROSS seedpointBeginCall, seedpointEndCall, 0
-END sp_call
-
-STUB sp_call_stack, seedpointBeginCall, seedpointEndCall, 1
+BEGIN sp_quick_unwind
+  jmp seedpointUnwindTransition
+END sp_quick_unwind
 
 BEGIN sp_blocking
   OPEN_FRAME
@@ -246,9 +189,4 @@ END sp_blocking
 SWITCH_STUB sp_stack_switch, FIRST_ARGUMENT
 SWITCH_STUB sp_swapcontext, movq swapcontext@GOTPCREL(%rip), %r10
 
-  .globl seedpointCallbacksBegin, seedpointCallbacksEnd
-  .hidden seedpointCallbacksBegin, seedpointCallbacksEnd
-seedpointCallbacksBegin:
-STUB sp_callback, seedpointBeginCallback, seedpointEndCallback, 0
-STUB sp_callback_stack, seedpointBeginCallback, seedpointEndCallback, 1
-seedpointCallbacksEnd:
+#include "arch/Transitions.inc"
