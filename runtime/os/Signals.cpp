@@ -10,9 +10,11 @@
 
 #include "base/Export.h"
 #include "base/RuntimeDepth.h"
+#include "os/LibcHooks.h"
 #include "os/Memory.h"
 #include "os/Process.h"
 
+#include <dlfcn.h>
 #include <initializer_list>
 #include <stdlib.h>
 #include <ucontext.h>
@@ -22,6 +24,12 @@ extern "C" int __sigaction(int, const struct sigaction *, struct sigaction *);
 
 namespace seedpoint {
 namespace {
+
+/// A hook changes every other pointer to these functions, under any name.
+constinit struct {
+  int (*Sigaction)(int, const struct sigaction *, struct sigaction *);
+  sighandler_t (*Signal)(int, sighandler_t), (*SysvSignal)(int, sighandler_t);
+} Libc = {__sigaction, ssignal, sysv_signal};
 
 struct Watched {
   int Signal;
@@ -62,7 +70,7 @@ void call(const struct sigaction &Action, const Trap &T) {
 
 void restoreDefault(int Signal) {
   struct sigaction Default = {};
-  __sigaction(Signal, &Default, nullptr);
+  Libc.Sigaction(Signal, &Default, nullptr);
 }
 
 /// False if the handler returned to an access that nothing can now repair.
@@ -85,18 +93,18 @@ void install(const Watched &Entry) {
   Ours.sa_mask = Entry.Program.sa_mask;
   Ours.sa_flags = SA_SIGINFO | SA_ONSTACK |
                   (Entry.Program.sa_flags & (SA_NODEFER | SA_RESTART));
-  __sigaction(Entry.Signal, &Ours, nullptr);
+  Libc.Sigaction(Entry.Signal, &Ours, nullptr);
 }
 
 /// libc's own function knows best which flags it gives, so it goes first.
 sighandler_t replaceHandler(int Signal, sighandler_t Handler, int Flags,
-                            sighandler_t (*Libc)(int, sighandler_t)) {
+                            sighandler_t (*Install)(int, sighandler_t)) {
   struct sigaction New = {}, Old;
   New.sa_handler = Handler;
   New.sa_flags = Flags;
   if (changeProgramAction(Signal, nullptr, &Old) != 0 ||
-      (!isWatched(Signal) && (Libc(Signal, Handler) == SIG_ERR ||
-                              __sigaction(Signal, nullptr, &New) != 0)) ||
+      (!isWatched(Signal) && (Install(Signal, Handler) == SIG_ERR ||
+                              Libc.Sigaction(Signal, nullptr, &New) != 0)) ||
       changeProgramAction(Signal, &New, nullptr) != 0)
     return SIG_ERR;
   return Old.sa_handler;
@@ -121,7 +129,7 @@ void BlockSignals::restore(const sigset_t &Before) {
 int changeAction(int Signal, const struct sigaction *New,
                  struct sigaction *Old) {
   if (!isWatched(Signal))
-    return __sigaction(Signal, New, Old);
+    return Libc.Sigaction(Signal, New, Old);
   Watched &Entry = *entryFor(Signal);
   struct sigaction Previous = Entry.Program;
   if (New) {
@@ -140,6 +148,20 @@ __attribute__((weak)) int changeProgramAction(int Signal,
   return changeAction(Signal, New, Old);
 }
 
+bool interposeAfterLibc() {
+  if (dlsym(RTLD_DEFAULT, "sigaction") !=
+      reinterpret_cast<void *>(Libc.Sigaction))
+    return false;
+  // The library binds its own functions, so these are the ones below.
+  const LibcHook Hooks[] = {
+      {"sigaction", reinterpret_cast<void *>(::sigaction), &Libc.Sigaction},
+      {"signal", reinterpret_cast<void *>(::signal), &Libc.Signal},
+      {"__sysv_signal", reinterpret_cast<void *>(::__sysv_signal),
+       &Libc.SysvSignal}};
+  installLibcHooks(Hooks, sizeof Hooks / sizeof *Hooks);
+  return true;
+}
+
 const char *fatalSignalName(int Signal) {
   const Watched *Entry = entryFor(Signal);
   return Entry ? Entry->Name : nullptr;
@@ -148,7 +170,7 @@ const char *fatalSignalName(int Signal) {
 void watchFatalSignals(void (*Handler)(int, siginfo_t *, void *)) {
   OurHandler = Handler;
   for (Watched &Entry : Table) {
-    __sigaction(Entry.Signal, nullptr, &Entry.Program);
+    Libc.Sigaction(Entry.Signal, nullptr, &Entry.Program);
     install(Entry);
   }
 }
@@ -221,12 +243,14 @@ SP_EXPORT __attribute__((weak)) int sigaction(int Signal,
 
 SP_EXPORT __attribute__((weak)) sighandler_t
 signal(int Signal, sighandler_t Handler) noexcept {
-  return seedpoint::replaceHandler(Signal, Handler, SA_RESTART, ssignal);
+  return seedpoint::replaceHandler(Signal, Handler, SA_RESTART,
+                                   seedpoint::Libc.Signal);
 }
 
 /// What `signal` means in strict ISO C.
 SP_EXPORT __attribute__((weak)) sighandler_t
 __sysv_signal(int Signal, sighandler_t Handler) noexcept {
   return seedpoint::replaceHandler(Signal, Handler,
-                                   int(SA_RESETHAND | SA_NODEFER), sysv_signal);
+                                   int(SA_RESETHAND | SA_NODEFER),
+                                   seedpoint::Libc.SysvSignal);
 }

@@ -60,6 +60,12 @@ int changeAction(int Signal, const struct sigaction *New,
 int changeProgramAction(int Signal, const struct sigaction *New,
                         struct sigaction *Old);
 
+/// For a shared runtime. If the loader looks in libc first, as when a library
+/// brought the runtime in, this makes it serve sigaction and signal all the
+/// same, and returns true. Handlers that are already installed have bypassed
+/// it.
+bool interposeAfterLibc();
+
 /// Null unless the signal is one that watchFatalSignals watches.
 const char *fatalSignalName(int Signal);
 

@@ -14,6 +14,7 @@
 #include "os/Signals.h"
 #include "threads/Cleanups.h"
 #include "threads/RuntimeScope.h"
+#include "unwind/UnwindTables.h"
 
 #include <utility>
 
@@ -160,6 +161,21 @@ void dispatch(int Signal, siginfo_t *Info, void *Context) {
     defer(*Self, Signal, Info, *static_cast<ucontext_t *>(Context));
   else
     runGuarded(refuseJump, *Self, Signal, Info, Context);
+}
+
+/// The handlers of a program that knows nothing of Seedpoint may still call a
+/// library that uses it. Those for crashes keep their place in line.
+[[gnu::constructor(102)]] void adoptHandlers() {
+  KeepErrno Kept;
+  LoadedImage Runtime;
+  if (!findLoadedImage(addressOf(ProgramHandlers), Runtime) || !*Runtime.Path ||
+      !interposeAfterLibc())
+    return;
+  for (int Signal = 1; Signal < NSIG; ++Signal)
+    if (struct sigaction Now;
+        !fatalSignalName(Signal) && changeAction(Signal, nullptr, &Now) == 0 &&
+        Now.sa_handler != SIG_DFL && Now.sa_handler != SIG_IGN)
+      installHandler(Signal, &Now, nullptr, changeAction);
 }
 
 } // namespace
