@@ -63,6 +63,7 @@ struct Handshake {
   size_t Awaited = 0;
   /// The handler that a stop last gave up on.
   Interruption GivenUpOn;
+  long TimesGivenUp = 0;
   /// Atomic. The collector sleeps on it.
   uint32_t Arrivals = 0;
 } World;
@@ -243,6 +244,13 @@ bool givesUp(Patience Limit, const Interruption &Handler, long Microseconds) {
     print("warning: sp_collect did not collect, since thread t%u has been in a "
           "signal handler for %ld seconds",
           Handler.thread().Number, PatienceSeconds);
+  if (!World.GivenUpOn.lasts())
+    World.TimesGivenUp = 0;
+  if (++World.TimesGivenUp == 1'000'000 / BriefMicroseconds)
+    print("warning: thread t%u is waiting in a signal handler, so nothing is "
+          "collected and the heap grows; a handler that only sets a flag "
+          "avoids this",
+          Handler.thread().Number);
   World.GivenUpOn = Handler;
   return true;
 }
