@@ -1,14 +1,19 @@
 #include "collect/ParallelMarker.h"
 
 #include "collect/FetchQueue.h"
+#include "collect/Zones.h"
 #include "os/Helpers.h"
 
-#include <string.h>
+#include <utility>
 
 namespace seedpoint {
 namespace {
 
+using Packet = Zones::Packet;
+
 constexpr size_t MostDeferred = 1 << 15;
+/// With so many objects at hand, a thread loses nothing by posting more.
+constexpr size_t Plenty = 64;
 
 bool isSet(const bool &Flag) {
   return __atomic_load_n(&Flag, __ATOMIC_RELAXED);
@@ -21,35 +26,46 @@ bool needsCollectingThread(const sp_type &Type) {
   return Type.trace || Type.head.run_count || Type.element.run_count;
 }
 
+template <class Function>
+void unpack(const Packet &Full, uintptr_t Start, Function Visit) {
+  for (size_t I = 0; I < Full.Size; ++I)
+    Visit(Ref(Start + Full.Offsets[I]));
+}
+
 } // namespace
 
 class ParallelMarker::Worker {
 public:
-  explicit Worker(ParallelMarker &All) : All(All), H(All.H), Table(All.H) {}
+  Worker(ParallelMarker &All, Zones &Queues)
+      : All(All), H(All.H), Table(All.H), Queues(Queues) {}
 
   void run() {
-    while (takeWork()) {
+    while (findWork()) {
       if (Piece.Object)
         scanPiece();
       drain();
       letGo();
-      SpinLock::Scope Locked(All.Pool);
-      // Something is left if the others are stopping.
-      while (Size)
-        H.Grey.push(Stack[--Size]);
-      All.WordsMarked += Words;
-      Words = 0;
-      --All.Working;
     }
   }
 
 private:
+  // The callers of these hold the pool's lock.
   bool takeWork();
-  void giveHalfBack();
-  void hold(Block &B);
+  void takeFromHeap();
+  void publishAll();
+  void stop();
+
+  bool findWork();
+  void share();
+  bool reopen(size_t Zone);
+  bool post(Ref Object);
+  void push(Ref Object);
+  void spill();
+  bool hold(Ref Object);
+  bool changeZone(Ref Object);
   void letGo();
-  WordMap *takeMap();
-  void follow(Slot Place);
+  WordMap *takeMap(WordMap *&Map);
+  bool reach(Slot Place);
   void defer(Ref Object);
   void visit(Ref Object);
   void visitLarge(Ref Object);
@@ -59,83 +75,194 @@ private:
   ParallelMarker &All;
   Heap &H;
   const BlockTable Table;
-  Block *Held = nullptr;
-  uint64_t Words = 0;
+  Zones &Queues;
+  static constexpr size_t NoZone = SIZE_MAX;
+  size_t Held = NoZone;
+  bool Working = false;
+  uint64_t Words = 0, Visited = 0;
+
   MarkStack::Piece Piece = {};
-  static constexpr size_t Capacity = 4096;
+  /// The packets that it has taken, all of one zone, and those it has read.
+  Packet *Batch = nullptr, *Spent = nullptr;
+  size_t BatchZone = 0;
+  /// The packets that it is filling.
+  Packet *Open[Zones::Count] = {};
+  size_t OpenCount = 0;
+
+  static constexpr size_t Capacity = 2048;
+  /// Objects of other zones are posted while the stack is at least this deep.
+  size_t PostFrom = 0;
   size_t Size = 0;
   Ref Stack[Capacity];
 };
 
-/// False once no thread has any.
+//--- Sharing the work -------------------------------------------------------
+
+void ParallelMarker::Worker::takeFromHeap() {
+  MarkStack &Grey = H.Grey;
+  if (Grey.Top == Grey.Bottom && !Grey.refill()) {
+    Piece = Grey.takePiece();
+    PostFrom = 0;
+    return;
+  }
+  for (size_t Share = least((Grey.Top - Grey.Bottom + 1) / 2, Capacity / 2);
+       Size < Share;)
+    Stack[Size++] = *--Grey.Top;
+  PostFrom = Plenty;
+}
+
+void ParallelMarker::Worker::publishAll() {
+  for (size_t Zone = 0; OpenCount; ++Zone)
+    if (Open[Zone]) {
+      Queues.add(Zone, std::exchange(Open[Zone], nullptr));
+      --OpenCount;
+    }
+}
+
 bool ParallelMarker::Worker::takeWork() {
+  // Long queues mark fastest. But a stop gives them back, so they grow only
+  // with the work that has been done.
+  size_t Wanted =
+      least(Queues.mostWaiting(), 1 + All.ObjectsVisited / Packet::Capacity);
+  if (H.Grey.empty() || Queues.waiting() >= Wanted) {
+    if (!(Batch = Queues.takeNext(BatchZone)) && OpenCount) {
+      publishAll();
+      Batch = Queues.takeNext(BatchZone);
+    }
+    if (Batch) {
+      PostFrom = Batch->Next || Batch->Size >= Plenty / 2 ? 0 : Plenty;
+      return true;
+    }
+    if (H.Grey.empty() || Queues.waiting() > Queues.mostWaiting())
+      return false;
+  }
+  takeFromHeap();
+  return true;
+}
+
+/// Gives back all that it has yet to mark.
+void ParallelMarker::Worker::stop() {
+  publishAll();
+  while (Batch)
+    Queues.add(BatchZone, std::exchange(Batch, Batch->Next));
+  while (Size)
+    H.Grey.push(Stack[--Size]);
+}
+
+/// False once no thread has any.
+bool ParallelMarker::Worker::findWork() {
   for (Backoff Pause;; Pause.wait()) {
     SpinLock::Scope Locked(All.Pool);
-    MarkStack &Grey = H.Grey;
-    if (All.Stopping || (Grey.empty() && !All.Working))
+    All.WordsMarked += std::exchange(Words, 0);
+    All.ObjectsVisited += std::exchange(Visited, 0);
+    while (Spent)
+      Queues.deletePacket(std::exchange(Spent, Spent->Next));
+    if (All.Stopping) {
+      stop();
       return false;
-    set(All.WorkWanted, Grey.empty());
-    if (Grey.empty())
-      continue;
-    if (Grey.Top != Grey.Bottom || Grey.refill())
-      for (size_t Share = least((Grey.Top - Grey.Bottom + 1) / 2, Capacity / 4);
-           Size < Share;)
-        Stack[Size++] = *--Grey.Top;
-    else
-      Piece = Grey.takePiece();
-    ++All.Working;
+    }
+    All.Working -= Working;
+    Working = takeWork();
+    All.Working += Working;
+    if (Working || !All.Working)
+      return Working;
+    set(All.WorkWanted, true);
+  }
+}
+
+/// For when another thread is idle. It could not mark in this one's zone.
+[[gnu::noinline]] void ParallelMarker::Worker::share() {
+  set(All.WorkWanted, false);
+  size_t Kept = 0;
+  for (size_t I = 0; I < Size; ++I)
+    if (Queues.zoneOf(Stack[I]) == Held || !post(Stack[I]))
+      Stack[Kept++] = Stack[I];
+  Size = Kept;
+  if (!OpenCount)
+    return;
+  SpinLock::Scope Locked(All.Pool);
+  publishAll();
+}
+
+/// Starts a new packet for a zone, unless there are no more.
+[[gnu::noinline]] bool ParallelMarker::Worker::reopen(size_t Zone) {
+  SpinLock::Scope Locked(All.Pool);
+  if (Open[Zone]) {
+    Queues.add(Zone, Open[Zone]);
+    --OpenCount;
+  }
+  if (Spent)
+    Queues.deletePacket(std::exchange(Spent, Spent->Next));
+  if ((Open[Zone] = Queues.newPacket()))
+    ++OpenCount;
+  else
+    PostFrom = SIZE_MAX;
+  return Open[Zone];
+}
+
+[[gnu::always_inline]] inline bool ParallelMarker::Worker::post(Ref Object) {
+  size_t Zone = Queues.zoneOf(Object);
+  if ((!Open[Zone] || Open[Zone]->Size == Packet::Capacity) && !reopen(Zone))
+      [[unlikely]]
+    return false;
+  Packet &Into = *Open[Zone];
+  Into.Offsets[Into.Size++] = Object.address() - Queues.startOf(Zone);
+  return true;
+}
+
+[[gnu::noinline]] void ParallelMarker::Worker::spill() {
+  SpinLock::Scope Locked(All.Pool);
+  while (Size > Capacity / 2)
+    H.Grey.push(Stack[--Size]);
+}
+
+[[gnu::always_inline]] inline void ParallelMarker::Worker::push(Ref Object) {
+  if (Size == Capacity) [[unlikely]]
+    spill();
+  Stack[Size++] = Object;
+}
+
+void ParallelMarker::Worker::letGo() {
+  if (Held != NoZone)
+    Queues.letGo(std::exchange(Held, NoZone));
+}
+
+[[gnu::noinline]] bool ParallelMarker::Worker::changeZone(Ref Object) {
+  if (size_t Zone = Queues.zoneOf(Object); Queues.tryHold(Zone)) {
+    letGo();
+    Held = Zone;
     return true;
   }
-}
-
-/// The oldest entries tend to lead to the most work.
-[[gnu::noinline]] void ParallelMarker::Worker::giveHalfBack() {
-  size_t Given = Size / 2;
-  {
+  if (!post(Object)) {
     SpinLock::Scope Locked(All.Pool);
-    for (size_t I = 0; I < Given; ++I)
-      H.Grey.push(Stack[I]);
-    set(All.WorkWanted, false);
+    H.Grey.push(Object);
   }
-  Size -= Given;
-  memmove(Stack, Stack + Given, Size * sizeof(Ref));
+  return false;
 }
 
-/// A thread holds one block at a time, so no two wait for each other.
-[[gnu::always_inline]] inline void ParallelMarker::Worker::hold(Block &B) {
-  if (Held == &B)
-    return;
-  letGo();
-  for (Backoff Pause; __atomic_exchange_n(&B.Busy, true, __ATOMIC_ACQUIRE);)
-    do
-      Pause.wait();
-    while (isSet(B.Busy));
-  Held = &B;
+/// If another thread holds the object's zone, the object is left for later.
+[[gnu::always_inline]] inline bool ParallelMarker::Worker::hold(Ref Object) {
+  return Queues.zoneOf(Object) == Held || changeZone(Object);
 }
 
-[[gnu::always_inline]] inline void ParallelMarker::Worker::letGo() {
-  if (Held)
-    __atomic_store_n(&Held->Busy, false, __ATOMIC_RELEASE);
-  Held = nullptr;
-}
+//--- Marking ----------------------------------------------------------------
 
-[[gnu::noinline]] WordMap *ParallelMarker::Worker::takeMap() {
+/// Two threads may want the map of a block in a large object.
+[[gnu::noinline]] WordMap *ParallelMarker::Worker::takeMap(WordMap *&Map) {
   SpinLock::Scope Locked(All.Pool);
-  return H.Maps.take();
+  if (!Map)
+    __atomic_store_n(&Map, H.Maps.take(), __ATOMIC_RELEASE);
+  return Map;
 }
 
-[[gnu::always_inline]] inline void ParallelMarker::Worker::follow(Slot Place) {
+/// Returns whether the slot refers to the heap.
+[[gnu::always_inline]] inline bool ParallelMarker::Worker::reach(Slot Place) {
   Ref Object(Place.target(H.Tags));
   if (!Table.stateOf(Object))
-    return;
-  if (Size == Capacity) [[unlikely]]
-    giveHalfBack();
-  Stack[Size++] = Object;
-  Block &B = Table.blockOf(Place.address());
-  hold(B);
-  if (!B.Slots) [[unlikely]]
-    __atomic_store_n(&B.Slots, takeMap(), __ATOMIC_RELAXED);
-  B.Slots->add(Place.address());
+    return false;
+  if (Queues.zoneOf(Object) == Held || Size < PostFrom || !post(Object))
+    push(Object);
+  return true;
 }
 
 [[gnu::noinline]] void ParallelMarker::Worker::defer(Ref Object) {
@@ -147,8 +274,7 @@ bool ParallelMarker::Worker::takeWork() {
 
 [[gnu::noinline]] void ParallelMarker::Worker::visitLarge(Ref Object) {
   Block &First = Table.blockOf(Object);
-  hold(First);
-  if (First.LiveWords)
+  if (!hold(Object) || First.LiveWords)
     return;
   if (needsCollectingThread(*typeOf(Object)))
     return defer(Object);
@@ -160,14 +286,34 @@ bool ParallelMarker::Worker::takeWork() {
   H.Grey.LargeObjects.push({Object, 0});
 }
 
+/// It holds no zone. Neighbouring pieces share a word of a bitmap, so each word
+/// is gathered first and then added atomically.
 void ParallelMarker::Worker::scanPiece() {
-  Ref Object = Piece.Object;
-  Piece.Object = Ref();
-  auto Follow = [&](Slot Place)
-                    __attribute__((always_inline)) { follow(Place); };
+  uintptr_t Group = 0;
+  uint64_t Bits = 0;
+  auto Flush = [&] {
+    if (!Bits)
+      return;
+    WordMap *&Map = Table.blockOf(Group).Slots;
+    WordMap *Slots = __atomic_load_n(&Map, __ATOMIC_ACQUIRE);
+    __atomic_fetch_or(
+        &(Slots ? Slots : takeMap(Map))->Bits[wordIndex(Group) / 64],
+        std::exchange(Bits, 0), __ATOMIC_RELAXED);
+  };
+  auto Follow = [&](Slot Place) __attribute__((always_inline)) {
+    if (!reach(Place))
+      return;
+    if (Place.address() - Group >= 64 * WordBytes) {
+      Flush();
+      Group = alignDown(Place.address(), 64 * WordBytes);
+    }
+    Bits |= bit(Place.address() / WordBytes);
+  };
+  Ref Object = std::exchange(Piece.Object, Ref());
   if (!Piece.First)
     forEachSlot(Object.address(), typeOf(Object)->head, Follow);
   forEachElementSlot(Object, Piece.First, Piece.End, Follow);
+  Flush();
 }
 
 [[gnu::always_inline]] inline void ParallelMarker::Worker::visit(Ref Object) {
@@ -177,14 +323,12 @@ void ParallelMarker::Worker::scanPiece() {
   // A mark never goes, so threads need not queue for a popular object.
   size_t Index = wordIndex(Object.address() - WordBytes);
   const uint64_t *Marks = &B.Marks->Bits[Index / 64];
-  if (__atomic_load_n(Marks, __ATOMIC_RELAXED) & bit(Index))
-    return;
-  hold(B);
-  if (*Marks & bit(Index))
+  if (__atomic_load_n(Marks, __ATOMIC_RELAXED) & bit(Index) || !hold(Object) ||
+      *Marks & bit(Index))
     return;
   if (H.hasInteriorSlots()) [[unlikely]] {
     if (!B.Starts)
-      (B.Starts = takeMap())->Bits[0] = 1;
+      takeMap(B.Starts)->Bits[0] = 1;
     if (!(Object = H.findObject(Object.address())))
       return;
   }
@@ -197,36 +341,47 @@ void ParallelMarker::Worker::scanPiece() {
   if (Type.align > WordBytes)
     B.LiveAligned = true;
   Words += (End - Begin) / WordBytes;
-  auto Follow = [&](Slot Place)
-                    __attribute__((always_inline)) { follow(Place); };
+  auto Follow = [&](Slot Place) __attribute__((always_inline)) {
+    if (reach(Place))
+      (B.Slots ? B.Slots : takeMap(B.Slots))->add(Place.address());
+  };
   if (Type.head.values || hasSlots(Type.element)) [[unlikely]]
     return forEachSlot(Object, Follow);
   for (uint64_t Refs = Type.head.refs; Refs; Refs &= Refs - 1)
-    follow(Slot(Object.words() + __builtin_ctzll(Refs)));
+    Follow(Slot(Object.words() + __builtin_ctzll(Refs)));
 }
 
 void ParallelMarker::Worker::drain() {
   constexpr size_t StepsPerLook = 512;
   Ref Room[FetchQueue::Depth];
   FetchQueue Queue(Room);
-  for (size_t Step = 1;; ++Step) {
+  for (;;) {
+    if (!Size && Batch) {
+      unpack(*Batch, Queues.startOf(BatchZone),
+             [&](Ref Object) { Stack[Size++] = Object; });
+      Packet *Read = std::exchange(Batch, Batch->Next);
+      Read->Next = std::exchange(Spent, Read);
+    }
     while (Size && !Queue.full())
       Queue.push</*Compacting=*/true>(Stack[--Size], Table);
     if (Queue.empty())
       return;
     visit(Queue.pop());
-    if (Step % StepsPerLook)
+    if (++Visited % StepsPerLook)
       continue;
     if (isSet(All.Stopping))
       break;
-    if (Size > 1 && isSet(All.WorkWanted))
-      giveHalfBack();
+    if (isSet(All.WorkWanted))
+      share();
   }
   SpinLock::Scope Locked(All.Pool);
   Queue.returnTo(H.Grey);
 }
 
 uint64_t ParallelMarker::run(size_t Helpers) {
+  Zones Queues(H, least(Helpers, MostHelpers) + 1);
+  if (!Queues.isUsable())
+    return 0;
   Vector<MarkStack::Unfinished> SetAside;
   H.Grey.LargeObjects.filter([&](MarkStack::Unfinished Part) {
     bool Shared = !needsCollectingThread(*typeOf(Part.Object));
@@ -234,7 +389,12 @@ uint64_t ParallelMarker::run(size_t Helpers) {
       SetAside.push(Part);
     return Shared;
   });
-  runWithHelpers(Helpers, [&] { Worker(*this).run(); });
+  runWithHelpers(Helpers, [&] { Worker(*this, Queues).run(); });
+  // Something is left if they stopped.
+  for (size_t Zone; Packet *Left = Queues.takeNext(Zone);)
+    for (; Left; Left = Left->Next)
+      unpack(*Left, Queues.startOf(Zone),
+             [&](Ref Object) { H.Grey.push(Object); });
   for (MarkStack::Unfinished Part : SetAside)
     H.Grey.LargeObjects.push(Part);
   SetAside.release();

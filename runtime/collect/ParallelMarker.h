@@ -1,8 +1,9 @@
 // Does a compaction's marking on several threads.
 //
-// The heap's mark stack is the pool that they share. Each takes some of it to a
-// stack of its own, and gives half of that back when another has nothing to do.
-// A thread marks in a block only while it holds the block's Busy flag.
+// A thread marks in one zone at a time, which it holds. While there is plenty
+// to do, it posts each object of another zone to that zone's queue. Otherwise
+// it keeps the object on its own stack, and changes zones to mark it. Work
+// comes first from the heap's mark stack, which also takes any overflow.
 //
 // Which thread marks an object depends on timing, but the marks do not. So
 // nothing that a collection decides may depend on the order of marking.
@@ -28,13 +29,13 @@ private:
   class Worker;
 
   Heap &H;
-  /// Guards the rest, the heap's mark stack and its supply of bitmaps. Its
-  /// holder waits for no block.
+  /// Guards the rest, the zones' queues, the heap's mark stack and its supply
+  /// of bitmaps. No thread ever waits for a zone.
   SpinLock Pool;
   Vector<Ref> &Deferred;
   /// The threads that have taken work, and may yet give some back.
   size_t Working = 0;
-  uint64_t WordsMarked = 0;
+  uint64_t WordsMarked = 0, ObjectsVisited = 0;
   /// Atomic, since busy threads read them without the lock.
   bool WorkWanted = false, Stopping = false;
 };

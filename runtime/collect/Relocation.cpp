@@ -159,29 +159,42 @@ uintptr_t Relocation::findSplit(uintptr_t To, size_t Before) const {
   return S->To + (Rank - S->Rank) * WordBytes;
 }
 
-/// Fetches what forward will read.
-inline void Relocation::prefetch(uintptr_t Address) const {
-  const Block &B = H.blockOf(Address);
-  size_t Offset = wordIndex(Address) / 8;
-  __builtin_prefetch(wordAt(addressOf(B.Marks) + Offset));
-  __builtin_prefetch(wordAt(addressOf(B.Targets) + Offset));
-}
-
-void Relocation::updateSlots(const Block &B) const {
-  uintptr_t Start = H.startOf(B);
+/// A slot is updated in three stages, some slots apart. Each fetches what the
+/// next will read: its target's block, and then that block's two maps.
+void Relocation::updateSlots(const Step *First, const Step *End) const {
+  constexpr size_t Apart = 16, Depth = 4 * Apart;
+  const BlockTable Table = H;
   // These words hold references, so their bits tell whether they are tagged.
-  uint64_t TagMask = H.Tags.Mask;
-  B.Slots->forEachWord(
-      Start, [&](uintptr_t At) { __builtin_prefetch(wordAt(At), 1); });
-  B.Slots->forEachWord(Start, [&](uintptr_t At) {
-    if (uintptr_t Target = *wordAt(At) & ~TagMask;
-        Target - Start >= BlockBytes && H.contains(Target))
-      prefetch(Target);
-  });
-  B.Slots->forEachWord(Start, [&](uintptr_t At) {
-    uintptr_t Tag = *wordAt(At) & TagMask;
-    *wordAt(At) = forward(*wordAt(At) - Tag) + Tag;
-  });
+  const uint64_t TagMask = H.Tags.Mask;
+  uintptr_t None = 0, *Waiting[Depth];
+  for (uintptr_t *&Word : Waiting)
+    Word = &None;
+  size_t Count = 0;
+  auto Advance = [&](uintptr_t *Word) __attribute__((always_inline)) {
+    Waiting[Count % Depth] = Word;
+    __builtin_prefetch(Word, 1);
+    if (uintptr_t Target = *Waiting[(Count - Apart) % Depth] & ~TagMask;
+        Table.contains(Target))
+      __builtin_prefetch(&Table.blockOf(Target));
+    if (uintptr_t Target = *Waiting[(Count - 2 * Apart) % Depth] & ~TagMask;
+        Table.contains(Target)) {
+      const Block &B = Table.blockOf(Target);
+      size_t Offset = wordIndex(Target) / 8;
+      __builtin_prefetch(wordAt(addressOf(B.Marks) + Offset));
+      __builtin_prefetch(wordAt(addressOf(B.Targets) + Offset));
+    }
+    Word = Waiting[(Count++ - 3 * Apart) % Depth];
+    uintptr_t Tag = *Word & TagMask;
+    *Word = forward(*Word - Tag) + Tag;
+  };
+  for (; First < End; ++First)
+    if (const Block &B = *First->Source; B.Slots)
+      B.Slots->forEachWord(Table.startOf(B),
+                           [&](uintptr_t At) __attribute__((always_inline)) {
+                             Advance(wordAt(At));
+                           });
+  for (size_t I = 0; I < 3 * Apart; ++I)
+    Advance(&None);
 }
 
 void Relocation::move(const Step &Planned) const {
@@ -222,9 +235,7 @@ void Relocation::run(size_t Helpers) {
       size_t End = least(First + StepsAtOnce, Steps.size());
       if (First >= End)
         return;
-      for (size_t I = First; I < End; ++I)
-        if (Steps[I].Source->Slots)
-          updateSlots(*Steps[I].Source);
+      updateSlots(Steps.begin() + First, Steps.begin() + End);
       for (size_t I = First; I < End; ++I)
         if (Steps[I].Source->Targets)
           move(Steps[I]);

@@ -70,8 +70,7 @@ private:
   Region openDestination();
   void recordDestination() const;
   void placeObjects(const Block &B);
-  void prefetch(uintptr_t Address) const;
-  void updateSlots(const Block &B) const;
+  void updateSlots(const Step *First, const Step *End) const;
   void move(const Step &Planned) const;
 
   /// Each word of a block's Targets covers 64 of its words. It is the new
