@@ -6,7 +6,7 @@
 
 // CHECK: minor pressure: stop threads, {{.*}}copy young objects
 // CHECK: full pressure: {{.*}}mark
-// CHECK: full explicit: stop threads, {{.*}}compact
+// CHECK: full explicit: stop threads, {{.*}}mark, plan, move
 
 // The environment wins. A child has a file of its own, and the file of a
 // process that is killed is whole.

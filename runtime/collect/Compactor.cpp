@@ -165,6 +165,7 @@ CollectionResult Compactor::collect(Compaction Rule, size_t Helpers,
                                     size_t SpareBlocks) {
   Result = {};
   Result.WholeHeap = true;
+  Phases.begin("sweep");
   HeldPins Held(Roots, StackScan::Full);
   if (H.isMarking())
     Marks.abandon();
@@ -174,18 +175,22 @@ CollectionResult Compactor::collect(Compaction Rule, size_t Helpers,
   H.Remembered.clear();
 
   size_t Finalizable = H.Finalizers.size();
+  Phases.begin("mark");
   const Vector<Ref> &WithOutsideSlots = Marks.markForCompaction(Helpers);
   // An object that is kept only for its finalizer has died too.
   Result.Freed = H.Finalizers.size() < Finalizable;
   H.Anchors.forEachObject([&](Ref Object) { Marks.Ambiguous.add(Object); });
   Marks.Ambiguous.hold();
+  Phases.begin("plan");
   releaseDeadBlocks();
   Moves.start(SpareBlocks);
   plan(Rule);
+  Phases.begin("move");
   if (Result.ObjectsMoved)
     Moves.run(Helpers);
   updateRoots(WithOutsideSlots);
 
+  Phases.begin("sweep");
   markWhatIsLeft();
   H.reclaimUnmarked();
   H.sweepSome(SIZE_MAX);

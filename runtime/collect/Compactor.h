@@ -6,6 +6,7 @@
 #include "collect/CollectionResult.h"
 #include "collect/Marker.h"
 #include "collect/Relocation.h"
+#include "inspect/Timeline.h"
 
 namespace seedpoint {
 
@@ -18,8 +19,9 @@ enum class Compaction {
 
 class Compactor {
 public:
-  constexpr Compactor(Heap &H, RootSet &Roots, Marker &Marks)
-      : H(H), Roots(Roots), Marks(Marks), Moves(H) {}
+  constexpr Compactor(Heap &H, RootSet &Roots, Marker &Marks,
+                      inspect::PhaseLog &Phases)
+      : H(H), Roots(Roots), Marks(Marks), Phases(Phases), Moves(H) {}
 
   /// Every object is old and live afterwards. The number of helpers changes
   /// nothing but the time. See Relocation.h for the spare blocks.
@@ -35,6 +37,7 @@ private:
   Heap &H;
   RootSet &Roots;
   Marker &Marks;
+  inspect::PhaseLog &Phases;
   Relocation Moves;
   /// The runs that had anything live.
   Vector<Block *> Survivors;

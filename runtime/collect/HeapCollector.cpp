@@ -104,7 +104,6 @@ CollectionResult HeapCollector::runFull(const CollectionPlan &Plan) {
   // Compaction needs no barriers, so alone it would hide a missing one.
   bool FreedYoung = Plan.Why != Cause::Explicit && Plan.CanCopy &&
                     runMinor(Promotion::All, /*ByPressure=*/false).Freed;
-  Phases.begin("mark and compact");
   CollectionResult Done =
       Compacts.collect(Plan.Rule, Pace.helpers(), Pace.spareBlocks());
   Done.Freed |= FreedYoung;

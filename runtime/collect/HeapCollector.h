@@ -35,7 +35,7 @@ class HeapCollector {
 public:
   constexpr HeapCollector(Heap &H, RootSet &Roots)
       : H(H), Pace(H), Copies(H, Roots), Marks(H, Roots),
-        Compacts(H, Roots, Marks) {}
+        Compacts(H, Roots, Marks, Phases) {}
 
   /// For the schedule or the program. All that it collects, it moves.
   CollectionPlan planRequested(Kind What, Cause Why);
