@@ -26,6 +26,14 @@ void start(Ref object) {
   *forgotten = object; // expected-error {{memory from malloc}}
 }
 
+void reverse(Ref SP_GC *items) {
+  sp_inhibit_begin();
+  Ref *saved = GROW_ARRAY(Ref, 0, 1);
+  *saved = items[0], items[0] = items[1], items[1] = *saved;
+  free(saved);
+  sp_inhibit_end();
+}
+
 #ifdef SCANS
 void push(Ref object) { *vm.top++ = object; }
 

@@ -133,12 +133,8 @@ public:
     return Aliases;
   }
 
-  /// Whether code that this does not follow may have the pointer.
-  bool isShared(const Decl *D) const {
-    const SourceManager &Files = Unit.Context.getSourceManager();
-    return Given.contains(D) || isa<ParmVarDecl>(D) ||
-           !Files.isInMainFile(Files.getExpansionLoc(D->getLocation()));
-  }
+  /// Whether the pointer goes where this does not follow it.
+  bool isGivenAway(const Decl *D) const { return Given.contains(D); }
 
 private:
   struct Copy {
@@ -171,11 +167,16 @@ private:
         Arguments.emplace_back(Argument, nullptr);
     } else {
       const auto *Call = cast<CallExpr>(S);
-      for (const Expr *Argument : Call->arguments())
-        Arguments.emplace_back(Argument, Call->getDirectCallee());
-      if (const auto *Method = dyn_cast<CXXMemberCallExpr>(Call))
-        Arguments.emplace_back(Method->getImplicitObjectArgument(),
-                               Call->getDirectCallee());
+      const FunctionDecl *Callee = Call->getDirectCallee();
+      // A container of the library's gives itself to nobody.
+      bool IsLibrarys = isa_and_nonnull<CXXMethodDecl>(Callee) &&
+                        Unit.isSystem(Callee->getLocation());
+      for (unsigned I = IsLibrarys && isa<CXXOperatorCallExpr>(Call);
+           I < Call->getNumArgs(); ++I)
+        Arguments.emplace_back(Call->getArg(I), Callee);
+      if (const auto *Method = dyn_cast<CXXMemberCallExpr>(Call);
+          Method && (!IsLibrarys || nameOf(Callee) == "swap"))
+        Arguments.emplace_back(Method->getImplicitObjectArgument(), Callee);
     }
   }
 
@@ -237,11 +238,11 @@ private:
 
   /// Whether a function is given pointers only to use or to free the memory.
   bool isHarmless(const FunctionDecl *Callee) const {
-    return Callee &&
-           (Unit.isSystem(Callee->getLocation()) ||
-            nameOf(Callee).contains_insensitive("alloc") ||
-            nameOf(Callee).contains_insensitive("free")) &&
-           !nameOf(Callee).starts_with("sp_") && nameOf(Callee) != "swap";
+    StringRef Name = nameOf(Callee);
+    return Callee && (Name.contains_insensitive("alloc") ||
+                      Name.contains_insensitive("free") ||
+                      (Unit.isSystem(Callee->getLocation()) &&
+                       (Name.starts_with("mem") || Name == "qsort")));
   }
 
   /// The variables, fields and functions that a value may share memory with.

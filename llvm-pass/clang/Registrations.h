@@ -26,6 +26,9 @@ public:
   /// Whether a scanner or a trace callback names a variable or a field.
   bool isTraced(const Decl *D) const { return Traced.contains(D); }
 
+  /// Whether a function pins objects or inhibits collection.
+  bool holdsStill(const FunctionDecl *F) const { return Holding.contains(F); }
+
   bool addsRoots() const { return !Added.empty(); }
   bool scans() const { return Scans; }
   /// Whether it pins objects, or writes to them by hand.
@@ -51,6 +54,8 @@ private:
   void noteCall(const CallExpr *Call, const FunctionDecl *Caller) {
     using enum EntryPoint;
     EntryPoint Entry = entryPointNamed(nameOf(Call->getDirectCallee()));
+    if (Caller && llvm::is_contained({sp_pin, sp_inhibit_begin}, Entry))
+      Holding.insert(Caller);
     HoldsAddresses |=
         llvm::is_contained({sp_pin, sp_anchor, sp_remember}, Entry);
     if (llvm::is_contained({sp_scanner_add, sp_trace_ref, sp_trace_value},
@@ -68,7 +73,7 @@ private:
     addNames(Call->getArg(0), Added);
   }
 
-  llvm::DenseSet<const Decl *> Added, Traced;
+  llvm::DenseSet<const Decl *> Added, Traced, Holding;
   const FunctionDecl *Last = nullptr;
   bool LastTraces = false, Scans = false, HoldsAddresses = false;
 };

@@ -22,7 +22,8 @@ template <class Function> bool takesSizeOf(const Stmt *Call, Function Test) {
 
 class SizedCastMarker {
 public:
-  explicit SizedCastMarker(ASTContext &Context) : Context(Context) {}
+  explicit SizedCastMarker(ASTContext &Context)
+      : Context(Context), Unit(Context) {}
 
   /// Call before the declaration's code is generated.
   void mark(Decl *D) {
@@ -44,7 +45,6 @@ public:
   }
 
 private:
-  /// A union's references may never be used.
   static bool alwaysHoldsReference(QualType T) {
     const RecordDecl *Record = recordOf(T);
     return Record ? !Record->isUnion() &&
@@ -52,15 +52,28 @@ private:
                   : slotSpace(innermost(T)) == SP_REF_ADDRESS_SPACE;
   }
 
+  /// One value with a union may be allocated to hold a number. Many are not.
+  bool meansSlots(const CallExpr *Call, QualType T) {
+    auto IsType = [&](QualType Sized) {
+      return Context.hasSameUnqualifiedType(Sized, T);
+    };
+    if (!takesSizeOf(Call, IsType) || !Unit.holdsSlots(T))
+      return false;
+    bool IsArray = false;
+    forEachStmt(Call, [&](const Stmt *S) {
+      const auto *Product = dyn_cast<BinaryOperator>(S);
+      IsArray |= Product && Product->getOpcode() == BO_Mul &&
+                 takesSizeOf(Product, IsType);
+    });
+    return IsArray || alwaysHoldsReference(T);
+  }
+
   void markCast(CastExpr *Cast) {
     QualType To = Cast->getType();
     const auto *Call = dyn_cast<CallExpr>(Cast->getSubExpr()->IgnoreParens());
     if (Cast->getCastKind() != CK_BitCast || !Call || !To->isPointerType() ||
         slotSpace(To) != SP_REF_ADDRESS_SPACE ||
-        !alwaysHoldsReference(To->getPointeeType()) ||
-        !takesSizeOf(Call, [&](QualType Sized) {
-          return Context.hasSameUnqualifiedType(Sized, To->getPointeeType());
-        }))
+        !meansSlots(Call, To->getPointeeType()))
       return;
     FunctionDecl *Check = declareCheck();
     QualType Object = Check->getReturnType();
@@ -102,6 +115,7 @@ private:
   }
 
   ASTContext &Context;
+  Source Unit;
   FunctionDecl *Declared = nullptr;
 };
 

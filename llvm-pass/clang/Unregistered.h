@@ -154,30 +154,50 @@ private:
                  : Refuse;
     PointerFlow::Origin From = Flow.originOf(S.Pointer, S.Function);
     S.Allocation = From.Call;
-    if (!From.Call || Signs.isAdded(From.Caller))
+    if (!From.Call || Signs.isAdded(From.Caller) ||
+        Signs.holdsStill(S.Function))
       return Accept;
-    const FunctionDecl *Wrapper = From.Call->getDirectCallee();
-    bool Registers =
-        Signs.scans() || Signs.addsRoots() || Signs.holdsAddresses();
     // A wrapper that hands its memory on may be the one that registers it.
-    if (From.IsGuess || !S.Holder || isSeenElsewhere(S.Holder) ||
-        (Wrapper->hasBody() && isSeenElsewhere(Wrapper)))
-      return Registers ? Accept : Doubt;
-    return Refuse;
+    if (!From.IsGuess && S.Holder && !isSeenElsewhere(S.Holder) &&
+        llvm::none_of(Flow.aliasesOf(From.Call->getDirectCallee()),
+                      [&](const Decl *D) { return mayBeRegistered(D); }))
+      return Refuse;
+    return Signs.scans() || Signs.addsRoots() || Signs.holdsAddresses() ? Accept
+                                                                        : Doubt;
+  }
+
+  bool mayBeRegistered(const Decl *D) const {
+    return Signs.isAdded(D) || Signs.isTraced(D) || Flow.isGivenAway(D);
+  }
+
+  /// Whether other files or callers have it. A file that has a scanner is taken
+  /// to scan its own globals.
+  bool isShared(const Decl *D) const {
+    const SourceManager &Files = Unit.Context.getSourceManager();
+    bool MayBeExported =
+        isa<FunctionDecl>(D) || (isa<VarDecl>(D) && !Signs.scans());
+    return isa<ParmVarDecl>(D) ||
+           !Files.isInMainFile(Files.getExpansionLoc(D->getLocation())) ||
+           (MayBeExported && cast<NamedDecl>(D)->hasExternalFormalLinkage());
   }
 
   /// Whether registering code, or code out of sight, may have the pointer.
   bool isSeenElsewhere(const Decl *Holder) {
-    auto [Entry, New] = SeenElsewhere.try_emplace(Holder);
-    if (New)
-      Entry->second = llvm::any_of(Flow.aliasesOf(Holder), [&](const Decl *D) {
-        return Signs.isAdded(D) || Signs.isTraced(D) || Flow.isShared(D);
-      });
-    return Entry->second;
+    if (auto Known = SeenElsewhere.find(Holder); Known != SeenElsewhere.end())
+      return Known->second;
+    auto Aliases = Flow.aliasesOf(Holder);
+    bool Seen = llvm::any_of(Aliases, [&](const Decl *D) {
+      return mayBeRegistered(D) || isShared(D);
+    });
+    for (const Decl *Alias : Aliases)
+      SeenElsewhere[Alias] = Seen;
+    return Seen;
   }
 
   /// An object with a constructor of its own may put itself on a list.
   bool mayBeScanned(const Suspect &S) {
+    if (Signs.holdsStill(S.Function))
+      return true;
     const auto *Class = dyn_cast_or_null<CXXRecordDecl>(S.Record);
     if (Class && (Class->hasNonTrivialDestructor() ||
                   (Class->hasUserDeclaredConstructor() &&

@@ -5,6 +5,7 @@
 // RUN: %t | FileCheck %s --check-prefix=FINE
 // RUN: not --crash %t store 2>&1 | FileCheck %s --check-prefix=STORE
 // RUN: not --crash %t field 2>&1 | FileCheck %s --check-prefix=CAST
+// RUN: not --crash %t values 2>&1 | FileCheck %s --check-prefix=CAST
 // RUN: seedpoint c++ -xc++ -O0 -I%inputs %s -xnone %t.o -o %t
 // RUN: %t | FileCheck %s --check-prefix=FINE
 // RUN: not --crash %t store 2>&1 | FileCheck %s --check-prefix=STORE
@@ -13,7 +14,7 @@
 // FINE: ok
 // STORE: a reference to a 'struct Cell' was stored at offset 8 of a 'char[]', which has no slot
 // CAST: a 'char[]' was allocated for a type that holds references, but it has no slot
-#include "case.h"
+#include "union-value.h"
 
 typedef Ref SP_GC *Items;
 sp_ref allocate(size_t size) __asm__("allocate");
@@ -32,11 +33,15 @@ int main(int argc, char **argv) {
     items[i] = young;
   Ref text = (Ref)allocate(16); // A universal type for objects is no fault.
   text->v = 7;
+  Value SP_GC *volatile value = (Value SP_GC *)allocate(sizeof(Value));
+  value->as.i = 7;
   char mode = argc > 1 ? argv[1][0] : 0;
   if (mode == 's')
     ((Items)allocate(16))[1] = young;
   if (mode == 'f')
     kept = (Items)allocate(2 * sizeof(Ref));
+  if (mode == 'v')
+    value = (Value SP_GC *)allocate(argc * sizeof(Value));
   if (mode == 'l')
     kept = (Items)allocate(16), kept[1] = young;
   sp_collect(SP_MINOR);
