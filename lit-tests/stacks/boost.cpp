@@ -76,7 +76,25 @@ static void aboveTheFrames() {
   }
 }
 
+// What is pushed waits in plain bytes, among the locals of Boost's own frame.
+static void pushed() {
+  using Cells = boost::coroutines2::coroutine<Ref>;
+  Cells::push_type sink(AddedStack(), [](Cells::pull_type &source) {
+    for (;; source()) {
+      sp_collect(SP_MINOR);
+      collect_both();
+      busy(50);
+      last = source.get()->v;
+    }
+  });
+  for (long i = 7; i < 10; i++) {
+    sink(cell(i));
+    EXPECT(last == i);
+  }
+}
+
 int main() {
+  pushed();
   aboveTheFrames();
   Ref sum = cell(0);
   for (context::fiber finishes = counter(3); finishes; collect_both()) {

@@ -7,6 +7,7 @@
 #ifndef SEEDPOINT_CLANG_UNIONS_H
 #define SEEDPOINT_CLANG_UNIONS_H
 
+#include "Containers.h"
 #include "LiveMembers.h"
 #include "Source.h"
 
@@ -45,7 +46,10 @@ public:
     for (size_t I = 0; I < Context.getTypes().size(); ++I) {
       QualType T(Context.getTypes()[I], 0);
       const RecordDecl *Record = isa<RecordType>(T) ? recordOf(T) : nullptr;
-      if (!Record || !Seen.insert(Record).second || !Unit.holdsSlots(T))
+      if (!Record || !Seen.insert(Record).second)
+        continue;
+      describeStorage(Holder, Record);
+      if (!Unit.holdsSlots(T))
         continue;
       if (Record->isUnion())
         describeUnion(Holder, T, Record);
@@ -94,6 +98,36 @@ private:
       if (!hasNoData(Member))
         Types.push_back(typeMarker(Member));
     annotate(Holder, UnionNote, Types);
+  }
+
+  /// A library's template may keep its argument in std::aligned_storage, as
+  /// Boost.Coroutine2 does. That is then a union of bytes and of the argument.
+  void describeStorage(VarDecl *Holder, const RecordDecl *Record) {
+    for (const FieldDecl *Field : Record->fields()) {
+      QualType Storage = Field->getType();
+      const RecordDecl *Bytes = Storage->getAsRecordDecl();
+      if (!Bytes || Record->isDependentContext() || Record->isInvalidDecl() ||
+          !isNamed(dyn_cast<NamedDecl>(Bytes->getDeclContext()), "std",
+                   {"aligned_storage"}))
+        continue;
+      for (const DeclContext *Scope = Record; Scope; Scope = Scope->getParent())
+        if (auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Scope))
+          for (const TemplateArgument &Argument :
+               Instance->getTemplateArgs().asArray())
+            if (Argument.getKind() == TemplateArgument::Type)
+              describeStored(Holder, Storage, Argument.getAsType());
+    }
+  }
+
+  void describeStored(VarDecl *Holder, QualType Storage, QualType Stored) {
+    if (Stored->isObjectType() && !Stored->isIncompleteType() &&
+        Unit.holdsSlots(Stored) &&
+        Context.getTypeSize(Stored) == Context.getTypeSize(Storage))
+      annotate(
+          Holder, UnionNote,
+          {typeMarker(Storage),
+           typeMarker(Storage->getAsRecordDecl()->field_begin()->getType()),
+           typeMarker(Stored)});
   }
 
   VarDecl *declare(QualType T, const Twine &Name, StorageClass Storage) {

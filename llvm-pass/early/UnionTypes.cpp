@@ -154,8 +154,8 @@ void UnionTypes::readAnnotations() {
     else if (Note == RootsNote)
       expectRoots(M, textOf(Operands[0]));
     else
-      Members[markedType(Operands[0])] =
-          map_to_vector<4>(drop_begin(Operands), markedType);
+      append_range(Members[markedType(Operands[0])],
+                   map_range(drop_begin(Operands), markedType));
   }
   if (Lists.empty())
     return;
