@@ -7,6 +7,7 @@
 #include "support/Opaque.h"
 #include "support/PollSites.h"
 #include "support/Refusal.h"
+#include "support/StackSwitches.h"
 
 namespace seedpoint {
 
@@ -24,7 +25,7 @@ static bool onlySwitches(Function &F) {
                  [](CallBase *Call) { return isRuntimeCall(*Call); });
 }
 
-void markNative(Module &M) {
+static void markNativeByRule(Module &M) {
   // Coverage and profiling code runs before the image is registered.
   for (Function &F : M)
     if (F.hasFnAttribute(Attribute::Naked) ||
@@ -48,6 +49,39 @@ void markNative(Module &M) {
   }
 }
 
+/// A function that switches stacks by itself is called as foreign code is, so
+/// the runtime knows where its caller's frames begin. Any other native one has
+/// its switch checked when it runs.
+static void classifySwitcher(Function &F) {
+  auto Calls = collect<CallBase>(F);
+  auto *Switch =
+      find_if(Calls, [](CallBase *Call) { return loadsStackPointer(*Call); });
+  if (Switch == Calls.end() || isAssembly(F))
+    return;
+  bool UsesHeap = mentionsManaged(F) || any_of(Calls, [](CallBase *Call) {
+                    return isInstrumented(*Call->getFunction())
+                               ? isRuntimeCall(*Call)
+                               : mayCollect(*Call);
+                  });
+  if (!UsesHeap) {
+    F.addFnAttr(NativeAttribute);
+    F.addFnAttr(ForeignAttribute);
+  } else if (isInstrumented(F)) {
+    refuse(*Switch,
+           "inline assembly changes stacks in a function that uses the heap, "
+           "where no collection could find its frames",
+           "move the switch to a function of its own, and call that by "
+           "sp_stack_switch");
+  }
+}
+
+void markNative(Module &M) {
+  markNativeByRule(M);
+  for (Function &F : M)
+    if (!F.hasFnAttribute(PreparedAttribute))
+      classifySwitcher(F);
+}
+
 static bool hasLoop(Function &F) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
   FindFunctionBackedges(F, BackEdges);
@@ -63,6 +97,7 @@ static bool isInlineCopy(Function &F) {
 /// A function with no loop that calls only leaves has no poll.
 static bool isLeafInSource(Function &F) {
   return (isFinalDefinition(F) || isInlineCopy(F)) && !isAssembly(F) &&
+         none_of(instructions(F), loadsStackPointer) &&
          !getsHooksAfterInlining(F) && none_of(instructions(F), returnsTwice) &&
          none_of(instructions(F), mayCollect) &&
          (!isInstrumented(F) || !hasLoop(F));

@@ -223,8 +223,12 @@ bool registerFrame(const Coroutine &C, StructType *Frame) {
            "use a version that Seedpoint supports");
   Slots Layout = Frame ? Slots(Frame, F.getDataLayout()) : Slots();
   if (Frame && Address && !isa<AllocaInst>(Address) && C.FreesFrame &&
-      findEntryPoint(*F.getParent(), EntryPoint::sp_borrow))
+      findEntryPoint(*F.getParent(), EntryPoint::sp_borrow)) {
     addBorrowedAddresses(Frame, F.getDataLayout(), Layout);
+    // Stores of plain pointers are reported only where that is still declared.
+    appendToCompilerUsed(*F.getParent(),
+                         findEntryPoint(*F.getParent(), EntryPoint::sp_borrow));
+  }
   if (Layout.empty())
     return false;
   // With nothing to suspend, the frame may have become an ordinary local.
@@ -258,6 +262,16 @@ bool registerFrame(const Coroutine &C, StructType *Frame) {
               {Address,
                Layout.emitLayoutGlobal(
                    *F.getParent(), F.getDataLayout().getTypeAllocSize(Frame))});
+  // The runtime hears of stores to an idle frame from the barrier, which is
+  // left out where memory is known to be outside the heap.
+  if (auto *Begin = dyn_cast<IntrinsicInst>(Address);
+      Begin && Begin->getIntrinsicID() == Intrinsic::coro_begin) {
+    Type *T = Begin->getType();
+    Begin->setArgOperand(1, IRBuilder<>(Begin).CreateCall(
+                                InlineAsm::get(FunctionType::get(T, T, false),
+                                               "", "=r,0", false),
+                                Begin->getArgOperand(1)));
+  }
   // A frame that LLVM moved into its caller's could end with no llvm.coro.free.
   for (IntrinsicInst *Allocates : callsOf(F, Intrinsic::coro_alloc))
     replace(Allocates, B.getTrue());

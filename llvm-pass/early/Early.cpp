@@ -32,6 +32,8 @@
 // - A call that was passed a raw address is inlined. It keeps an opaque copy of
 //   the address until the place where the call ended.
 // - Tracing hooks are added after leaves are known. It adds them first.
+// - The address of a thread-local is kept across a call, which may return on
+//   another thread. It makes finding one read what such a call may write.
 // - A native caller reuses an argument that its callee returns. It hides the
 //   callee of each call from native code.
 #include "early/Early.h"
@@ -41,6 +43,7 @@
 #include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Refusal.h"
+#include "support/ThreadAddresses.h"
 
 #include "llvm/Transforms/Utils/EntryExitInstrumenter.h"
 
@@ -196,6 +199,7 @@ void runEarlyPhase(Module &M, FunctionAnalysisManager &FAM) {
     } else {
       isolateNative(*F);
     }
+    hideThreadAddresses(*F);
     discardIfRefused(*F);
   }
   holdAddresses(M, Instrumented);

@@ -1,6 +1,7 @@
 // <seedpoint/native-file.h> marks every file that includes it as hand-managed,
 // since it cannot know whether the plugin will run.
 #include "early/Early.h"
+#include "support/Callees.h"
 #include "support/Managed.h"
 
 namespace seedpoint {
@@ -67,6 +68,9 @@ void dropNativeFileMarks(Module &M) {
   while (dropUnusedMark(M)) {
   }
   dropLabels(M);
+  // Compiled code has better ways to tell the runtime of this jump.
+  if (Function *Jump = findEntryPoint(M, EntryPoint::sp_setcontext))
+    Jump->setName("setcontext");
 }
 
 } // namespace seedpoint

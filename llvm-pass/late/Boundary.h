@@ -44,6 +44,9 @@ bool stubCanForward(CallingConv::ID Convention, FunctionType *Signature,
 CallBase *callThroughStub(CallBase &Call, EntryPoint Stub, uint64_t Flags = 0,
                           Value *Direct = nullptr);
 
+/// Whether code may be added to `F` that reads the thread's sp_mutator.
+bool mayUseRuntime(const Function &F);
+
 /// Whether foreign code may call `F`, and `F` may then touch the heap. It must
 /// be asked before `F` is lowered.
 bool needsEntryTest(Function &F);

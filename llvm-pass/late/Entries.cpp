@@ -12,17 +12,21 @@ namespace seedpoint {
 
 /// Resolvers and the like are native only because they run before a thread has
 /// thread-local storage, or have no frame.
-static bool hasGuardedEntry(const Function &F) {
+bool mayUseRuntime(const Function &F) {
   auto Resolves = [&](const GlobalIFunc &Indirect) {
     return Indirect.getResolverFunction() == &F;
   };
-  return (!F.hasLocalLinkage() || F.hasAddressTaken() ||
-          F.hasFnAttribute(NativeCallerAttribute)) &&
-         !F.hasFnAttribute(ForeignAttribute) &&
+  return !F.hasFnAttribute(ForeignAttribute) &&
          !F.hasFnAttribute(Attribute::Naked) &&
          !F.getName().starts_with("__llvm_") &&
          !F.getName().starts_with("seedpoint.") &&
          none_of(F.getParent()->ifuncs(), Resolves);
+}
+
+static bool hasGuardedEntry(const Function &F) {
+  return (!F.hasLocalLinkage() || F.hasAddressTaken() ||
+          F.hasFnAttribute(NativeCallerAttribute)) &&
+         mayUseRuntime(F);
 }
 
 static bool cannotReachHeap(Function &F, unsigned Depth);

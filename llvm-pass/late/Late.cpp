@@ -15,6 +15,7 @@
 #include "support/Opaque.h"
 #include "support/RawArguments.h"
 #include "support/Refusal.h"
+#include "support/ThreadAddresses.h"
 
 #include "llvm/Transforms/Utils/EntryExitInstrumenter.h"
 
@@ -113,6 +114,8 @@ struct Lowering {
       lowerOpaqueCalls(F);
       if (!F.hasFnAttribute(ForeignAttribute))
         routeSwitches(F);
+      checkNativeCode(F, FAM.getResult<TargetLibraryAnalysis>(F), RT);
+      FAM.clear(F, F.getName());
       return guardEntry(F, TestsEntry, RT);
     }
     F.setGC(StrategyName.str());
@@ -170,6 +173,11 @@ void runLatePhase(Module &M, FunctionAnalysisManager &FAM) {
       to_vector(make_pointer_range(make_filter_range(M, needsLowering)));
   for (Function *F : Pending) {
     revealCallees(*F);
+    lowerThreadAddresses(*F, [&](const Twine &Name) {
+      return createHelper(
+          M, FunctionType::get(PointerType::get(M.getContext(), 0), false),
+          Name);
+    });
     if (getsHooksAfterInlining(*F))
       EntryExitInstrumenterPass(/*PostInlining=*/true).run(*F, FAM);
     if (!isInstrumented(*F))

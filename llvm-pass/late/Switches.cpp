@@ -3,25 +3,15 @@
 #include "late/Boundary.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
-
-#include "llvm/Support/Regex.h"
+#include "support/StackSwitches.h"
 
 namespace seedpoint {
 
-/// Whether it is assembly that loads the stack pointer.
-static bool loadsStackPointer(Function &F) {
-  static const Regex Load("(mov|xchg)q?[[:space:]]([^;\n]*,[[:space:]]*%rsp|"
-                          "[[:space:]]*r?sp[[:space:]]*,)",
-                          Regex::IgnoreCase);
-  return isAssembly(F) && any_of(collect<CallBase>(F), [](CallBase *Call) {
-           auto *Text = dyn_cast<InlineAsm>(Call->getCalledOperand());
-           return Text && Load.match(Text->getAsmString());
-         });
-}
-
 bool maySwitchUnseen(const CallBase &Call) {
   Function *Callee = calleeOf(Call);
-  return Callee && loadsStackPointer(*Callee);
+  return Callee && (Callee->hasFnAttribute(ForeignAttribute) ||
+                    (isAssembly(*Callee) &&
+                     any_of(instructions(*Callee), loadsStackPointer)));
 }
 
 /// The second pair is all that Boost.Context switches with.

@@ -7,7 +7,10 @@
 
 namespace seedpoint {
 
-/// Whether the callee is naked and may switch. It is then called as foreign.
+class Runtime;
+
+/// Whether the callee is defined here, but is called as foreign since it may
+/// switch.
 bool maySwitchUnseen(const CallBase &Call);
 
 bool switchesStacks(const CallBase &Call);
@@ -15,6 +18,11 @@ bool switchesStacks(const CallBase &Call);
 /// Replaces such a call by one that tells the runtime, and returns that.
 CallBase &routeSwitch(CallBase &Call);
 void routeSwitches(Function &F);
+
+/// Has a native function report the calls that may switch stacks unseen, and
+/// the stores that may reach an idle fiber or coroutine.
+void checkNativeCode(Function &F, const TargetLibraryInfo &Library,
+                     Runtime &RT);
 
 } // namespace seedpoint
 

@@ -2,6 +2,7 @@
 #include "api/Arguments.h"
 #include "arch/VariadicArguments.h"
 #include "collect/Collector.h"
+#include "heap/OutsideWatch.h"
 #include "threads/Callees.h"
 #include "unwind/Unwind.h"
 
@@ -67,6 +68,7 @@ SP_EXPORT void sp_unanchor(sp_ref Object) {
 /// and points into an object may be a plain pointer.
 SP_EXPORT void sp_anchor_targets(const void *Start, size_t Bytes) {
   uintptr_t At = alignUp(addressOf(Start), WordBytes);
+  WatchedOutside.noteWrite(TheHeap, addressOf(Start));
   // The stack maps say which words of a frame are addresses.
   if (ThisThread && ThisThread->Current->holds(Start))
     return;

@@ -1,13 +1,14 @@
 #include "api/Arguments.h"
 #include "base/Cancellation.h"
 #include "collect/Collector.h"
+#include "heap/OutsideWatch.h"
 
 using namespace seedpoint;
 
 /// arch/Safepoints.inc calls this when the thread's buffer is full or missing.
 extern "C" void seedpointRememberSlot(uintptr_t Entry) {
   if (!TheHeap.contains(Entry))
-    return;
+    return WatchedOutside.noteWrite(TheHeap, Entry);
   SlotBuffer &Buffer = SeedpointSlotBuffer;
   if (Buffer.Next == Buffer.End) {
     probeStack();
@@ -27,7 +28,7 @@ extern "C" void seedpointRememberSlot(uintptr_t Entry) {
 SP_EXPORT void sp_barrier_range(void *Start, size_t Bytes) {
   uintptr_t At = alignDown(addressOf(Start), WordBytes);
   if (!TheHeap.isOld(At))
-    return;
+    return WatchedOutside.noteWrite(TheHeap, At);
   for (uintptr_t End = addressOf(Start) + Bytes; At < End; At += WordBytes)
     if (TheHeap.stateByte(*wordAt(At)) & Watched)
       seedpointRememberSlot(At + SlotBuffer::Untyped);

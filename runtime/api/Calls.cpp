@@ -7,6 +7,7 @@
 #include "threads/Cleanups.h"
 #include "threads/QuickSwitch.h"
 #include "threads/Transitions.h"
+#include "threads/UnseenSwitches.h"
 
 using namespace seedpoint;
 
@@ -27,8 +28,12 @@ extern "C" bool seedpointBeginSwitch(Transition &Call) {
 extern "C" bool seedpointBeginCall(Transition &Call) {
   if (Call.Target & SP_TARGET_SWITCHES)
     return isSetContext(Call) ? beginSwitch(Call) : seedpointBeginSwitch(Call);
-  if (!isForeign(Call.Target & SP_TARGET_ADDRESS))
+  if (!isForeign(Call.Target & SP_TARGET_ADDRESS)) {
+    if (Thread *Self = ThisThread;
+        Self && !isOnKnownStack(*Self, addressOf(&Call)))
+      withVectors([&] { checkStackIsKnown(*Self, callerOf(Call)); });
     return false;
+  }
   if (Thread *Self = ThisThread; Self && Self->Switching && !Self->Handlers)
     return seedpointBeginSwitch(Call);
   countLeaving(Call);

@@ -39,3 +39,10 @@ SP_EXPORT void sp_frame_remove(void *Frame) {
   HeapAccess Held("a coroutine");
   TheRoots.Coroutines.remove(addressOf(Frame));
 }
+
+SP_EXPORT void sp_frame_own(void *Frame, sp_ref Owner) {
+  runningThread(__func__);
+  HeapAccess Held(__func__);
+  TheRoots.Coroutines.setOwner(addressOf(Frame),
+                               objectArgument(Owner, __func__));
+}

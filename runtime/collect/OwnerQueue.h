@@ -31,7 +31,7 @@ public:
     if (Ready.empty())
       return false;
     OwnedRoots &Next = *Ready.pop();
-    if (T.survives(Ref(Next.Owner))) {
+    if (!Next.Owner || T.survives(Ref(Next.Owner))) {
       T.scanRoots(&Next);
     } else {
       OwnedRoots *&First = Waiting.insert(Next.Owner);
@@ -39,6 +39,21 @@ public:
       First = &Next;
     }
     return true;
+  }
+
+  /// Call when the dead have been revived for their finalizers, and trace
+  /// again.
+  void releaseOutliving() {
+    Waiting.forEach([&](uintptr_t, OwnedRoots *&First) {
+      for (OwnedRoots **Place = &First; OwnedRoots *Next = *Place;)
+        if (Next->OutlivesOwner) {
+          *Place = Next->NextWaiting;
+          Next->Owner = 0;
+          Ready.push(Next);
+        } else {
+          Place = &Next->NextWaiting;
+        }
+    });
   }
 
   /// Call when nothing more will be reached.

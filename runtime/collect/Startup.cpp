@@ -5,6 +5,7 @@
 #include "inspect/Detectors.h"
 #include "os/MemoryLimits.h"
 #include "roots/Sites.h"
+#include "roots/Sleepers.h"
 #include "threads/Handshake.h"
 
 namespace seedpoint {
@@ -26,8 +27,10 @@ size_t chooseSpan(const Settings &Chosen) {
 void applySettings() {
   TheHeap.Supply.Protect = schedule::settings().Protect;
   // It goes by the schedule, since no detector may change a run.
-  if (schedule::settings().Schedule != Policy::None)
+  if (schedule::settings().Schedule != Policy::None) {
     TheHeap.watchOldForEver();
+    TheSleepers.MustReplay = true;
+  }
   if (schedule::settings().Verify != Verification::Off)
     TheHeap.Remembered.StoresToCheck = SlotBuffer::Capacity;
   detect::start();

@@ -85,6 +85,10 @@ public:
     for (ObjectTable::Entry E : Doomed)
       H.ReadyFinalizers.push(T.revive(E.Object), E.Data);
     trace(T, H);
+    if (Owners.awaitsOwners()) {
+      Owners.releaseOutliving();
+      trace(T, H);
+    }
     clearWeaksToDoomed(H);
     settleWeaks(T, H);
     clearWaiting();

@@ -1,5 +1,6 @@
 #include "heap/RememberedSet.h"
 
+#include "heap/OutsideWatch.h"
 #include "heap/Types.h"
 
 namespace seedpoint {
@@ -36,8 +37,8 @@ void RememberedSet::flush(SlotBuffer &Buffer) {
     uintptr_t Entry = *At;
     // The barrier's table lets through some addresses outside the heap.
     if (!Memory.isOld(Entry))
-      continue;
-    if (!(Entry & SlotBuffer::WholeObject))
+      WatchedOutside.noteWrite(Memory, Entry);
+    else if (!(Entry & SlotBuffer::WholeObject))
       addWord(Entry); // Its low bits name no other word.
     else if (Ref Holder = Memory.findObject(Entry - SlotBuffer::WholeObject))
       add(Holder);

@@ -1,5 +1,7 @@
 #include "heap/Space.h"
 
+#include "heap/OutsideWatch.h"
+
 namespace seedpoint {
 namespace {
 
@@ -64,6 +66,7 @@ bool Space::openChunks(size_t Offset, size_t Bytes, size_t SmallChunks) {
     return false;
   if (size_t Huge = greatest(Offset, SmallChunks * ChunkBytes); Huge < End)
     preferHugePages(Base + Huge, End - Huge);
+  WatchedOutside.makeRoom(*this, End);
   __atomic_store_n(&Extent, greatest(Extent, End), __ATOMIC_RELAXED);
   return true;
 }

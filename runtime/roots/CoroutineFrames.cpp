@@ -2,7 +2,21 @@
 
 #include "heap/Runs.h"
 
+#include <new>
+
 namespace seedpoint {
+
+void CoroutineFrames::list(Entry &Frame) {
+  if (!Frame.Listed)
+    Awake.push(&Frame);
+  Frame.Listed = true;
+}
+
+template <class Function> void CoroutineFrames::forEachFrame(Function Visit) {
+  for (size_t I = 0; I < Count; ++I)
+    if (Entry &Frame = Pages[I / PageEntries][I % PageEntries]; Frame.Address)
+      Visit(Frame);
+}
 
 void CoroutineFrames::add(uintptr_t Address, const sp_layout &Layout,
                           uintptr_t Creator) {
@@ -17,38 +31,84 @@ void CoroutineFrames::add(uintptr_t Address, const sp_layout &Layout,
   if (hasAmbiguousWords(Layout))
     H.Ambiguous.noteRoots();
 
-  size_t &Position = Positions.insert(Address);
-  if (!Position) {
-    Frames.push({});
-    Position = Frames.size();
-    H.RootTableBytes += EntryBytes;
+  Entry *&Frame = ByAddress.insert(Address);
+  if (!Frame) {
+    if (Free.empty()) {
+      if (Count % PageEntries == 0)
+        Pages.push(static_cast<Entry *>(mapTable(PageEntries * sizeof(Entry))));
+      Free.push(new (Pages.back() + Count++ % PageEntries) Entry);
+      H.RootTableBytes += EntryBytes;
+    }
+    Frame = Free.pop();
   }
-  Frames[Position - 1] = {Address, &Layout, Creator};
+  Sleepers.forget(*Frame);
+  Frame->Owner = 0;
+  Frame->Address = Address;
+  Frame->Layout = &Layout;
+  Frame->Creator = Creator;
+  list(*Frame);
 }
 
 void CoroutineFrames::remove(uintptr_t Address) {
-  const size_t *Found = Positions.find(Address);
+  Entry *const *Found = ByAddress.find(Address);
   if (!Found)
     return;
-  size_t Position = *Found;
-  Frames[Position - 1] = Frames.back();
-  *Positions.find(Frames.pop().Address) = Position;
-  Positions.erase(Address);
-  H.RootTableBytes -= EntryBytes;
+  Entry &Frame = **Found;
+  Sleepers.forget(Frame);
+  Frame.Address = 0;
+  Free.push(&Frame);
+  ByAddress.erase(Address);
+}
+
+void CoroutineFrames::setOwner(uintptr_t Address, Ref Owner) {
+  Entry *const *Found = ByAddress.find(Address);
+  if (!Found)
+    return;
+  Entry &Frame = **Found;
+  Frame.Owner = H.contains(Owner.address()) ? Owner.address() : 0;
+  Sleepers.forget(Frame);
+  list(Frame);
 }
 
 void CoroutineFrames::drop(uintptr_t Begin, uintptr_t End) {
   auto Goes = [&](uintptr_t Address) { return Address - Begin < End - Begin; };
-  for (size_t I = Frames.size(); I--;)
-    if (Goes(Frames[I].Address) || Goes(addressOf(Frames[I].Layout)))
-      remove(Frames[I].Address);
+  forEachFrame([&](Entry &Frame) {
+    if (Goes(Frame.Address) || Goes(addressOf(Frame.Layout)))
+      remove(Frame.Address);
+  });
 }
 
-void CoroutineFrames::scan(RootVisitor &Visitor) const {
-  for (const Entry &Frame : Frames) {
-    Visitor.ReturnAddress = Frame.Creator;
-    Visitor.visitLayout(Frame.Address, *Frame.Layout);
-  }
+void CoroutineFrames::scanOwned(OwnedRoots &Roots, StackScan Mode,
+                                RootVisitor &Visitor) {
+  auto &Frame = static_cast<Entry &>(Roots);
+  Visitor.Source = "coroutine frame";
+  Visitor.ReturnAddress = Frame.Creator;
+  // A snapshot shows the owner as what holds the frame.
+  bool IsHeld = Frame.Owner && Visitor.SeesPins;
+  Visitor.Group = {IsHeld ? "coroutine" : nullptr, 1, IsHeld ? Frame.Owner : 0};
+  bool IsYoung =
+      !IsHeld && Visitor.visitSlot(addressOf(&Frame.Owner), SP_SLOT_REF);
+  IsYoung |= Visitor.visitLayout(Frame.Address, *Frame.Layout);
+  Visitor.Group = {};
+  if (Mode == StackScan::Minor && !IsYoung &&
+      Sleepers.isWorthwhile(Awake.size()))
+    Sleepers.sleep(Frame, Frame.Address, Frame.Address + Frame.Layout->size);
+}
+
+void CoroutineFrames::scan(StackScan Mode, RootVisitor &Visitor) {
+  auto Visit = [&](Entry &Frame) {
+    if (Frame.Owner && Visitor.Deferred)
+      Visitor.Deferred->push(&Frame);
+    else
+      scanOwned(Frame, Mode, Visitor);
+  };
+  if (Mode != StackScan::Minor)
+    return forEachFrame(Visit);
+  Awake.filter([&](Entry *Frame) {
+    if ((Frame->Listed = Frame->Address && !Frame->IsAsleep))
+      Visit(*Frame);
+    return Frame->Listed;
+  });
 }
 
 } // namespace seedpoint

@@ -22,6 +22,8 @@ struct OwnedRoots {
   uintptr_t Owner = 0;
   /// For the collector: the next that waits for the same owner.
   OwnedRoots *NextWaiting = nullptr;
+  /// If the owner dies for good, they lose it and count like any others.
+  bool OutlivesOwner = false;
 };
 
 /// Derive from this to carry state.

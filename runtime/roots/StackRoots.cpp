@@ -49,21 +49,23 @@ bool visitRegion(const MapRoot &Root, const Frame &F, RootVisitor &Visitor) {
   return Again;
 }
 
-void visitSharedRoots(const CallSite &Site, const Frame &F,
+bool visitSharedRoots(const CallSite &Site, const Frame &F,
                       RootVisitor &Visitor) {
+  bool Again = false;
   for (const MapRoot &Root : TheCallSites.roots(Site)) {
     if (Root.Form == MapRoot::SharedRegion)
-      visitRegion(Root, F, Visitor);
+      Again |= visitRegion(Root, F, Visitor);
     if (Root.Form != MapRoot::Chain)
       continue;
     for (auto *Node =
              reinterpret_cast<const sp_frame_node *>(wordAt(Root.At, F));
          Node; Node = Node->next)
       for (uint64_t I = 0; I < Node->count; ++I)
-        Visitor.visitLayout(reinterpret_cast<uintptr_t>(Node->address) +
-                                I * Node->layout->size,
-                            *Node->layout);
+        Again |= Visitor.visitLayout(
+            reinterpret_cast<uintptr_t>(Node->address) + I * Node->layout->size,
+            *Node->layout);
   }
+  return Again;
 }
 
 /// Returns whether a private slot must be seen again.
@@ -343,12 +345,14 @@ void StackRoots::scan(Frame Top, StackScan Mode, RootVisitor &Visitor) {
   Scan(*this, Top, Mode, Visitor).run();
 }
 
-void StackRoots::scanSharedRoots(RootVisitor &Visitor) const {
+bool StackRoots::scanSharedRoots(RootVisitor &Visitor) const {
   Lock Guard(TheCode.Mutex);
+  bool Again = false;
   for (const Frame &F : SharedFrames) {
     Visitor.ReturnAddress = F.PC;
-    visitSharedRoots(TheCallSites.at(F.PC), F, Visitor);
+    Again |= visitSharedRoots(TheCallSites.at(F.PC), F, Visitor);
   }
+  return Again;
 }
 
 /// Gives Visit each frame but the unchanged ones above SkipAbove, and returns
@@ -397,6 +401,16 @@ uintptr_t findFrameWithRoots(Frame Top, RootVisitor &IsReference) {
 
 bool StackRoots::isInSignalHandler(Frame Top) const {
   return survey(Top, /*SkipAbove=*/0, [](auto &, auto &) {});
+}
+
+bool StackRoots::leadsToBase(Frame Top) const {
+  bool Leads = false;
+  survey(Top, UINTPTR_MAX, [&](const CallSite &Site, Frame F) {
+    stepFrame(F, Site.Rule);
+    Leads |= Site.Kind == CallSite::Callback || isBase(F) ||
+             isNearMainBase(F.SP, 64);
+  });
+  return Leads;
 }
 
 void StackRoots::listPins(Frame Top, StackScan Mode,

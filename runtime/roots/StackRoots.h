@@ -65,11 +65,15 @@ public:
   bool holdsYoung() const { return YoungLimit; }
   bool hasSharedRoots() const { return SharedFrames.size(); }
   /// Stands for a Minor scan, if the stack has not run and holds nothing young.
-  void scanSharedRoots(RootVisitor &Visitor) const;
+  /// Returns whether a shared root does.
+  bool scanSharedRoots(RootVisitor &Visitor) const;
 
   /// Whether the thread is in a signal handler. It costs less than a Minor
   /// scan, and lets a scheduled collection be skipped where one might be fatal.
   bool isInSignalHandler(Frame Top) const;
+
+  /// Whether the frames from Top on lead to the base, or to a callback.
+  bool leadsToBase(Frame Top) const;
 
   /// Adds the words that may be raw addresses, which calls in progress keep in
   /// place. A Minor may leave out those whose objects were old at the last

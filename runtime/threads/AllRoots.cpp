@@ -13,6 +13,12 @@ void ProcessRoots::scan(StackScan Mode, RootVisitor &Visitor) {
     Visitor.Global = nullptr;
     return Visitor;
   };
+  TheSleepers.wakeWritten([&](Sleeper &Woken) {
+    if (Woken.IsStack)
+      TheStacks.list(StackRecord::of(Woken));
+    else
+      Coroutines.wake(Woken);
+  });
   TheStacks.scan(Mode, Visitor);
   forEachThread([&](Thread &T) {
     Visitor.Group = {"thread", T.Number};
@@ -27,7 +33,7 @@ void ProcessRoots::scan(StackScan Mode, RootVisitor &Visitor) {
   Handles.scan(YoungOnly, Begin("handle"));
   Registered.scanRanges(Begin("registered root"));
   Registered.runScanners(Begin("scanner's slot"));
-  Coroutines.scan(Begin("coroutine frame"));
+  Coroutines.scan(Mode, Begin("coroutine frame"));
   for (uintptr_t &Object : FollowedByDetectors)
     Visitor.Visit(Begin("detector's root"), &Object, SP_SLOT_REF);
   Begin("queued finalizer");
@@ -38,6 +44,8 @@ void ProcessRoots::scan(StackScan Mode, RootVisitor &Visitor) {
 
 void ProcessRoots::scanOwned(OwnedRoots &Roots, StackScan Mode,
                              RootVisitor &Visitor) {
+  if (Roots.OutlivesOwner)
+    return Coroutines.scanOwned(Roots, Mode, Visitor);
   StackRecord &Stack = StackRecord::of(Roots);
   TheStacks.scanSuspended(Stack, Mode, Visitor);
   if (Mode == StackScan::Minor)

@@ -13,7 +13,7 @@ class ProcessRoots final : public RootSet {
 public:
   HandleTable Handles{TheHeap};
   RegisteredRoots Registered{TheHeap};
-  CoroutineFrames Coroutines{TheHeap};
+  CoroutineFrames Coroutines{TheHeap, TheSleepers};
   /// Objects that a detector must find again when a collection has ended.
   Vector<uintptr_t> FollowedByDetectors;
 

@@ -2,8 +2,12 @@
 
 #include "arch/Processor.h"
 #include "base/AddressMap.h"
+#include "heap/OutsideWatch.h"
 #include "os/Process.h"
 
+#include <dlfcn.h>
+#include <initializer_list>
+#include <link.h>
 #include <seedpoint/abi.h>
 #include <string.h>
 
@@ -49,6 +53,27 @@ hasMarker(uintptr_t Target) {
   return Word == SP_MARKER;
 }
 
+/// Foreign code may be given references as bytes, and copy them with no
+/// barrier. The system's libraries copy a caller's bytes only when that is
+/// their job.
+bool mayCopyReferences(uintptr_t Target) {
+  if (Target == reinterpret_cast<uintptr_t>(&memcpy) ||
+      Target == reinterpret_cast<uintptr_t>(&memmove) ||
+      Target == reinterpret_cast<uintptr_t>(&mempcpy) ||
+      Target == reinterpret_cast<uintptr_t>(&bcopy))
+    return true;
+  dl_find_object Image;
+  if (_dl_find_object(reinterpret_cast<void *>(Target), &Image) != 0)
+    return true;
+  const char *Name = basename(Image.dlfo_link_map->l_name);
+  for (const char *System :
+       {"libc.so", "libm.so", "libstdc++.so", "libc++.so", "libc++abi.so",
+        "libgcc_s.so", "libseedpoint.so", "linux-vdso.so"})
+    if (strncmp(Name, System, strlen(System)) == 0)
+      return false;
+  return true;
+}
+
 } // namespace
 
 bool isInNativeCode(uintptr_t Target) {
@@ -59,17 +84,24 @@ bool isInNativeCode(uintptr_t Target) {
   return false;
 }
 
+bool hasNativeFiles() { return load(Native.Pages); }
+
 CalleeKind findCalleeKind(uintptr_t Target) {
   // Under -fsanitize=cfi a function's address is that of a jump to it.
   uintptr_t Jumped = followJump(Target);
-  bool Managed = isInNativeCode(Target) || hasMarker(Target) ||
-                 (Jumped && hasMarker(Jumped));
-  store(calleeCacheEntry(Target), Managed ? ~Target : Target);
+  bool IsNative = isInNativeCode(Target);
+  bool Managed = IsNative || hasMarker(Target) || (Jumped && hasMarker(Jumped));
+  if (!Managed && mayCopyReferences(Target))
+    WatchedOutside.giveUp();
+  store(calleeCacheEntry(Target), IsNative  ? Target + InNativeFile
+                                  : Managed ? ~Target
+                                            : Target);
   store(Native.Cached, true);
   return Managed ? CalleeKind::Managed : CalleeKind::Foreign;
 }
 
 void addNativeCode(uintptr_t Begin, uintptr_t End, const void *Owner) {
+  WatchedOutside.giveUp();
   if (!Native.Free) {
     auto *New = static_cast<Page *>(mapTable(sizeof(Page)));
     for (Range &R : New->Ranges)

@@ -12,6 +12,9 @@ namespace seedpoint {
 enum class CalleeKind { Unknown, Foreign, Managed };
 
 /// Each entry is a foreign function's address, or the complement of another's.
+/// One in a hand-managed file has InNativeFile added instead, which keeps its
+/// calls off the stub's quick path.
+inline constexpr uintptr_t InNativeFile = uintptr_t(1) << 62;
 inline uintptr_t
     CalleeCache[1 << CALLEE_CACHE_BITS] __asm__("SeedpointCalleeCache");
 
@@ -25,10 +28,14 @@ inline CalleeKind cachedCalleeKind(uintptr_t Target) {
       __atomic_load_n(&calleeCacheEntry(Target), __ATOMIC_RELAXED);
   if (Entry == Target)
     return CalleeKind::Foreign;
-  return Entry == ~Target ? CalleeKind::Managed : CalleeKind::Unknown;
+  return Entry == ~Target || Entry == Target + InNativeFile
+             ? CalleeKind::Managed
+             : CalleeKind::Unknown;
 }
 
 bool isInNativeCode(uintptr_t Target);
+/// Whether a hand-managed file was ever loaded.
+bool hasNativeFiles();
 
 /// A function is Managed if the plugin marked it or what it jumps to, or if it
 /// lies in a range that addNativeCode was given. The answer is cached.

@@ -3,6 +3,7 @@
 #ifndef SEEDPOINT_THREADS_STACKRECORD_H
 #define SEEDPOINT_THREADS_STACKRECORD_H
 
+#include "roots/Sleepers.h"
 #include "roots/StackRoots.h"
 
 namespace seedpoint {
@@ -31,11 +32,10 @@ struct StackRecord {
 
   constexpr explicit StackRecord(KindType Kind = Free) : Kind(Kind) {}
 
-  /// It comes first, so that each leads to the other.
   OwnedRoots Owned;
-  static StackRecord &of(OwnedRoots &Roots) {
-    return reinterpret_cast<StackRecord &>(Roots);
-  }
+  Sleeper Locals{/*IsStack=*/true};
+  static StackRecord &of(OwnedRoots &Roots);
+  static StackRecord &of(Sleeper &Locals);
 
   /// Null while it is suspended.
   Thread *Runner = nullptr;
@@ -54,6 +54,9 @@ struct StackRecord {
   /// During a scan: a thread is on it, or may be still.
   bool InUse = false;
   StackRoots Roots;
+  /// Where native code is making a call that may switch stacks, or zero. A jump
+  /// or an exception may leave it set.
+  uintptr_t NativeCall = 0;
 
   /// An added stack's preface lies above its oldest frame, and starts here if a
   /// fiber has started. Until then NewFor is the thread whose newest stack it
@@ -72,11 +75,21 @@ struct StackRecord {
   void dropFrames() {
     Call = nullptr;
     Cleanups = nullptr;
-    Top.PC = 0;
+    Top.PC = NativeCall = 0;
     ++Life;
     Roots.forgetFrames();
   }
 };
+
+inline StackRecord &StackRecord::of(OwnedRoots &Roots) {
+  static_assert(offsetof(StackRecord, Owned) == 0);
+  return reinterpret_cast<StackRecord &>(Roots);
+}
+
+inline StackRecord &StackRecord::of(Sleeper &Locals) {
+  return *reinterpret_cast<StackRecord *>(reinterpret_cast<char *>(&Locals) -
+                                          offsetof(StackRecord, Locals));
+}
 
 } // namespace seedpoint
 

@@ -49,7 +49,9 @@ bool mayHoldYoung(const StackRecord &Stack) {
 }
 
 bool needsMinor(const StackRecord &Stack) {
-  return !Stack.Runner && (mayHoldYoung(Stack) || Stack.Roots.hasSharedRoots());
+  return !Stack.Runner &&
+         (mayHoldYoung(Stack) ||
+          (Stack.Roots.hasSharedRoots() && !Stack.Locals.IsAsleep));
 }
 
 bool livesWithOwner(const StackRecord &Stack) {
@@ -104,13 +106,16 @@ StackRecord &StackTable::add(uintptr_t Low, size_t Size, Ref Owner) {
     Self->LastAdded = &Stack;
     Stack.NewFor = Self;
   }
-  if (!Stack.Listed) {
-    Stack.Listed = true;
-    Listed.push(&Stack);
-  }
+  list(Stack);
   Index.insert(keyOf(Low, Size)) = &Stack;
   __atomic_store_n(&Sizes, Sizes | bit(shiftFor(Size)), __ATOMIC_RELAXED);
   return Stack;
+}
+
+void StackTable::list(StackRecord &Stack) {
+  if (!Stack.Listed)
+    Listed.push(&Stack);
+  Stack.Listed = true;
 }
 
 StackRecord *StackTable::find(uintptr_t Address) const {
@@ -129,6 +134,7 @@ StackRecord *StackTable::find(uintptr_t Address) const {
 void StackTable::unindex(StackRecord &Stack) {
   if (Stack.Kind == StackRecord::Added)
     Index.erase(keyOf(Stack.Roots.low(), Stack.Roots.size()));
+  TheSleepers.forget(Stack.Locals);
   Stack.Roots.setMemory(0, 0);
   Stack.Owned.Owner = 0;
   Stack.KeepsYoung = false;
@@ -223,8 +229,16 @@ void StackTable::visitOwnerAndPreface(StackRecord &Stack, StackScan Mode,
 void StackTable::scanSuspended(StackRecord &Stack, StackScan Mode,
                                RootVisitor &Visitor) {
   describe(Stack, Visitor);
-  if (Mode == StackScan::Minor && !mayHoldYoung(Stack))
-    return Stack.Roots.scanSharedRoots(Visitor);
+  if (Mode == StackScan::Minor && !mayHoldYoung(Stack)) {
+    if (!Stack.Roots.scanSharedRoots(Visitor) && Stack.Top.PC &&
+        Stack.Kind == StackRecord::Added &&
+        TheSleepers.isWorthwhile(Listed.size()))
+      TheSleepers.sleep(Stack.Locals, Stack.Top.SP,
+                        Stack.Roots.low() + Stack.Roots.size());
+    return;
+  }
+  if (Stack.Ran)
+    TheSleepers.forget(Stack.Locals);
   visitOwnerAndPreface(Stack, Mode, Visitor);
   if (!Stack.Top.PC)
     return;

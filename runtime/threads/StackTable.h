@@ -2,7 +2,7 @@
 //
 // A minor collection reads a suspended stack only if it is listed. A thread
 // lists each stack that it leaves. It stays listed while it holds something
-// young, or has locals that other code may write.
+// young, or has locals that other code may write and that are not asleep.
 //
 // A library may keep a fiber's closure in the stack's memory, above its frames,
 // as Boost.Context does. No map describes that preface, so any word of it pins
@@ -39,6 +39,8 @@ public:
   /// that live only with an owner.
   void scan(StackScan Mode, RootVisitor &Visitor);
   void scanSuspended(StackRecord &Stack, StackScan Mode, RootVisitor &Visitor);
+  /// Has the next minor collection consider it.
+  void list(StackRecord &Stack);
   /// Its owner is dead.
   void orphan(StackRecord &Stack);
 

@@ -9,6 +9,7 @@
 #include "unwind/UnwindTables.h"
 
 #include <new>
+#include <stdlib.h>
 
 #define SP_SWITCH_ADVICE                                                       \
   "Switch with swapcontext, or in an SP_NATIVE function under sp_stack_switch"
@@ -37,12 +38,16 @@ static const char *nameCaller(uintptr_t ReturnAddress) {
   return Buffer;
 }
 
-void checkHoldsNothing(const Transition &Call) {
+uintptr_t findFrameWithReferences(const Frame &Top) {
   RuntimeScope Scope("a switch of stacks");
   RootLambda IsReference([](uintptr_t *Word, unsigned Kind) {
     return TheHeap.contains(Slot(Word, Kind).target(TheHeap.Tags));
   });
-  if (uintptr_t Holder = findFrameWithRoots(callerOf(Call), IsReference))
+  return findFrameWithRoots(Top, IsReference);
+}
+
+void checkHoldsNothing(const Transition &Call) {
+  if (uintptr_t Holder = findFrameWithReferences(callerOf(Call)))
     refuseUnknownStack(Holder);
 }
 
@@ -55,6 +60,28 @@ bool landsInInstrumentedCode(const ucontext_t *Context) {
          Entry.Begin != PC && TheCode.findMappedFunction(Entry.Begin);
 }
 
+/// Where every function that makecontext starts returns to. It has no name.
+static uintptr_t findEndOfContexts() {
+  static struct {
+    uintptr_t End;
+    ucontext_t Context;
+    uintptr_t Stack[32];
+  } Probe;
+  RuntimeScope Scope("a switch of stacks");
+  Lock Held(TheCode.Mutex);
+  if (!Probe.End) {
+    Probe.Context.uc_stack.ss_sp = Probe.Stack;
+    Probe.Context.uc_stack.ss_size = sizeof Probe.Stack;
+    makecontext(&Probe.Context, abort, 0);
+    Probe.End = firstReturnAddress(Probe.Context);
+  }
+  return Probe.End;
+}
+
+const ucontext_t *findLink(const Transition &Entry) {
+  return Entry.PC == findEndOfContexts() ? linkOfContext(Entry.BP) : nullptr;
+}
+
 void refuseUnknownStack(uintptr_t ReturnAddress) {
   fatal("a fiber is suspended on a stack that was not added, where no "
         "collection can find the references of %s. Give its memory to "
@@ -65,6 +92,12 @@ void refuseUnknownStack(uintptr_t ReturnAddress) {
 void refuseUnseenSwitch(uintptr_t ReturnAddress) {
   fatal("the code at %s is on a stack that its thread reached unseen, where no "
         "collection can find references. " SP_SWITCH_ADVICE,
+        nameCaller(ReturnAddress));
+}
+
+void refuseUnseenDeparture(uintptr_t ReturnAddress) {
+  fatal("hand-managed code switched to %s unseen, and no collection can find "
+        "the references of the fiber that it left. " SP_SWITCH_ADVICE,
         nameCaller(ReturnAddress));
 }
 

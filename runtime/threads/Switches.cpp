@@ -26,6 +26,7 @@
 #include "threads/StackTable.h"
 #include "threads/SwitchChecks.h"
 #include "threads/Transitions.h"
+#include "threads/UnseenSwitches.h"
 
 namespace seedpoint {
 
@@ -36,17 +37,6 @@ void abandonArrival(void *) { __asm__ volatile("nop\n\tnop"); }
 namespace {
 
 constexpr const char *Activity = "a switch of stacks";
-
-void findOwnStack(Thread &Self) {
-  if (StackRoots &Own = Self.OwnStack.Roots; !Own.size())
-    withVectors([&] {
-      RuntimeScope Scope(Activity);
-      uintptr_t Low;
-      size_t Size;
-      findThreadStack(Low, Size);
-      Own.setMemory(Low, Size);
-    });
-}
 
 /// Stacks grow down, so nothing new starts above a suspended call.
 bool continuesAt(const StackRecord &Stack, uintptr_t SP) {
@@ -145,6 +135,28 @@ void arriveAtUnknown(Thread &Self, const _pthread_cleanup_buffer *Cleanups) {
     findStackBase(Self);
 }
 
+/// A jump to where getcontext returned overwrites the newer frames there before
+/// the thread comes in, so no collection may be reading them.
+template <class Function>
+void goOutsideUnlessLanding(Thread &Self, Function FindContext) {
+  bool Lands = false;
+  withVectors([&] {
+    const ucontext_t *Next = FindContext();
+    Lands = Next && landsInInstrumentedCode(Next);
+  });
+  if (Lands)
+    sp_mutator_v1.outside = SP_OUTSIDE_SWITCHING;
+  else
+    goOutsideToSwitch(Self);
+}
+
+/// Whether a callback during Call began on another stack, and has not ended.
+bool leftCallbackElsewhere(const Thread &Self, const Transition &Call) {
+  const _pthread_cleanup_buffer *Newest = *Self.CleanupList;
+  return Newest && Newest != &Call.Cleanup && Newest != Call.Cleanup.__prev &&
+         (!Self.Current->holds(Newest) || Newest > &Call.Cleanup);
+}
+
 void returnToStack(Thread &Self, const Transition &Call, StateWord Outside) {
   findOwnStack(Self);
   if (!Self.Departed && isOutside(Outside.state()))
@@ -154,6 +166,10 @@ void returnToStack(Thread &Self, const Transition &Call, StateWord Outside) {
                        : Home          ? *Home
                                        : Self.UnknownStack;
   if (!Self.Departed) {
+    if (!Self.Inhibited &&
+        (&Stack == Self.Current ? leftCallbackElsewhere(Self, Call)
+                                : *Self.CleanupList != nullptr))
+      withVectors([&] { checkLeftForGood(Self, callerOf(Call)); });
     if (&Stack == Self.Current)
       return;
     departLate(Self, Outside);
@@ -169,12 +185,28 @@ void returnToStack(Thread &Self, const Transition &Call, StateWord Outside) {
 
 } // namespace
 
+void findOwnStack(Thread &Self) {
+  if (StackRoots &Own = Self.OwnStack.Roots; !Own.size())
+    withVectors([&] {
+      RuntimeScope Scope(Activity);
+      uintptr_t Low;
+      size_t Size;
+      findThreadStack(Low, Size);
+      Own.setMemory(Low, Size);
+    });
+}
+
 void leaveStack(Thread &Self, const Transition *Call) {
   if (Self.Current->holds(Call))
     suspendIn(Self, *Call, *Self.CleanupList);
   else
     suspendWithCare(Self, Call);
   goOutsideToSwitch(Self);
+}
+
+void endFiber(Thread &Self, const Transition &Entry) {
+  suspendWithCare(Self, nullptr);
+  goOutsideUnlessLanding(Self, [&] { return findLink(Entry); });
 }
 
 bool beginSwitch(Transition &Call) {
@@ -202,17 +234,11 @@ bool beginSwitch(Transition &Call) {
     suspendIn(*Self, Call, &Call.Cleanup);
   else if (!suspendWithCare(*Self, &Call))
     Call.Home = nullptr;
-  // A jump to where getcontext returned overwrites the newer frames there
-  // before the thread comes in, so no collection may be reading them.
-  bool Lands = false;
   if (isSetContext(Call))
-    withVectors([&] {
-      Lands =
-          landsInInstrumentedCode(reinterpret_cast<const ucontext_t *const *>(
-              &Call)[-TRANSITION_ARGUMENT_WORDS]);
+    goOutsideUnlessLanding(*Self, [&] {
+      return reinterpret_cast<const ucontext_t *const *>(
+          &Call)[-TRANSITION_ARGUMENT_WORDS];
     });
-  if (Lands)
-    sp_mutator_v1.outside = SP_OUTSIDE_SWITCHING;
   else
     goOutsideToSwitch(*Self);
   return true;
@@ -247,9 +273,15 @@ bool arriveByCall(Thread &Self, uintptr_t SP, StateWord Outside) {
   return true;
 }
 
-void prepareLanding(const Thread &Self, sp_landing_state &Saved) {
+void prepareLanding(Thread &Self, sp_landing_state &Saved) {
   if (Self.Departed)
     return;
+  // A jump from here would suspend the stack with no other word to the runtime.
+  if (!isOnKnownStack(Self, addressOf(__builtin_frame_address(0)))) {
+    Frame Here;
+    captureFrame(Here);
+    withVectors([&] { checkStackIsKnown(Self, Here); });
+  }
   Saved.stack = Self.Current;
   Saved.life = Self.Current->Life;
   Saved.switching = Self.Switching;

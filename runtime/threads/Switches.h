@@ -31,6 +31,12 @@ bool beginSwitch(Transition &Call);
 /// null, and takes the thread outside.
 void leaveStack(Thread &Self, const Transition *Call);
 
+/// The same for a fiber's first function, which Entry called and has returned.
+void endFiber(Thread &Self, const Transition &Entry);
+
+/// Learns the bounds of the stack that the thread was born with.
+void findOwnStack(Thread &Self);
+
 // The thread has just come back in the rest, from the state Outside.
 
 /// Code has been entered at SP. Returns whether the thread has thereby arrived
@@ -41,7 +47,7 @@ bool arriveByCall(Thread &Self, uintptr_t SP, StateWord Outside);
 void arriveByReturn(Thread &Self, const Transition &Call, StateWord Outside);
 
 /// Notes the thread's stack, for a jump that may land here from another.
-void prepareLanding(const Thread &Self, sp_landing_state &Saved);
+void prepareLanding(Thread &Self, sp_landing_state &Saved);
 void arriveByJump(Thread &Self, const sp_landing_state &Saved,
                   StateWord Outside);
 

@@ -68,7 +68,8 @@ void returnToCaller(Transition &Callback, bool Stay) {
   if (Self->state() != State::Running)
     return;
   if (Callback.Origin == Transition::Arrived && !Stay)
-    return leaveStack(*Self, Callback.Outer);
+    return Callback.Outer ? leaveStack(*Self, Callback.Outer)
+                          : endFiber(*Self, Callback);
   if (!Stay && !Self->Inhibited)
     return goOutside(*Self,
                      {Callback.Origin == Transition::Blocking ? State::Blocking

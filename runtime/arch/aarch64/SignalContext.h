@@ -52,6 +52,16 @@ inline bool faultedNear(const siginfo_t &Info, const ucontext_t &,
   return (uintptr_t(Info.si_addr) - Word + Reach) << 8 <= 2 * Reach << 8;
 }
 
+/// Of a context that makecontext has prepared.
+inline uintptr_t firstReturnAddress(const ucontext_t &Context) {
+  return Context.uc_mcontext.regs[30];
+}
+
+/// Its uc_link, from the x19 that its function is given.
+inline const ucontext_t *linkOfContext(uintptr_t BasePointer) {
+  return reinterpret_cast<ucontext_t *>(BasePointer);
+}
+
 /// A thread cannot step itself from user mode.
 inline constexpr bool CanSingleStep = false;
 

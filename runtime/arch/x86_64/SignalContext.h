@@ -50,6 +50,16 @@ inline bool faultedNear(const siginfo_t &Info, const ucontext_t &Context,
   return false;
 }
 
+/// Of a context that makecontext has prepared.
+inline uintptr_t firstReturnAddress(const ucontext_t &Context) {
+  return *reinterpret_cast<uintptr_t *>(Context.uc_mcontext.gregs[REG_RSP]);
+}
+
+/// Its uc_link, from the rbx that its function is given.
+inline const ucontext_t *linkOfContext(uintptr_t BasePointer) {
+  return *reinterpret_cast<ucontext_t **>(BasePointer);
+}
+
 /// Whether a thread can ask for SIGTRAP after each of its instructions.
 inline constexpr bool CanSingleStep = true;
 

@@ -109,7 +109,8 @@ typedef struct sp_type {
  *   state(a) = block_states[(a >> SP_BLOCK_SHIFT) & block_mask]
  *
  * No two heap blocks share a byte. Any other word may alias one, which is
- * harmless: memory outside the heap needs no barrier, and the slow path checks.
+ * harmless, since the slow path checks. The runtime also calls memory outside
+ * the heap old when it wants to hear of stores there.
  * The mask never reaches a word's top 16 bits, where tags may be. */
 #define SP_BLOCK_SHIFT 15
 #define SP_BLOCK_OLD 1
@@ -159,6 +160,10 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *   void  sp_thread_announce(void *state)            numbers a thread to come
  *   void  sp_thread_adopt_announced(void *state)     attaches it until it exits
  *   int   sp_swapcontext(...)                        as libc's, and tells us
+ *   int   sp_setcontext(...)                         the same
+ *   void  sp_native_call(void *target)               before native code calls
+ *   void  sp_native_returned(void)                   the unknown, and after
+ *   void  sp_native_stored(void *start)              after native code stores
  *   void  sp_frame_add(void *, const sp_layout *)    zeroes a coroutine's slots
  *   void  sp_frame_remove(void *frame)               they are roots until this
  *

@@ -186,6 +186,10 @@ void sp_stack_remove(sp_stack *stack);
  * stack is resumed, on whichever thread. */
 void sp_stack_switch(void (*how)(void *), void *argument);
 
+/* The coroutine's frame now keeps objects alive only as a part of the owner,
+ * whose finalizer destroys it. A null owner makes it a root again. */
+void sp_frame_own(void *frame, sp_ref owner);
+
 /*--- Limits and statistics -------------------------------------------------*/
 
 /* Runs on the allocating thread, with the heap whole. It may unwind or longjmp;

@@ -13,6 +13,7 @@
 
 /* The runtime must hear of each stack that is suspended. */
 #pragma redefine_extname swapcontext sp_swapcontext
+#pragma redefine_extname setcontext sp_setcontext
 
 #ifdef __cplusplus
 extern "C" {

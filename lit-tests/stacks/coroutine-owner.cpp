@@ -1,0 +1,69 @@
+// An object that owns its coroutine is collected, although the frame refers to
+// it. The frame is traced until it is destroyed, whatever becomes of its owner.
+//
+// RUN: env LEVELS=-O2 %try -std=c++20
+#include "Inputs/fiber.h"
+#include <coroutine>
+#include <seedpoint/gc.hpp>
+using seedpoint::make, seedpoint::Ptr;
+
+struct Task {
+  struct promise_type {
+    Task get_return_object() {
+      return {std::coroutine_handle<promise_type>::from_promise(*this)};
+    }
+    std::suspend_never initial_suspend() { return {}; }
+    std::suspend_always final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() { abort(); }
+  };
+  std::coroutine_handle<> handle;
+};
+
+static long unwound;
+
+struct Guard {
+  Ref held;
+  ~Guard() {
+    collect_both();
+    unwound += held->v;
+  }
+};
+
+struct Actor {
+  long steps = 0;
+  Task task = run();
+
+  Actor() { sp_frame_own(task.handle.address(), Ptr<Actor>(this)); }
+  ~Actor() { task.handle.destroy(); }
+  Task run() {
+    for (Guard guard{cell(0)};; steps = ++guard.held->v)
+      co_await std::suspend_always();
+  }
+};
+
+NOINLINE static void abandon(long steps) {
+  Ptr<Actor> actor = make<Actor>();
+  for (long i = 0; i < steps; i++, collect_both())
+    actor->task.handle.resume();
+  EXPECT(actor->steps == steps && !sp_run_finalizers());
+}
+
+static Task holds(Ref held) {
+  Guard guard{held};
+  co_await std::suspend_always();
+}
+
+int main() {
+  abandon(3);
+  collect_both();
+  EXPECT(sp_run_finalizers() == 1 && unwound == 3);
+
+  Task outlives = holds(cell(10));
+  sp_frame_own(outlives.handle.address(), cell(0));
+  collect_both();
+  busy(100);
+  collect_both();
+  outlives.handle.destroy();
+  return CHECK(unwound == 13);
+}

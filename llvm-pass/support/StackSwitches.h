@@ -1,0 +1,15 @@
+// Code that switches stacks in the middle of a function.
+#ifndef SEEDPOINT_SUPPORT_STACKSWITCHES_H
+#define SEEDPOINT_SUPPORT_STACKSWITCHES_H
+
+#include "support/LLVM.h"
+
+namespace seedpoint {
+
+/// Whether it is inline assembly, or a register variable, that gives the stack
+/// pointer a value from elsewhere.
+bool loadsStackPointer(const Instruction &I);
+
+} // namespace seedpoint
+
+#endif
