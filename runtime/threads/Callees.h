@@ -15,12 +15,11 @@ enum class CalleeKind { Unknown, Foreign, Managed };
 /// One in a hand-managed file has InNativeFile added instead, which keeps its
 /// calls off the stub's quick path.
 inline constexpr uintptr_t InNativeFile = uintptr_t(1) << 62;
-inline uintptr_t
-    CalleeCache[1 << CALLEE_CACHE_BITS] __asm__("SeedpointCalleeCache");
+inline uintptr_t CalleeCache[1 << SP_CALLEE_CACHE_BITS];
 
 inline uintptr_t &calleeCacheEntry(uintptr_t Target) {
-  return CalleeCache[uint32_t(Target * CALLEE_CACHE_MULTIPLIER) >>
-                     (32 - CALLEE_CACHE_BITS)];
+  return CalleeCache[uint32_t(Target * SP_CALLEE_CACHE_MULTIPLIER) >>
+                     (32 - SP_CALLEE_CACHE_BITS)];
 }
 
 inline CalleeKind cachedCalleeKind(uintptr_t Target) {

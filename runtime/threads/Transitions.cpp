@@ -29,23 +29,27 @@
 
 #include <stddef.h>
 
-extern "C" void seedpointAbandonCall(void *);
-
 namespace seedpoint {
 
-static_assert(MUTATOR_TOP == offsetof(sp_mutator, top));
-static_assert(MUTATOR_OUTSIDE == offsetof(sp_mutator, outside));
-static_assert(THREAD_STATE == offsetof(Thread, Word));
-static_assert(THREAD_REQUESTS == offsetof(Thread, Requests));
-static_assert(THREAD_REQUESTS + 4 == offsetof(Thread, Inhibited));
-static_assert(THREAD_CLEANUP_LIST == offsetof(Thread, CleanupList));
-static_assert(THREAD_LAST_TOP == offsetof(Thread, LastTop));
-static_assert(THREAD_SWITCHING == offsetof(Thread, Switching));
-static_assert(THREAD_MUTATOR == offsetof(Thread, Buffer.Mutator));
-static_assert(TRANSITION_ROUTINE == offsetof(Transition, Cleanup.__routine));
-static_assert(TRANSITION_PREVIOUS == offsetof(Transition, Cleanup.__prev));
+static_assert(SP_MUTATOR_TOP == offsetof(sp_mutator, top));
+static_assert(SP_MUTATOR_OUTSIDE == offsetof(sp_mutator, outside));
+static_assert(SP_THREAD_STATE == offsetof(Thread, Word));
+static_assert(SP_THREAD_REQUESTS == offsetof(Thread, Requests));
+static_assert(SP_THREAD_REQUESTS + 4 == offsetof(Thread, Inhibited));
+static_assert(SP_THREAD_CLEANUP_LIST == offsetof(Thread, CleanupList));
+static_assert(SP_THREAD_LAST_TOP == offsetof(Thread, LastTop));
+static_assert(SP_THREAD_SWITCHING == offsetof(Thread, Switching));
+static_assert(SP_THREAD_CALLEES == offsetof(Thread, Callees));
+static_assert(SP_THREAD_ABANDON == offsetof(Thread, Abandon));
+static_assert(SP_THREAD_MUTATOR == offsetof(Thread, Buffer.Mutator));
+static_assert(SP_CLEANUP_ROUTINE == offsetof(Transition, Cleanup.__routine));
+static_assert(SP_CLEANUP_PREVIOUS == offsetof(Transition, Cleanup.__prev));
 static_assert(TRANSITION_TARGET == offsetof(Transition, Target));
 static_assert(TRANSITION_BYTES == sizeof(Transition));
+#if defined(__x86_64__)
+static_assert(SP_STUB_RECORD == 8 * TRANSITION_ARGUMENT_WORDS &&
+              SP_STUB_FRAME == SP_STUB_RECORD + sizeof(Transition));
+#endif
 static_assert(int(State::Running) == 0 && int(State::Foreign) == 1 &&
               SP_INSIDE == 0 && SP_OUTSIDE_FOREIGN == 1);
 
