@@ -71,7 +71,8 @@ void Copier::scanRememberedBatch() {
   for (size_t I = 0; I < Count + 2 * Ahead; ++I) {
     if (I < Count) {
       __builtin_prefetch(wordAt(Words[I]), 1);
-      __builtin_prefetch(wordAt(Words[I] - 4 * WordBytes));
+      // The holder's header may be on the line before.
+      __builtin_prefetch(wordAt(Words[I] - 7 * WordBytes));
       __builtin_prefetch(wordAt(addressOf(H.blockOf(Words[I]).Starts) +
                                 wordIndex(Words[I]) / 8));
     }
@@ -104,6 +105,9 @@ void Copier::scanRemembered() {
   Retraced = LastHolder = Ref();
   LastHolderBytes = 0;
   for (RememberedSet::WrittenBlock &B : Written) {
+    if (Written.end() - &B > 2)
+      for (size_t I = 0; I < WordMap::Length; I += 8)
+        __builtin_prefetch((&B)[2].Words->Bits + I);
     B.Words->forEachWord(H.startOf(*B.Holder),
                          [&](uintptr_t Address) { Batch.push(Address); });
     H.Maps.release(B.Words);

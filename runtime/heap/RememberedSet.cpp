@@ -33,6 +33,13 @@ void RememberedSet::flush(SlotBuffer &Buffer) {
       checkStore(*At);
       --Checks;
     }
+  // The program has run since the last flush, so the bitmaps have left the
+  // cache. Prefetching from a null one does no harm.
+  for (uintptr_t *At = Buffer.begin(); At < Buffer.Next; ++At)
+    if (Memory.contains(*At))
+      __builtin_prefetch(wordAt(addressOf(Memory.blockOf(*At).Remembered) +
+                                wordIndex(*At) / 8),
+                         1);
   for (uintptr_t *At = Buffer.begin(), *End = Buffer.Next; At < End; ++At) {
     uintptr_t Entry = *At;
     // The barrier's table lets through some addresses outside the heap.
