@@ -62,6 +62,8 @@ bool isKnownLeaf(StringRef Symbol, const FunctionType *Signature) {
       "isalnum isalpha isascii isblank iscntrl isdigit isgraph isspace islower "
       "isupper isxdigit isprint ispunct toascii tolower toupper "
       "__ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __errno_location "
+      // std::allocator<char>(), the default argument of a string's constructor.
+      "_ZNSaIcEC1Ev _ZNSaIcEC2Ev "
       "make_fcontext "
       "__stack_chk_fail __atomic_load __atomic_store __atomic_exchange "
       "__atomic_compare_exchange __muldc3 __mulsc3 __divdc3 __divsc3");
