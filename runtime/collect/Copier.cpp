@@ -112,7 +112,9 @@ void Copier::promoteLarge(Ref Object) {
     Top = copyExactly(To, Begin, Bytes);
   } else {
     To.Top = Top + Bytes;
-    // Objects that refer to each other were mostly allocated close together.
+    // Objects that refer to each other were mostly allocated close together,
+    // the one that is referred to first.
+    __builtin_prefetch(wordAt(Begin - PrefetchBytes / 4), 1);
     __builtin_prefetch(wordAt(Begin - PrefetchBytes), 1);
     __builtin_prefetch(wordAt(Begin + PrefetchBytes), 1);
     __builtin_prefetch(wordAt(Top + PrefetchBytes), 1);
@@ -144,6 +146,22 @@ void Copier::promoteLarge(Ref Object) {
   return Copy;
 }
 
+/// The functions that move a slot's object return whether that is now young.
+[[gnu::always_inline]] inline bool Copier::moveFrom(Slot Place, Ref Object,
+                                                    uint8_t State) {
+  Ref Copy = evacuate(Object, State);
+  Place.follow(Object, Copy);
+  return H.stateByte(Copy.address()) & Young;
+}
+
+/// For an address in a condemned block, which may be anywhere in an object or
+/// in none.
+[[gnu::noinline]] bool Copier::moveAround(Slot Place, uintptr_t Address,
+                                          uint8_t State) {
+  Ref Object = H.findObject(Address);
+  return Object && moveFrom(Place, Object, State);
+}
+
 /// A union's word may point anywhere, even into a region that is being filled,
 /// so an old block is searched only when copying is over.
 [[gnu::noinline]] bool Copier::moveUnionWord(Slot Place) {
@@ -159,12 +177,7 @@ void Copier::promoteLarge(Ref Object) {
     return State & Young;
   }
   Starts.prepare(H, Address);
-  Ref Object = H.findObject(Address);
-  if (!Object)
-    return false;
-  Ref Copy = evacuate(Object, State);
-  Place.follow(Object, Copy);
-  return H.isYoung(Copy);
+  return moveAround(Place, Address, State);
 }
 
 void Copier::markUnionTargets() {
@@ -176,7 +189,6 @@ void Copier::markUnionTargets() {
   UnionTargets.shrink();
 }
 
-/// Returns whether the slot now holds a young object.
 [[gnu::always_inline]] inline bool Copier::move(Slot Place) {
   if (Place.isInUnion())
     return moveUnionWord(Place);
@@ -192,12 +204,9 @@ void Copier::markUnionTargets() {
   if (H.hasInteriorSlots() &&
       !isKnownStart(H.blockOf(Object), Object.address())) [[unlikely]] {
     Starts.prepare(H, Object.address());
-    if (!(Object = H.findObject(Object.address())))
-      return false;
+    return moveAround(Place, Object.address(), State);
   }
-  Ref Copy = evacuate(Object, State);
-  Place.follow(Object, Copy);
-  return H.stateByte(Copy.address()) & Young;
+  return moveFrom(Place, Object, State);
 }
 
 [[gnu::always_inline]] inline void Copier::update(Slot Place) {
@@ -230,6 +239,22 @@ void Copier::traceWeak(sp_tracer &Self, Ref Object) {
   runTraceCallback(Object, *this);
 }
 
+/// For one that this collection has promoted. Its old objects are left to the
+/// marker, which can take many slices over them.
+[[gnu::noinline]] void Copier::scanLargeArray(Ref Array) {
+  constexpr size_t Ahead = 16 * WordBytes;
+  if (H.isMarking())
+    H.Grey.LargeObjects.push({Array, 0});
+  uintptr_t Last = endOf(Array) - WordBytes;
+  forEachSlot(Array, [&](Slot Place) __attribute__((always_inline)) {
+    uintptr_t Later = *wordAt(least(Place.address() + Ahead, Last));
+    __builtin_prefetch(
+        wordAt(H.stateByte(Later) & Condemned ? Later - WordBytes : Last), 1);
+    if (H.stateOf(Place.target(H.Tags)) & (Young | Condemned))
+      update(Place);
+  });
+}
+
 /// The first child is scanned first, so a walk in field order reads forward.
 [[gnu::always_inline]] inline void Copier::reverseUnscanned(size_t From) {
   if (Unscanned.size() > From + 1) [[unlikely]]
@@ -257,14 +282,20 @@ template <bool Interior>
       if (!(State & Watched))
         continue;
       Slot Place(Here.To.words() + Index);
-      if ((State & (Condemned | Large)) != Condemned ||
-          (Interior && !isKnownStart(H.blockOf(Child), Child.address()))) {
+      if ((State & (Condemned | Large)) != Condemned) {
         keep(Place);
         continue;
       }
       uintptr_t Header = headerOf(Child);
-      if (const Shape &Form = Shapes.entryFor(Header); Form.Header == Header)
-          [[likely]] {
+      const Shape &Form = Shapes.entryFor(Header);
+      if (Interior &&
+          !(Form.Header == Header
+                ? isKnownStart(H.blockOf(Child), Child.address(), Header)
+                : isKnownStart(H.blockOf(Child), Child.address()))) {
+        keep(Place);
+        continue;
+      }
+      if (Form.Header == Header) [[likely]] {
         Copy = copy(Child, State, Form);
         if (Form.PlainRefs && !Next.Refs)
           Next = {Child, Copy, Form.PlainRefs};
@@ -295,7 +326,11 @@ template <bool Interior> void Copier::scanAll() {
       scanChain<Interior>(Object, Refs);
     } else {
       size_t Before = Unscanned.size();
-      scanUnusual(Object);
+      if (H.stateByte(Object.address()) & Large && lengthOf(Object) &&
+          !typeOf(Object)->trace)
+        scanLargeArray(Object);
+      else
+        scanUnusual(Object);
       reverseUnscanned(Before);
     }
   }
@@ -353,14 +388,8 @@ void Copier::scanRoots(OwnedRoots *Owned) {
     if (!(State & Condemned))
       return State & Young;
     ++Result.YoungRoots;
-    if (Root.isAmbiguous())
-      return moveUnionWord(Root);
-    Ref Object = H.findObject(Address);
-    if (!Object)
-      return false;
-    Ref Copy = evacuate(Object, State);
-    Root.follow(Object, Copy);
-    return H.isYoung(Copy);
+    return Root.isAmbiguous() ? moveUnionWord(Root)
+                              : moveAround(Root, Address, State);
   });
   Weaks.Owners.takeFrom(Roots, Visitor);
   if (Owned)

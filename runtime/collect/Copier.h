@@ -60,11 +60,14 @@ private:
   Ref copy(Ref Object, uint8_t State, const Shape &Form);
   Ref evacuate(Ref Object, uint8_t State);
   Ref evacuateSlowly(Ref Object, uint8_t State);
+  bool moveFrom(Slot Place, Ref Object, uint8_t State);
+  bool moveAround(Slot Place, uintptr_t Address, uint8_t State);
   bool move(Slot Place);
   bool moveUnionWord(Slot Place);
   void markUnionTargets();
   void update(Slot Place);
   void scanUnusual(Ref Object);
+  void scanLargeArray(Ref Array);
   void reverseUnscanned(size_t From);
   template <bool Interior> void scanChain(Ref Object, uint64_t PlainRefs);
   template <bool Interior> void scanAll();

@@ -104,41 +104,20 @@ template <bool Compacting> void Marker::continueLargeObject() {
   WorkDone += (End - First) * typeOf(Object)->element.size / (4 * WordBytes);
 }
 
-/// Marks a small object that is not marked yet, and gives its size in words.
-template <bool Compacting>
-[[gnu::always_inline]] static inline size_t
-markSmall(Ref Object, uintptr_t Header, Block &B) {
-  const sp_type &Type = *typeIn(Header);
-  uintptr_t Begin = Object.address() - WordBytes;
-  size_t Bytes = Type.head.size;
-  if (Header & SP_HEADER_ARRAY) {
-    Begin -= WordBytes;
-    Bytes += (*wordAt(Begin) >> SP_LENGTH_SHIFT) * Type.element.size;
-  }
-  uintptr_t End = Object.address() + alignUp(Bytes, WordBytes);
-  B.mark(Begin, End);
-  if (Compacting) {
-    ++B.LiveObjects;
-    if (Type.align > WordBytes)
-      B.LiveAligned = true;
-  }
-  return (End - Begin) / WordBytes;
-}
-
 template <bool Compacting>
 [[gnu::noinline]] void Marker::visitUnusual(Ref Object, Block &B) {
   if (!B.Marks)
     return visitLarge(B.LargeObject);
   Weaks.reached(Object);
-  WordsTraced += markSmall<Compacting>(Object, headerOf(Object), B);
+  uintptr_t Begin = beginOf(Object), End = endOf(Object);
+  B.mark(Begin, End);
+  WordsTraced += (End - Begin) / WordBytes;
+  if (Compacting) {
+    ++B.LiveObjects;
+    if (typeOf(Object)->align > WordBytes)
+      B.LiveAligned = true;
+  }
   scanUnusual<Compacting>(Object, lengthOf(Object));
-}
-
-/// Whether head.refs names all the slots that an object of the type may have.
-[[gnu::always_inline]] static inline bool isPlain(const sp_type &Type) {
-  return !(Type.head.values | Type.head.run_count | Type.element.refs |
-           Type.element.values | Type.element.run_count |
-           reinterpret_cast<uintptr_t>(Type.trace));
 }
 
 /// Empties the stack, but not what it has spilled, unless the work runs out.
@@ -159,22 +138,39 @@ template <bool Compacting, bool Interior> void Marker::drainStack() {
       break;
     Ref Object = Queue.pop();
     Block &B = Table.blockOf(Object);
-    if (B.Marks && B.Marks->has(Object.address() - WordBytes))
+    WordMap *Marks = B.Marks;
+    if (!Marks) [[unlikely]] {
+      visitLarge(B.LargeObject);
       continue;
-    if (Interior && !isKnownStart(B, Object.address()) &&
-        !(Object = H.findObject(Object.address())))
+    }
+    size_t Index = wordIndex(Object.address() - WordBytes);
+    if (testBit(Marks->Bits, Index))
       continue;
     uintptr_t Header = headerOf(Object);
-    const sp_type &Type = *typeIn(Header);
-    if (!B.Marks || !isPlain(Type) || Top >= Full) [[unlikely]] {
+    const Shape *Form = &Shapes.entryFor(Header);
+    if (Form->Header != Header ||
+        (Interior && !isKnownStart(B, Object.address(), Header))) [[unlikely]] {
+      if (Interior && !(Object = H.findObject(Object.address())))
+        continue;
+      Header = headerOf(Object);
+      Form = &Shapes.find(Header);
+      Index = wordIndex(Object.address() - WordBytes);
+    }
+    if (!Form->IsPlain || Top >= Full) [[unlikely]] {
       Grey.Top = Top;
       visitUnusual<Compacting>(Object, B);
       Top = Grey.Top;
       Last = WorkLimit - least(WorkDone, WorkLimit);
       continue;
     }
-    Words += markSmall<Compacting>(Object, Header, B);
-    for (uint64_t Refs = Type.head.refs; Refs; Refs &= Refs - 1) {
+    size_t IsArray = Header & SP_HEADER_ARRAY;
+    size_t Length = (Object.words() - IsArray)[-1] >> SP_LENGTH_SHIFT;
+    size_t Size = (Form->Bytes + Length * Form->ElementBytes + 7) / WordBytes;
+    setBits(Marks->Bits, Index - IsArray, Size);
+    B.LiveWords += Size;
+    B.LiveObjects += Compacting;
+    Words += Size;
+    for (uint64_t Refs = Form->PlainRefs; Refs; Refs &= Refs - 1) {
       uintptr_t *Word = Object.words() + __builtin_ctzll(Refs);
       if (!(Table.stateOf(*Word) & InScope))
         continue;
@@ -190,16 +186,15 @@ template <bool Compacting, bool Interior> void Marker::drainStack() {
 }
 
 template <bool Compacting> bool Marker::drainAll() {
-  while (WorkDone < WorkLimit) {
+  while (WorkDone < WorkLimit && !H.Grey.empty()) {
     if (H.Grey.Top != H.Grey.Bottom || H.Grey.refill())
       H.hasInteriorSlots() ? drainStack<Compacting, true>()
                            : drainStack<Compacting, false>();
-    else if (!H.Grey.LargeObjects.empty())
-      continueLargeObject<Compacting>();
     else
-      return true;
+      continueLargeObject<Compacting>();
   }
-  return false;
+  Shapes.clear();
+  return WorkDone < WorkLimit;
 }
 
 /// This thread first works alone for a while, so that a little work starts no

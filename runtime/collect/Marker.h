@@ -16,6 +16,7 @@
 #define SEEDPOINT_COLLECT_MARKER_H
 
 #include "collect/AmbiguousPins.h"
+#include "collect/Shapes.h"
 #include "collect/WeakProcessor.h"
 #include "roots/RootSet.h"
 
@@ -90,6 +91,7 @@ private:
   size_t WeakBytesBefore = 0, WeakBytesFound = 0;
   Vector<Ref> WithOutsideSlots;
   bool SawOutsideSlot = false;
+  ShapeCache Shapes;
 };
 
 } // namespace seedpoint

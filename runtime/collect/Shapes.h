@@ -1,4 +1,5 @@
-// What copying an object needs to know of its type, one step from its header.
+// What copying or marking an object needs to know of its type, one step from
+// its header.
 #ifndef SEEDPOINT_COLLECT_SHAPES_H
 #define SEEDPOINT_COLLECT_SHAPES_H
 
@@ -20,6 +21,8 @@ struct alignas(32) Shape {
   /// The size of a cell. An array's leaves out the elements and the rounding.
   uint32_t Bytes, ElementBytes;
   bool HasSlots;
+  /// Whether PlainRefs names every slot.
+  bool IsPlain;
 
   size_t arrayBytes(Ref Array) const {
     size_t Length = Array.words()[-2] >> SP_LENGTH_SHIFT;
@@ -45,10 +48,21 @@ public:
       return;
     size_t Bytes = headerBytes(Header) + Type.head.size;
     Entries[indexOf(Header)] = {
-        Header, plainRefs(Type),
+        Header,
+        plainRefs(Type),
         uint32_t(Header & SP_HEADER_ARRAY ? Bytes : alignUp(Bytes, WordBytes)),
-        uint32_t(Type.element.size), hasSlots(Type)};
+        uint32_t(Type.element.size),
+        hasSlots(Type),
+        !hasSlots(Type) || plainRefs(Type)};
     setBit(Filled, indexOf(Header));
+  }
+
+  /// Gives a shape that is not plain for a type that has none.
+  [[gnu::noinline]] const Shape &find(uintptr_t Header) {
+    static constexpr Shape None = {};
+    if (entryFor(Header).Header != Header)
+      learn(Header);
+    return entryFor(Header).Header == Header ? entryFor(Header) : None;
   }
 
   void clear() {

@@ -19,6 +19,17 @@ inline bool isKnownStart(const Block &B, uintptr_t Address) {
          (wordAt(Address)[-2] & CellTagMask) == SP_LENGTH_TAG;
 }
 
+/// The same, more quickly, if the word before the address is known to have the
+/// value of a header.
+inline bool isKnownStart(const Block &B, uintptr_t Address, uintptr_t Header) {
+  if (!B.Starts || Address % WordBytes)
+    return false;
+  if (!(Header & SP_HEADER_ARRAY))
+    return B.Starts->has(Address - WordBytes);
+  return B.Starts->has(Address - 2 * WordBytes) &&
+         (wordAt(Address)[-2] & CellTagMask) == SP_LENGTH_TAG;
+}
+
 /// Readies young blocks for findObject, in a collection that will search most
 /// of them. No region in them may be open.
 ///

@@ -169,6 +169,21 @@ TEST_F(HalfMarked, RootOrYoungObjectKeepsWhatItWasGivenMeanwhile) {
   EXPECT_FALSE(Box.exists(Dead));
 }
 
+TEST_F(HalfMarked, NewLargeArrayIsLeftToTheMarker) {
+  constexpr size_t Length = 10000;
+  Pair **Array = Box.make<Pair *>(RefsType, Length);
+  Box.Roots[1] = reinterpret_cast<Pair *>(Array);
+  Pair *New = Array[0] = Box.pair(7);
+  Array[Length - 1] = End;
+  cutOffTheEnd();
+  Box.collect(Kind::Minor);
+  EXPECT_NE(Array[0], New);
+  EXPECT_FALSE(Box.verify());
+  EXPECT_GT(Box.finishMarking(100), 1U);
+  EXPECT_TRUE(Box.exists(End));
+  EXPECT_EQ(Array[0]->Value, 7U);
+}
+
 TEST(OwnHeap, SlicesAreBoundedEvenInALargeArray) {
   constexpr size_t Length = 200000;
   Sandbox Box;
