@@ -155,6 +155,7 @@ bool Pacer::fitsLimit(uint64_t MoreBytes) {
 size_t Pacer::blocksWanted() const {
   // Large objects leave gaps between runs, whose pages are soon needed again.
   uint64_t Slack = Period < SlackUntilPeriod ? Target / 16 + 4 * MiB : 0;
+  Slack = greatest(Slack, Overshoot);
   uint64_t Room =
       greatest(excess(greatest(Target, RecentTarget) + Slack, H.bytesInUse()),
                budget() + greatest(LastCopied, SurvivorBlocks * BlockBytes));

@@ -165,6 +165,9 @@ private:
   uint64_t Target = 0;
   /// The highest target of late, and the allocation at which it is forgotten.
   uint64_t RecentTarget = 0, RecentUntil = 0;
+  /// How far minor collections have lately passed the target, while they held
+  /// both the objects and their copies.
+  uint64_t Overshoot = 0;
   /// The room that the last compaction could not free.
   uint64_t Stranded = 0;
   bool Fragmented = false;

@@ -180,6 +180,8 @@ void Pacer::afterMinor(const CollectionResult &Done, bool ByPressure) {
   if (ByPressure && BeganMarking)
     GrownWhileMarking += excess(oldBytes(), OldAtPressure);
   if (ByPressure) {
+    uint64_t Over = excess(H.bytesInUse() + Done.YoungBytes, Target);
+    Overshoot = greatest(least(Over, CachedNursery), Overshoot / 32 * 31);
     LastCopied = Done.SurvivorBytes;
     LastYoung = greatest(Done.YoungBytes, H.BytesCharged - ChargedAtPressure);
     uint64_t Kept =
