@@ -1,5 +1,6 @@
 // The fast paths of polls and allocations. Neither can collect: only the cold
 // call beside each becomes a statepoint, so only there are roots spilled.
+#include "late/Clearing.h"
 #include "late/Late.h"
 #include "late/Runtime.h"
 #include "support/Callees.h"
@@ -33,6 +34,7 @@ struct Allocation {
   std::optional<uint64_t> Payload;
   /// The payload's bytes that are written before anything could read them.
   BitVector Initialised;
+  EntryPoint SlowPath = EntryPoint::sp_alloc_slow;
 
   uint64_t headerSize() const { return ElementSize ? 16 : 8; }
   uint64_t maxLength() const {
@@ -118,15 +120,15 @@ std::optional<Allocation> planAllocation(CallBase *Call) {
     isolateNormalEdge(Invoke);
   if (A.Payload)
     A.Initialised = initialisedBytes(Call, *A.Payload);
+  else if (isa<CallInst>(Call) && !Field(offsetof(sp_type, element.refs), 64) &&
+           !Field(offsetof(sp_type, element.values), 64) &&
+           !Field(offsetof(sp_type, element.run_count), 64) &&
+           clearAfterFilling(cast<CallInst>(Call), A.HeadSize, A.maxLength()))
+    A.SlowPath = EntryPoint::sp_alloc_unfilled;
   return A;
 }
 
-void zeroPayload(IRBuilder<> &B, const Allocation &A, Value *Object,
-                 Value *Size) {
-  if (!A.Payload) {
-    B.CreateMemSet(Object, B.getInt8(0), Size, Align(8));
-    return;
-  }
+void clearFixedPayload(IRBuilder<> &B, const Allocation &A, Value *Object) {
   auto IsFilled = [&](uint64_t Word) {
     return A.Initialised.find_first_unset_in(Word, Word + 8) < 0;
   };
@@ -201,6 +203,8 @@ void expandAllocation(const Allocation &A, Runtime &RT) {
   prefetchAfter(B, End);
   Value *Object = B.CreateIntToPtr(B.CreateAdd(Top, B.getInt64(A.headerSize())),
                                    Call->getType());
+  if (!A.Payload)
+    clearArray(B, Object, Payload);
   B.CreateAlignedStore(
       B.CreatePtrAdd(Descriptor,
                      B.getInt64(A.ElementSize ? SP_HEADER_ARRAY : 0)),
@@ -209,10 +213,12 @@ void expandAllocation(const Allocation &A, Runtime &RT) {
     B.CreateAlignedStore(
         B.CreateOr(B.CreateShl(Length, SP_LENGTH_SHIFT), SP_LENGTH_TAG),
         B.CreatePtrAdd(Object, B.getInt64(-16)), Align(8));
-  zeroPayload(B, A, Object, Payload);
+  if (A.Payload)
+    clearFixedPayload(B, A, Object);
   finishInitialising(B);
   B.CreateAlignedStore(End, TopField, Align(8));
   B.CreateBr(Join);
+  Fast = B.GetInsertBlock();
 
   B.SetInsertPoint(Join, Join->begin());
   PHINode *Result = B.CreatePHI(Call->getType(), 2);
@@ -223,8 +229,7 @@ void expandAllocation(const Allocation &A, Runtime &RT) {
   // The unwinder restores only the registers that a C call preserves.
   if (Invoke)
     return;
-  Call->setCalledFunction(RT.slowPath(EntryPoint::sp_alloc_slow,
-                                      Call->getType(),
+  Call->setCalledFunction(RT.slowPath(A.SlowPath, Call->getType(),
                                       Call->getFunctionType()->params()));
   Call->setCallingConv(CallingConv::PreserveMost);
 }

@@ -102,7 +102,8 @@ bool isAllocation(Value *V) {
       Result = Projection->getArgOperand(0);
     auto *Call = dyn_cast<CallBase>(Result);
     return Call &&
-           is_contained({EntryPoint::sp_alloc, EntryPoint::sp_alloc_slow},
+           is_contained({EntryPoint::sp_alloc, EntryPoint::sp_alloc_slow,
+                         EntryPoint::sp_alloc_unfilled},
                         entryPointOf(actualCallee(*Call)));
   };
   // The inline path makes its object from the bump pointer.

@@ -180,6 +180,7 @@ bool endsInPoll(BasicBlock &Block) {
         EntryPoint Entry = entryPointOf(Point->getActualCalledFunction());
         if (Entry == EntryPoint::sp_poll_slow ||
             Entry == EntryPoint::sp_alloc_slow ||
+            Entry == EntryPoint::sp_alloc_unfilled ||
             (Entry == EntryPoint::sp_alloc && isa<InvokeInst>(Point)))
           return true;
         // Someone else's poll tests a flag that another thread can set.

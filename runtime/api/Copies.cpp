@@ -1,9 +1,24 @@
 // Allocations that start as a copy of something else.
 #include "api/Arguments.h"
+#include "collect/Allocate.h"
 
 #include <string.h>
 
 using namespace seedpoint;
+
+/// It preserves more registers than a C function must.
+extern "C" sp_ref sp_alloc_unfilled(const sp_type *Type, size_t Length);
+
+extern "C" uintptr_t seedpointAllocateUnfilled(const sp_type *Type,
+                                               size_t Length,
+                                               const Frame &Caller) {
+  return allocate(Type, Length, Caller, Elements::Unfilled);
+}
+
+SP_EXPORT void sp_clear_rest(void *Array, size_t FilledBytes) {
+  clearRest(TheHeap, Ref(addressOf(Array)), FilledBytes);
+  finishInitialising();
+}
 
 SP_EXPORT sp_ref sp_resize(const void *Object, size_t Length) {
   Thread &Self = runningThread(__func__);
@@ -23,13 +38,14 @@ SP_EXPORT sp_ref sp_resize(const void *Object, size_t Length) {
   }
   SP_CHECK(Type->element.size, "sp_resize of a '%s', which has no length",
            nameOf(Type));
-  sp_ref Copy = sp_alloc(Type, Length);
+  sp_ref Copy = sp_alloc_unfilled(Type, Length);
   Ref Original(Self.Arguments[0]);
   Self.Arguments[0] = 0;
+  size_t Kept = least(Length, lengthOf(Original)) * Type->element.size;
   // A new object needs no barrier.
-  return memcpy(Copy, Original.words(),
-                Type->head.size +
-                    least(Length, lengthOf(Original)) * Type->element.size);
+  memcpy(Copy, Original.words(), Type->head.size + Kept);
+  sp_clear_rest(Copy, Kept);
+  return Copy;
 }
 
 SP_EXPORT char *sp_strdup(const char *Text) {
@@ -39,8 +55,9 @@ SP_EXPORT char *sp_strdup(const char *Text) {
   size_t Bytes = strlen(Text) + 1;
   // A caller that is hand-managed does not hold a managed text in place.
   Self.Arguments[0] = addressOf(Text);
-  sp_ref Copy = sp_alloc(&Characters, Bytes);
+  sp_ref Copy = sp_alloc_unfilled(&Characters, Bytes);
   memcpy(Copy, wordAt(Self.Arguments[0]), Bytes);
+  sp_clear_rest(Copy, Bytes);
   Self.Arguments[0] = 0;
   return static_cast<char *>(Copy);
 }

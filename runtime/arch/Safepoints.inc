@@ -2,7 +2,7 @@
 //
 // Some hand their caller's Frame (unwind/UnwindRule.h) to a function in
 // Safepoints.cpp, so that a safepoint is known by the program's own call, and a
-// stack walk starts there. The three that compiled code calls on its cold paths
+// stack walk starts there. Those that compiled code calls on its cold paths
 // also keep the registers of LLVM's preserve_most convention.
 .macro PLAIN name, target, frame
   BEGIN \name
@@ -23,6 +23,10 @@ END seedpointPollEntry
 BEGIN seedpointAllocateEntry
   CALL_PRESERVING seedpointAllocate, ARGUMENT_2, 1
 END seedpointAllocateEntry
+
+BEGIN sp_alloc_unfilled
+  CALL_PRESERVING seedpointAllocateUnfilled, ARGUMENT_2, 1
+END sp_alloc_unfilled
 
 BEGIN sp_barrier_slow
   APPEND_SLOT

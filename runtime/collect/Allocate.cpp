@@ -1,7 +1,6 @@
 #include "collect/Allocate.h"
 
 #include "collect/Dump.h"
-#include "collect/Placement.h"
 #include "collect/Startup.h"
 #include "heap/Types.h"
 #include "threads/Transitions.h"
@@ -104,13 +103,13 @@ uintptr_t collectAndPlace(Thread &Self, const Placement &Wanted, Kind Scheduled,
 } // namespace
 
 uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
-                         const Frame &Caller) {
+                         const Frame &Caller, Elements Contents) {
   KeepErrno Kept;
   if (!ThisThread)
     startRuntime();
   Thread &Self = runningThread("allocation");
   checkType(Type);
-  Placement Wanted(Type, Length);
+  Placement Wanted(Type, Length, Contents);
   if (Wanted.isImpossible())
     outOfMemory(Type, Length, Wanted);
 

@@ -3,6 +3,7 @@
 #define SEEDPOINT_COLLECT_ALLOCATE_H
 
 #include "collect/Collector.h"
+#include "collect/Placement.h"
 #include "inspect/Detectors.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@
 namespace seedpoint {
 
 uintptr_t allocateSlowly(const sp_type *Type, size_t Length,
-                         const Frame &Caller);
+                         const Frame &Caller, Elements Contents);
 
 /// The size of an object with its headers, if that cannot overflow.
 inline size_t smallObjectBytes(const sp_type *Type, size_t Length) {
@@ -76,7 +77,8 @@ inline void finishInitialising() { __atomic_thread_fence(__ATOMIC_RELEASE); }
 
 /// A safepoint.
 inline uintptr_t allocate(const sp_type *Type, size_t Length,
-                          const Frame &Caller) {
+                          const Frame &Caller,
+                          Elements Contents = Elements::Zero) {
   bool IsSmall = Type && Type->abi == SP_ABI_VERSION &&
                  Type->align <= WordBytes &&
                  !((Type->head.size | Type->element.size) >> 24);
@@ -84,7 +86,7 @@ inline uintptr_t allocate(const sp_type *Type, size_t Length,
     TheHeap.Ambiguous.noteType(*Type);
   uintptr_t Object =
       IsSmall ? allocateQuietly(Type, Length, Caller, /*CacheOnly=*/false) : 0;
-  return Object ? Object : allocateSlowly(Type, Length, Caller);
+  return Object ? Object : allocateSlowly(Type, Length, Caller, Contents);
 }
 
 } // namespace seedpoint

@@ -7,9 +7,18 @@
 
 namespace seedpoint {
 
+/// With Unfilled, the caller writes the first elements itself, and then calls
+/// clearRest before anything can read them.
+enum class Elements { Zero, Unfilled };
+
+/// Clears the elements of such an array, past their first FilledBytes. It needs
+/// no lock.
+void clearRest(const Heap &H, Ref Array, size_t FilledBytes);
+
 class Placement {
 public:
-  Placement(const sp_type *Type, size_t Length);
+  Placement(const sp_type *Type, size_t Length,
+            Elements Contents = Elements::Zero);
 
   size_t bytes() const { return Bytes; }
   bool isImpossible() const { return Bytes >= MaxObjectBytes; }
@@ -21,7 +30,7 @@ public:
   /// not what it does waste, which would depend on earlier collections.
   size_t charge() const;
 
-  /// The zeroed object, or null if the heap is at its limit. The caller holds
+  /// The object, or null if the heap is at its limit. The caller holds
   /// the heap's mutex, and the buffer has been revoked.
   Ref place(Heap &H, Pacer &Pace, AllocationBuffer &Buffer) const;
 
@@ -35,6 +44,8 @@ private:
   const sp_type *Type;
   size_t Length;
   size_t Head, Bytes, Padded;
+  /// The part of the payload that is cleared here.
+  size_t ClearedBytes;
 };
 
 } // namespace seedpoint

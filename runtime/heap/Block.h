@@ -74,7 +74,7 @@ struct alignas(64) Block {
   /// In each block of a large object.
   Ref LargeObject;
 
-  // The rest is in the first block of a run.
+  // The rest is in the first block of a run, but for Recycled.
 
   uint32_t Count;
   /// Where the cells of the run's last block end. While a region is open at the
@@ -90,6 +90,8 @@ struct alignas(64) Block {
   bool Idle : 1;
   /// The same, but its holes will not be listed until the next collection.
   bool Resting : 1;
+  /// It had been used before it was taken. Any other block was then zero.
+  bool Recycled : 1;
   /// While a collection runs.
   bool HasPins : 1, LiveAligned : 1, Refilled : 1;
   /// Atomic. While a compaction runs: a thread is marking here, or the block

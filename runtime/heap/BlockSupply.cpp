@@ -9,10 +9,9 @@ static void poison(uintptr_t Begin, uintptr_t End) {
     *Word = PoisonWord;
 }
 
-Block *BlockSupply::take(size_t Count, bool LongLived, size_t ZeroBytes) {
-  SP_ASSERT(LongLived || !ZeroBytes);
+Block *BlockSupply::take(size_t Count, bool LongLived) {
   return Protect == Protection::Fault ? Fresh.take(Count, LongLived)
-                                      : Reused.take(Count, ZeroBytes);
+                                      : Reused.take(Count);
 }
 
 bool BlockSupply::prepare(size_t Count) {

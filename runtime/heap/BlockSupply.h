@@ -21,9 +21,9 @@ public:
   /// pins. Without that, a stale pointer would soon find a new object.
   bool DelayReuse = false;
 
-  /// A run that starts with ZeroBytes of zeroes, or null if the system has no
-  /// more memory. Only a long-lived run may ask for any.
-  Block *take(size_t Count, bool LongLived, size_t ZeroBytes);
+  /// Null if the system has no more memory. The blocks of a long-lived run are
+  /// zero, unless they say that they are recycled.
+  Block *take(size_t Count, bool LongLived);
   /// Whether that many single blocks can be taken without asking the system.
   bool prepare(size_t Count);
   /// Fetches the pages of some more free blocks, if under Count have theirs.

@@ -1,7 +1,5 @@
 #include "heap/FreeBlocks.h"
 
-#include <string.h>
-
 namespace seedpoint {
 
 static_assert(ChunkBlocks == 64, "a word of a bitmap covers one chunk");
@@ -49,20 +47,17 @@ bool FreeBlocks::prepare(size_t Count) {
   return FreeCount >= Count || extend(Count - FreeCount);
 }
 
-Block *FreeBlocks::take(size_t Count, size_t ZeroBytes) {
+Block *FreeBlocks::take(size_t Count) {
   size_t First = findRun(Count);
   if (First + Count > total() && !extend(First + Count - total()))
     return nullptr;
-  // The start is cleared last, so it is still cached when the program fills it.
-  for (size_t I = First + Count; I-- > First;) {
+  for (size_t I = First; I < First + Count; ++I) {
     clearBit(Free.begin(), I);
     if (!testBit(Resident.begin(), I))
       continue;
     clearBit(Resident.begin(), I);
     --ResidentCount;
-    if (size_t Offset = (I - First) * BlockBytes; Offset < ZeroBytes)
-      memset(wordAt(Memory.startOf(Memory.block(I))), 0,
-             least(ZeroBytes - Offset, BlockBytes));
+    Memory.block(I).Recycled = true;
   }
   FreeCount -= Count;
   return &Memory.block(First);

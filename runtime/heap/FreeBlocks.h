@@ -12,9 +12,8 @@ class FreeBlocks {
 public:
   constexpr explicit FreeBlocks(Space &Memory) : Memory(Memory) {}
 
-  /// A run that starts with ZeroBytes of zeroes, or null if the system has no
-  /// more.
-  Block *take(size_t Count, size_t ZeroBytes);
+  /// Null if the system has no more.
+  Block *take(size_t Count);
   void release(const Block &First, size_t Count);
 
   /// Makes sure that Count single blocks can be taken.

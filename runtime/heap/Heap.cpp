@@ -11,10 +11,10 @@ void Heap::promoteTables() {
   Finalizers.promote();
 }
 
-Block *Heap::takeBlocks(size_t Count, uint8_t State, size_t ZeroBytes) {
+Block *Heap::takeBlocks(size_t Count, uint8_t State) {
   SP_ASSERT(!(State & Old) != !(State & Young));
   SP_ASSERT(Count == 1 || State & Large);
-  Block *First = Supply.take(Count, State & (Old | Large), ZeroBytes);
+  Block *First = Supply.take(Count, State & (Old | Large));
   if (!First)
     return nullptr;
   SP_ASSERT(!stateOf(*First) && !First->Count);

@@ -72,7 +72,7 @@ public:
 
   /// Takes a run and lists it. State is Young or Old, and perhaps Aged or
   /// Large. Null if the system has no more memory.
-  Block *takeBlocks(size_t Count, uint8_t State, size_t ZeroBytes = 0);
+  Block *takeBlocks(size_t Count, uint8_t State);
   /// Frees a run, which the caller takes off its list.
   void releaseBlocks(Block &First);
   /// Changes a run's state, and leaves the lists to the caller.

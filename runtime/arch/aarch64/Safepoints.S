@@ -66,6 +66,7 @@
 // Tells the dynamic linker not to bind these lazily, which would lose x9.
 .variant_pcs sp_poll_slow
 .variant_pcs sp_alloc_slow
+.variant_pcs sp_alloc_unfilled
 .variant_pcs sp_barrier_slow
 
 #include "arch/Safepoints.inc"

@@ -144,13 +144,15 @@ enum {
 #define SP_DETACHED_STATE_SYMBOL "sp_detached_state"
 extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
 
-/* Called by compiled code only. The first three use LLVM's preserve_most
+/* Called by compiled code only. The first four use LLVM's preserve_most
  * convention, so that a cold call costs its caller no registers.
  *
  *   void  sp_poll_slow(void)                         a safepoint
  *   void *sp_alloc_slow(const sp_type *, size_t n)   a safepoint; as sp_alloc
+ *   void *sp_alloc_unfilled(const sp_type *, size_t) the same; see below
  *   void  sp_barrier_slow(void *slot)                after a store to `slot`
  *   void  sp_barrier_range(void *start, size_t n)    after a copy of n bytes
+ *   void  sp_clear_rest(void *array, size_t n)       see below
  *   void  sp_note_interior(void)                     before a pointer into an
  *                                                    object may reach the heap
  *   int   sp_pthread_create(...), sp_thrd_create(...) as libc's, and attach
@@ -166,6 +168,10 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *   void  sp_native_stored(void *start)              after native code stores
  *   void  sp_frame_add(void *, const sp_layout *)    zeroes a coroutine's slots
  *   void  sp_frame_remove(void *frame)               they are roots until this
+ *
+ * sp_alloc_unfilled may leave the elements of an array uncleared, if they have
+ * no slots and it is too large to allocate inline. Its caller writes their
+ * first n bytes and calls sp_clear_rest, before anything else sees the array.
  *
  * Compiled code omits the barrier for a store into an object allocated since
  * the last safepoint, so a new object is young unless no object is.
