@@ -6,7 +6,7 @@
 //
 // RUN: %cc %s -o %t
 // RUN: not --crash %t 2>&1 | FileCheck %s --check-prefix=ABI
-// ABI: error: the image at {{.*}} was compiled for ABI version 2, but this runtime has version 3: rebuild
+// ABI: error: the image at {{.*}} was compiled for ABI version 3, but this runtime has version 4: rebuild
 #include <seedpoint/gc.h>
 
 int main(void) {

@@ -17,7 +17,7 @@ extern "C" {
 
 /* Raised when the inline sequences or the stack maps change. Compiled objects
  * carry it, and those of another version must be rebuilt. */
-#define SP_IMAGE_VERSION 3
+#define SP_IMAGE_VERSION 4
 
 /* LLVM address spaces. A reference is a plain address. A value is a tagged
  * word: a reference or an immediate, by the program's sp_tagging. They are two
