@@ -5,12 +5,34 @@
 #include "threads/StackTable.h"
 #include "threads/Switches.h"
 
+#ifdef __x86_64__
+#include "arch/x86_64/Contexts.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#endif
+
 using namespace seedpoint;
+
+/// Ours stands in only for glibc's own, and not for one that a sanitizer or the
+/// program has put before it.
+static void chooseContextSwapper() {
+#ifdef __x86_64__
+  dl_find_object Image;
+  if (!hasShadowStack() &&
+      _dl_find_object(reinterpret_cast<void *>(&swapcontext), &Image) == 0 &&
+      strcmp(basename(Image.dlfo_link_map->l_name), "libc.so.6") == 0)
+    __atomic_store_n(&SeedpointContextSwapper, seedpointSwapContext,
+                     __ATOMIC_RELAXED);
+#endif
+}
 
 SP_EXPORT sp_stack *sp_stack_add(void *Low, size_t Size, sp_ref Owner) {
   startRuntime();
   if (Owner)
     runningThread(__func__);
+  if (!TheStacks.isUsed())
+    chooseContextSwapper();
   StackRecord *Added;
   {
     HeapAccess Held(__func__);

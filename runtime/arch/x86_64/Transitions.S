@@ -187,6 +187,6 @@ END sp_blocking
 .endm
 
 SWITCH_STUB sp_stack_switch, FIRST_ARGUMENT
-SWITCH_STUB sp_swapcontext, movq swapcontext@GOTPCREL(%rip), %r10
+SWITCH_STUB sp_swapcontext, movq SeedpointContextSwapper(%rip), %r10
 
 #include "arch/Transitions.inc"
