@@ -22,11 +22,18 @@
 // RUN: %{fails} %t.manual native native bare
 // RUN: %{fails} %t.manual told native added
 // RUN: %{fails} %t.manual foreign native bare
+// RUN: %{fails} %t.manual passing passing bare
 // CHECK: error: {{.*(sp_stack_switch|sp_stack_add)}}
 #ifdef MANUAL
 #include <seedpoint/gc.h>
 void switch_stacks(void **from, void *to);
 void by_native(void **from, void *to) { switch_stacks(from, to); }
+
+void by_passing(void **from, void *to, sp_ref value) {
+  sp_handle parked = sp_handle_new(value);
+  switch_stacks(from, to);
+  sp_handle_free(parked);
+}
 #else
 #include "Inputs/fiber.h"
 #include "Inputs/switch.h"
@@ -48,7 +55,9 @@ static inline void by_inline(void **from, void *to) { SWITCH(from, to); }
 
 #ifdef BY_HAND
 void by_native(void **from, void *to);
+void by_passing(void **from, void *to, sp_ref value);
 #else
+#define by_passing(from, to, value) abort()
 SP_NATIVE static void by_native(void **from, void *to) {
   switch_stacks(from, to);
 }
@@ -80,6 +89,8 @@ static void transfer(const char *way, void **from, void *to) {
     by_inline(from, to);
   else if (!strcmp(way, "native"))
     by_native(from, to);
+  else if (!strcmp(way, "passing"))
+    by_passing(from, to, 0);
   else if (!strcmp(way, "foreign"))
     switch_stacks(from, to);
   else

@@ -84,8 +84,6 @@ bool isInNativeCode(uintptr_t Target) {
   return false;
 }
 
-bool hasNativeFiles() { return load(Native.Pages); }
-
 CalleeKind findCalleeKind(uintptr_t Target) {
   // Under -fsanitize=cfi a function's address is that of a jump to it.
   uintptr_t Jumped = followJump(Target);
@@ -102,6 +100,7 @@ CalleeKind findCalleeKind(uintptr_t Target) {
 
 void addNativeCode(uintptr_t Begin, uintptr_t End, const void *Owner) {
   WatchedOutside.giveUp();
+  store(HasNativeFiles, true);
   if (!Native.Free) {
     auto *New = static_cast<Page *>(mapTable(sizeof(Page)));
     for (Range &R : New->Ranges)

@@ -34,7 +34,10 @@ inline CalleeKind cachedCalleeKind(uintptr_t Target) {
 
 bool isInNativeCode(uintptr_t Target);
 /// Whether a hand-managed file was ever loaded.
-bool hasNativeFiles();
+inline bool HasNativeFiles = false;
+inline bool hasNativeFiles() {
+  return __atomic_load_n(&HasNativeFiles, __ATOMIC_RELAXED);
+}
 
 /// A function is Managed if the plugin marked it or what it jumps to, or if it
 /// lies in a range that addNativeCode was given. The answer is cached.

@@ -273,15 +273,11 @@ bool arriveByCall(Thread &Self, uintptr_t SP, StateWord Outside) {
   return true;
 }
 
-void prepareLanding(Thread &Self, sp_landing_state &Saved) {
+void prepareLanding(const Thread &Self, sp_landing_state &Saved) {
   if (Self.Departed)
     return;
   // A jump from here would suspend the stack with no other word to the runtime.
-  if (!isOnKnownStack(Self, addressOf(__builtin_frame_address(0)))) {
-    Frame Here;
-    captureFrame(Here);
-    withVectors([&] { checkStackIsKnown(Self, Here); });
-  }
+  checkCallerIsOnKnownStack();
   Saved.stack = Self.Current;
   Saved.life = Self.Current->Life;
   Saved.switching = Self.Switching;

@@ -47,7 +47,7 @@ bool arriveByCall(Thread &Self, uintptr_t SP, StateWord Outside);
 void arriveByReturn(Thread &Self, const Transition &Call, StateWord Outside);
 
 /// Notes the thread's stack, for a jump that may land here from another.
-void prepareLanding(Thread &Self, sp_landing_state &Saved);
+void prepareLanding(const Thread &Self, sp_landing_state &Saved);
 void arriveByJump(Thread &Self, const sp_landing_state &Saved,
                   StateWord Outside);
 

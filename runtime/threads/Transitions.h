@@ -2,7 +2,9 @@
 #ifndef SEEDPOINT_THREADS_TRANSITIONS_H
 #define SEEDPOINT_THREADS_TRANSITIONS_H
 
+#include "threads/Callees.h"
 #include "threads/RuntimeScope.h"
+#include "threads/UnseenSwitches.h"
 
 namespace seedpoint {
 
@@ -42,6 +44,8 @@ inline void noteHandManaged() {
   if (sp_mutator_v1.outside == SP_OUTSIDE_FOREIGN ||
       sp_mutator_v1.outside == SP_OUTSIDE_SWITCHING) [[unlikely]]
     enterUntilReturn(*ThisThread);
+  else if (hasNativeFiles()) [[unlikely]]
+    checkCallerIsOnKnownStack();
 }
 
 /// The calling thread, Running; or a stop that names the function that needed

@@ -4,6 +4,7 @@
 #include "threads/RuntimeScope.h"
 #include "threads/SwitchChecks.h"
 #include "threads/Switches.h"
+#include "threads/Transitions.h"
 
 namespace seedpoint {
 
@@ -16,12 +17,25 @@ void checkStackIsKnown(Thread &Self, const Frame &Top) {
     IsInHandler = Self.stack().isInSignalHandler(Top);
     IsRooted = IsInHandler || Self.stack().leadsToBase(Top);
   }
+  // A jump has ended the call that this names.
+  if (IsRooted && !IsInHandler && Top.SP > Self.Current->NativeCall)
+    Self.Current->NativeCall = 0;
   // That calls malloc, and spares the next call this walk.
   if (!IsInHandler)
     findOwnStack(Self);
   if (!IsRooted)
     if (uintptr_t Holder = findFrameWithReferences(Top))
       refuseUnseenSwitch(Holder);
+}
+
+void checkCallerIsOnKnownStack() {
+  Thread *Self = ThisThread;
+  if (!Self || isOnKnownStack(*Self, addressOf(__builtin_frame_address(0))) ||
+      Self->state() != State::Running)
+    return;
+  Frame Here;
+  captureFrame(Here);
+  withVectors([&] { checkStackIsKnown(*Self, Here); });
 }
 
 void checkReturnOutside(Thread &Self, const Frame &Top) {

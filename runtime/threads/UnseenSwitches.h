@@ -32,6 +32,11 @@ inline bool isOnKnownStack(const Thread &Self, uintptr_t SP) {
 /// the thread reached unseen.
 void checkStackIsKnown(Thread &Self, const Frame &Top);
 
+/// The same for whoever is calling the runtime. Compiled code calls a
+/// hand-managed file with no stub if it passes a reference, which that file
+/// must then put somewhere. It keeps the vector registers.
+void checkCallerIsOnKnownStack();
+
 /// A call that Top made while inside has returned with the thread outside.
 void checkReturnOutside(Thread &Self, const Frame &Top);
 
