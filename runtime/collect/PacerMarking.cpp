@@ -26,7 +26,8 @@ constexpr uint64_t ManyFinalizers = 8192;
 /// live data plus 24 MiB.
 constexpr uint64_t UsualHeadroomPercent = 45, FixedHeadroom = 19 * MiB;
 
-/// The slices' worth of work that one pause does, if that should end marking.
+/// The most slices' worth of work that one pause does, if that should end
+/// marking.
 constexpr uint64_t ShortMarking = 12;
 
 } // namespace
@@ -103,7 +104,11 @@ uint64_t Pacer::sliceWork(uint64_t Pending) const {
   // Where there is little room, marking has to go faster than usual.
   double Share = double(Grown) / double(greatest(markingLead(), MiB));
   double Work = __builtin_fmin(Share, 1) * double(MarkingWork);
-  uint64_t Slices = !BeganMarking && isMarkingShort() ? ShortMarking : 1;
+  uint64_t Slices = 1;
+  // A heap that has grown since may take far longer than was expected.
+  if (!BeganMarking && isMarkingShort())
+    Slices = std::clamp(MarkingWork / 3 * 4 / SliceWork + 1, ShortMarking / 3,
+                        ShortMarking);
   return greatest(uint64_t(Work),
                   greatest(Grown / SlicePeriod, Slices) * SliceWork);
 }

@@ -1,11 +1,14 @@
 #include "heap/ObjectTable.h"
 
+#include "base/Random.h"
+
 #include <bit>
+#include <string.h>
 
 namespace seedpoint {
 
 size_t ObjectTable::Part::home(Ref Object) const {
-  return wrap(Object.address() * 0x9e3779b97f4a7c15 >> 32);
+  return wrap(splitmix64(Object.address()));
 }
 
 size_t ObjectTable::Part::probe(Ref Object) const {
@@ -23,8 +26,13 @@ size_t ObjectTable::Part::locate(Ref Object) {
     Index.release();
     Index.resize(std::bit_ceil(greatest(2 * Entries.size() + 1, 1024)));
     Indexed = 0;
+  } else if (Stale) {
+    memset(Index.begin(), 0, Index.size() * sizeof(uint32_t));
   }
+  Stale = false;
   for (; Indexed < Entries.size(); ++Indexed) {
+    if (Indexed + Ahead < Entries.size())
+      __builtin_prefetch(&Index[home(Entries[Indexed + Ahead].Object)], 1);
     size_t Place = home(Entries[Indexed].Object);
     while (Index[Place])
       Place = wrap(Place + 1);
@@ -34,8 +42,11 @@ size_t ObjectTable::Part::locate(Ref Object) {
 }
 
 void ObjectTable::Part::afterChange(size_t EntriesBefore) {
-  Index.release();
+  // Clearing pages costs far less than fetching new ones.
+  if (Index.size() > 4 * Entries.size())
+    Index.release();
   Indexed = 0;
+  Stale = true;
   if (EntriesBefore - Entries.size() >= 16384)
     discardWholePages(addressOf(Entries.end()),
                       addressOf(Entries.begin() + EntriesBefore));

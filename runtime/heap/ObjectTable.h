@@ -44,6 +44,8 @@ public:
       size_t Before = Parts[I].Entries.size();
       bool Changed = false;
       Parts[I].Entries.filter([&](Entry &E) {
+        if (!I && &E + Ahead < Parts[I].Entries.end())
+          fetchMark((&E)[Ahead].Object);
         Ref Was = E.Object;
         bool Kept = Keep(E);
         Changed |= !Kept || E.Object != Was;
@@ -60,6 +62,9 @@ public:
   void checkInvariants() const;
 
 private:
+  /// How many entries ahead a pass over the table fetches what it will read.
+  static constexpr size_t Ahead = 16;
+
   /// The index is built on demand, so a collection never hashes.
   struct Part {
     Vector<Entry> Entries;
@@ -67,6 +72,8 @@ private:
     /// and covers the first Indexed entries.
     Vector<uint32_t> Index;
     size_t Indexed = 0;
+    /// Whether Index must be cleared before it is used.
+    bool Stale = false;
 
     size_t wrap(size_t Place) const { return Place & (Index.size() - 1); }
     size_t home(Ref Object) const;
@@ -76,6 +83,11 @@ private:
     void afterChange(size_t EntriesBefore);
   };
 
+  void fetchMark(Ref Object) const {
+    if (Memory.contains(Object.address()))
+      __builtin_prefetch(wordAt(addressOf(Memory.blockOf(Object).Marks) +
+                                wordIndex(Object.address()) / 8));
+  }
   Part &partOf(Ref Object) { return Parts[Memory.isYoung(Object)]; }
 
   const Space &Memory;
