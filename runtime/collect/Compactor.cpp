@@ -165,23 +165,23 @@ CollectionResult Compactor::collect(Compaction Rule, size_t Helpers,
                                     size_t SpareBlocks) {
   Result = {};
   Result.WholeHeap = true;
-  Phases.begin("sweep");
+  Phases.begin("mark");
   HeldPins Held(Roots, StackScan::Full);
   if (H.isMarking())
     Marks.abandon();
-  H.sweepSome(SIZE_MAX);
+  H.setSweepAside();
   H.forgetHoles(Old);
   H.forgetHoles(Young);
   H.Remembered.clear();
 
   size_t Finalizable = H.Finalizers.size();
-  Phases.begin("mark");
   const Vector<Ref> &WithOutsideSlots = Marks.markForCompaction(Helpers);
   // An object that is kept only for its finalizer has died too.
   Result.Freed = H.Finalizers.size() < Finalizable;
   H.Anchors.forEachObject([&](Ref Object) { Marks.Ambiguous.add(Object); });
   Marks.Ambiguous.hold();
   Phases.begin("plan");
+  H.dropSweep();
   releaseDeadBlocks();
   Moves.start(SpareBlocks);
   plan(Rule);

@@ -218,6 +218,7 @@ void Marker::drainWithHelpers() {
 }
 
 bool Marker::drain() {
+  WorkDone += Weaks.takeWork();
   if (!(Scope & Young))
     return drainAll<false>();
   if (Helpers)
@@ -275,7 +276,7 @@ void Marker::begin() {
 bool Marker::advance(uint64_t Work) {
   SP_ASSERT(H.isMarking());
   WorkLimit = WorkDone + Work;
-  if (!Weaks.trace(*this, H))
+  if (!Weaks.trace(*this, H) || !Weaks.forgetLiveWeaks(H, Work / 2 + 1))
     return false;
   HeldPins Held(Roots, StackScan::Inspect);
   scanRoots();

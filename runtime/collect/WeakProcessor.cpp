@@ -19,6 +19,21 @@ void WeakProcessor::clearWeaksToDoomed(Heap &H) {
   Doomed.shrink();
 }
 
+/// A young target is left to minor collections, which mark what they promote.
+bool WeakProcessor::forgetLiveWeaks(Heap &H, uint64_t Most) {
+  constexpr size_t Ahead = 16;
+  for (; Most && Undecided < Weaks.size(); --Most) {
+    if (Weaks.size() > Ahead)
+      __builtin_prefetch(Weaks[Weaks.size() - Ahead].words());
+    Ref Key = keyOf(Weaks.back(), H);
+    if (H.isOld(Key) && !H.blockOf(Key).isMarked(Key))
+      std::swap(Weaks[Undecided++], Weaks.back());
+    else
+      Weaks.pop();
+  }
+  return Undecided == Weaks.size();
+}
+
 void WeakProcessor::clearWaiting() {
   Ephemerons.forEachUnsettled([](Ref Ephemeron) {
     Ephemeron.words()[KeyWord] = Ephemeron.words()[ValueWord] = 0;
@@ -28,6 +43,7 @@ void WeakProcessor::clearWaiting() {
 
 void WeakProcessor::reset() {
   Weaks.shrink();
+  Undecided = 0;
   Ephemerons.clear();
 }
 

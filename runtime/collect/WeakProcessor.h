@@ -9,6 +9,8 @@
 #include "collect/OwnerQueue.h"
 #include "heap/Heap.h"
 
+#include <utility>
+
 namespace seedpoint {
 
 /// A Tracer has these members:
@@ -55,6 +57,7 @@ public:
       Ref Ephemeron = Ephemerons.nextReady();
       if (!Ephemeron)
         return true;
+      Work += EphemeronWork;
       if (Ref Key = keyOf(Ephemeron, H); T.survives(Key)) {
         Ephemerons.settleNext();
         T.keep(Slot(Ephemeron.words() + KeyWord));
@@ -65,6 +68,14 @@ public:
     }
     return false;
   }
+
+  /// For marking in slices, which moves nothing: a weak reference to a marked
+  /// object needs no more done. Looks at so many of those that it has not yet,
+  /// so that the last slice has few left. True if that was all of them.
+  bool forgetLiveWeaks(Heap &H, uint64_t Most);
+
+  /// What was done since the last call, in the units of Marker::advance.
+  uint64_t takeWork() { return std::exchange(Work, 0); }
 
   /// Call when the roots have been traced, with a tracer that will not stop
   /// early. It also updates the heap's tables of objects. Returns the bytes
@@ -106,6 +117,9 @@ public:
   void reset();
 
 private:
+  /// Each is traced by itself, so its cache misses do not overlap.
+  static constexpr uint64_t EphemeronWork = 8;
+
   static Ref keyOf(Ref Weak, Heap &H) {
     return H.referent(Weak.words()[KeyWord]);
   }
@@ -118,12 +132,16 @@ private:
         Weak.words()[KeyWord] = 0;
     }
     Weaks.shrink();
+    Undecided = 0;
   }
 
   void clearWeaksToDoomed(Heap &H);
   void clearWaiting();
 
   Vector<Ref> Weaks;
+  /// The first so many were looked at while their targets were unmarked.
+  size_t Undecided = 0;
+  uint64_t Work = 0;
   EphemeronTable Ephemerons;
   Vector<ObjectTable::Entry> Doomed;
 };

@@ -70,7 +70,12 @@ struct alignas(64) Block {
   WordMap *Remembered;
   /// During a compaction: the words that refer to the heap and, if the block's
   /// objects move, where each 64 words go. See Relocation.h.
-  WordMap *Slots, *Targets;
+  WordMap *Slots;
+  union {
+    WordMap *Targets;
+    /// While a compaction marks an unswept block: the marks that it had.
+    WordMap *EarlierMarks;
+  };
   /// In each block of a large object.
   Ref LargeObject;
 
@@ -94,13 +99,18 @@ struct alignas(64) Block {
   bool Recycled : 1;
   /// While a collection runs.
   bool HasPins : 1, LiveAligned : 1, Refilled : 1;
-  /// Atomic. While a compaction runs: a thread is marking here, or the block
-  /// will be refilled and its objects have yet to leave.
+  /// Atomic. While a compaction runs: the block will be refilled, and its
+  /// objects have yet to leave.
   bool Busy;
 
   /// The block has a Marks map, or else holds a large object.
   bool isMarked(Ref Object) const {
     return Marks ? Marks->has(Object.address() - WordBytes) : LiveWords != 0;
+  }
+  /// Whether the last marking to end found this small object dead.
+  bool awaitsSweep(Ref Object) const {
+    return Unswept && !(EarlierMarks ? EarlierMarks : Marks)
+                           ->has(Object.address() - WordBytes);
   }
   void mark(uintptr_t Begin, uintptr_t End) {
     size_t Words = (End - Begin) / WordBytes;

@@ -113,6 +113,11 @@ public:
   void sweep(Block &B, bool Reuse);
   /// Sweeps up to Count blocks. True if none is left unswept.
   bool sweepSome(size_t Count);
+  /// A compaction has no use for holes, so it marks without sweeping first.
+  /// Between these two, unswept blocks have clear marks, and their dead objects
+  /// stay hidden.
+  void setSweepAside();
+  void dropSweep();
   /// Call before a generation's blocks are swept again, or emptied.
   void forgetHoles(BlockState Generation) { holesOf(Generation).clear(); }
 

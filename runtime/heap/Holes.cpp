@@ -88,6 +88,23 @@ bool Heap::sweepSome(size_t Count) {
   return NextToSweep == ToSweep.size();
 }
 
+void Heap::setSweepAside() {
+  for (size_t I = NextToSweep; I < ToSweep.size(); ++I) {
+    Block &B = *ToSweep[I];
+    B.EarlierMarks = B.Marks;
+    B.Marks = Maps.take();
+    B.LiveWords = B.LiveObjects = 0;
+  }
+}
+
+void Heap::dropSweep() {
+  for (; NextToSweep < ToSweep.size(); ++NextToSweep) {
+    Maps.release(ToSweep[NextToSweep]->EarlierMarks);
+    ToSweep[NextToSweep]->Unswept = false;
+  }
+  UnsweptFreeBytes = 0;
+}
+
 size_t Heap::smallOldHoleBytes() const {
   size_t Percent = 100 * SweptSmallBytes / greatest(SweptBytes, 1);
   return OldHoles.smallBytes() + UnsweptFreeBytes / 100 * Percent;

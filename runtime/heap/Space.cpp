@@ -106,7 +106,7 @@ Ref Space::findObject(uintptr_t Address) {
     Here = cellAt(At);
   }
   if (!Here.Object || Here.Object.address() > Address ||
-      (B.Unswept && !B.isMarked(Here.Object)))
+      B.awaitsSweep(Here.Object))
     return {};
   return Here.Object;
 }

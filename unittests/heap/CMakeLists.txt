@@ -1,6 +1,6 @@
 seedpoint_unittest(HeapTests
   SOURCES Model.cpp ModelTest.cpp ServicesTest.cpp MisuseTest.cpp ThreadsTest.cpp
-    OwnHeapTest.cpp LimitsTest.cpp
+    OwnHeapTest.cpp PausesTest.cpp LimitsTest.cpp
   LIBRARIES seedpoint_internals)
 
 # The runtime reads its settings once, so each set needs a process of its own.

@@ -1,16 +1,14 @@
 // Each test here has a heap of its own, with no threads and plain roots, and
 // drives the parts of the collector one step at a time.
-#include "Native.h"
+#include "Sandbox.h"
 
 #include "base/Random.h"
-#include "collect/HeapCollector.h"
-#include "collect/Placement.h"
-#include "inspect/Verifier.h"
 #include "os/Helpers.h"
 
 #include <atomic>
 #include <gtest/gtest.h>
 #include <unistd.h>
+#include <utility>
 #include <vector>
 
 using namespace seedpoint;
@@ -18,85 +16,9 @@ using heaptest::bits;
 using heaptest::Pair;
 using heaptest::PairType;
 using heaptest::RefsType;
+using heaptest::Sandbox;
 
 namespace {
-
-struct Sandbox final : RootSet {
-  Sandbox() {
-    H.reserve(size_t(1) << 28);
-    Collector.Pace.start({});
-  }
-
-  void scan(StackScan, RootVisitor &Visitor) override {
-    Visitor.visitRun(addressOf(Roots), {0, 4, WordBytes, SP_SLOT_REF});
-  }
-
-  /// It never collects.
-  template <class T> T *make(const sp_type &Type, size_t Length) {
-    Ref Made = Placement(&Type, Length).place(H, Collector.Pace, Buffer);
-    Buffer.revoke(H);
-    return reinterpret_cast<T *>(Made.words());
-  }
-  Pair *pair(uint64_t Value, Pair *Left = nullptr) {
-    Pair *Made = make<Pair>(PairType, 0);
-    *Made = {Left, nullptr, Value};
-    return Made;
-  }
-  Pair *list(uint64_t Length) {
-    Pair *List = nullptr;
-    for (uint64_t I = 1; I <= Length; ++I)
-      List = pair(I, List);
-    return List;
-  }
-
-  /// A store with the barrier of abi.h.
-  void store(Pair *&Field, Pair *Value) {
-    Field = Value;
-    if (H.stateByte(bits(&Field)) & SP_BLOCK_OLD &&
-        H.stateByte(bits(Value)) & SP_BLOCK_YOUNG)
-      H.Remembered.add(Slot(wordAt(bits(&Field))));
-  }
-
-  CollectionResult collect(Kind What) {
-    Buffer.seal(H);
-    CollectionPlan Plan = Collector.planRequested(What, Cause::Explicit);
-    return Collector.run(Plan);
-  }
-  /// One pause of marking, which frees what is dead if it is the last.
-  bool slice(uint64_t Work) {
-    collect(Kind::Promote);
-    bool Ended = Marks.advance(Work);
-    if (Ended)
-      H.reclaimUnmarked();
-    H.checkInvariants();
-    return Ended;
-  }
-  void beginMarking() {
-    H.sweepSome(SIZE_MAX);
-    Marks.begin();
-  }
-  /// Gives the number of slices that it took.
-  size_t finishMarking(uint64_t Work) {
-    size_t Slices = 1;
-    while (!slice(Work))
-      ++Slices;
-    return Slices;
-  }
-
-  bool exists(const void *Object) { return bool(H.findObject(bits(Object))); }
-  const detect::Violation *verify() {
-    Buffer.seal(H);
-    return Verify.run();
-  }
-
-  Heap H;
-  HeapCollector Collector{H, *this};
-  Marker Marks{H, *this};
-  detect::Verifier Verify{H, *this};
-  sp_mutator Mutator = {};
-  AllocationBuffer Buffer = {&Mutator};
-  Pair *Roots[4] = {};
-};
 
 Pair *last(Pair *List, size_t FromEnd = 0) {
   Pair *Ahead = List;
@@ -229,6 +151,20 @@ TEST(OwnHeap, PromotionFillsHolesBeforeItTakesBlocks) {
   EXPECT_FALSE(Box.verify());
 }
 
+TEST(OwnHeap, CompactionRevivesNothingThatAwaitedItsSweep) {
+  Sandbox Box;
+  Box.Roots[0] = Box.list(100);
+  Box.collect(Kind::Full);
+  Pair *Dead = std::exchange(last(Box.Roots[0], 50)->Left, nullptr);
+  Box.beginMarking();
+  Box.finishMarking(1000);
+  ASSERT_TRUE(Box.H.blockOf(bits(Dead)).Unswept);
+  Box.H.Ambiguous.noteRoots();
+  Box.Ambiguous = Dead;
+  EXPECT_EQ(Box.collect(Kind::Full).ObjectsMoved, 50U);
+  EXPECT_FALSE(Box.verify());
+}
+
 void traceLeft(void *Object, size_t, sp_tracer *Tracer) {
   sp_trace_ref(Tracer, static_cast<void *>(&static_cast<Pair *>(Object)->Left));
 }
@@ -297,6 +233,29 @@ TEST(OwnHeap, HelpersChangeNothingInACompaction) {
   for (bool Interior : {false, true})
     EXPECT_TRUE(layoutAfterCompactions(1, Interior) ==
                 layoutAfterCompactions(4, Interior));
+}
+
+/// The arrays hold more references than the zones' queues can, and the traced
+/// objects are enough to stop the helpers.
+TEST(OwnHeap, HelpersLoseNothingWhenTheirQueuesOverflowOrTheyStop) {
+  static constexpr sp_type Traced = heaptest::type(
+      "Traced", heaptest::fixed(sizeof(Pair), 0b10), {}, 8, traceLeft);
+  constexpr size_t Arrays = 500, Length = 2000, Pairs = Arrays * Length / 4;
+  Sandbox Box;
+  Box.Collector.Pace.start({.Threads = 2, .SmallestShared = 0});
+  Pair **Top = Box.make<Pair *>(RefsType, Arrays);
+  Box.Roots[0] = reinterpret_cast<Pair *>(Top);
+  std::vector<Pair *> All(Pairs);
+  for (size_t I = 0; I < Pairs; ++I)
+    All[I] = Box.make<Pair>(I % 3 ? PairType : Traced, 0);
+  for (size_t I = 0; I < Arrays; ++I) {
+    Pair **Array = Box.make<Pair *>(RefsType, Length);
+    Top[I] = reinterpret_cast<Pair *>(Array);
+    for (size_t J = 0; J < Length; ++J)
+      Array[J] = J % 4 ? All[J * 97] : All[(I * Length + J) / 4 * 7919 % Pairs];
+  }
+  EXPECT_EQ(Box.collect(Kind::Full).ObjectsMoved, 1 + Arrays + Pairs);
+  EXPECT_FALSE(Box.verify());
 }
 
 extern "C" [[gnu::weak]] void __sanitizer_print_stack_trace(); // NOLINT
