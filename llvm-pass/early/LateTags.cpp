@@ -54,10 +54,11 @@ public:
     for (Instruction &I : instructions(F))
       describe(I);
     for (auto &[I, W] : Writes)
-      for (auto [Holder, Offset] : W.At.Holders)
-        if (mayWriteReference(*I) && !staysAmbiguous(W.At.Base) &&
-            !Unions.casesOf(Holder).empty())
-          examine({I, W, Holder, Offset % DL.getTypeAllocSize(Holder)});
+      for (auto [Shown, Offset] : W.At.Holders)
+        if (Type *Holder = Unions.holderOfCases(Shown);
+            Holder && mayWriteReference(*I) && !staysAmbiguous(W.At.Base))
+          examine({I, W, Holder, Offset % DL.getTypeAllocSize(Shown),
+                   Holder == Shown});
     for (Instruction &I : instructions(F))
       for (Use &U : I.operands())
         if (givesAway(U))
@@ -73,6 +74,8 @@ private:
     const Write &W;
     Type *Holder;
     uint64_t Offset;
+    /// Otherwise only the member's type is seen, which may be in no union.
+    bool IsCertain;
   };
   /// The words at these distances from a write wait for those stores of a tag.
   struct Fix {
@@ -244,7 +247,8 @@ private:
       return;
     NextTags Later = findNextTags(M, Slot, Needed.Tags);
     bool IsStore = isa<StoreInst>(M.I);
-    if (IsStore && (Later.Contradicted || (Before && !Later.OnSomePath)))
+    if (IsStore && M.IsCertain &&
+        (Later.Contradicted || (Before && !Later.OnSomePath)))
       return refuse(M.I,
                     "a reference is stored in a union whose tag is set to a "
                     "value that does not select it",
@@ -269,12 +273,15 @@ private:
     Place At = Known.locate(Address);
     if (!At.Base || staysAmbiguous(At.Base))
       return;
-    for (auto [Holder, Start] : At.Holders) {
-      ArrayRef<UnionTypes::Case> Cases = Unions.casesOf(Holder);
+    uint64_t Size =
+        DL.getTypeAllocSize(cast<GEPOperator>(Address)->getResultElementType());
+    for (auto [Shown, Start] : At.Holders) {
+      Type *Holder = Unions.holderOfCases(Shown);
       // The address of a whole value is no member's.
-      if (Cases.empty() || !(Start %= DL.getTypeAllocSize(Holder)))
+      if (!Holder || Size >= DL.getTypeAllocSize(Shown))
         continue;
-      for (const UnionTypes::Case &C : Cases)
+      Start %= DL.getTypeAllocSize(Shown);
+      for (const UnionTypes::Case &C : Unions.casesOf(Holder))
         if (hasSlotAt(C, Start)) {
           Tests.push_back({&I, Address, Holder, Start, Start});
           break;

@@ -22,6 +22,10 @@ StringRef textOf(Value *Pointer) {
   return getConstantStringInfo(Pointer, Text) ? Text : "";
 }
 
+StringRef nameOf(Type *Struct) {
+  return cast<StructType>(Struct)->hasName() ? Struct->getStructName() : "";
+}
+
 /// A flexible array may put a reference in any later word.
 bool hasFlexibleSlots(Type *T) {
   return containsManaged(T) && ((T->isArrayTy() && !T->getArrayNumElements()) ||
@@ -67,6 +71,16 @@ UnionTypes::UnionTypes(Module &M) : M(M), DL(M.getDataLayout()) {
   Listed.swap(Cases);
   for (auto &[Holder, List] : Listed)
     Cases[withAmbiguousWords(Holder)] = std::move(List);
+  for (auto &[Holder, List] : Cases)
+    for (const Case &C : List) {
+      if (C.Offset || !C.Member->isStructTy() ||
+          C.TagOffset / 8 >= DL.getTypeAllocSize(C.Member))
+        continue;
+      // The choice between two unions must not depend on the table's order.
+      Type *&Known = TaggedMembers[withAmbiguousWords(C.Member)];
+      if (!Known || nameOf(Holder) < nameOf(Known))
+        Known = Holder;
+    }
 }
 
 bool UnionTypes::addCase(ArrayRef<Constant *> Operands) {

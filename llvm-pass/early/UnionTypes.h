@@ -49,6 +49,11 @@ public:
     auto Found = Cases.find(T);
     return Found == Cases.end() ? ArrayRef<Case>() : Found->second;
   }
+  /// `T` if it has cases. Otherwise the union, if any, that has `T` as a member
+  /// and its tag inside that: an access to such a member does not show it.
+  Type *holderOfCases(Type *T) const {
+    return Cases.contains(T) ? T : TaggedMembers.lookup(T);
+  }
 
 private:
   void readAnnotations();
@@ -65,6 +70,7 @@ private:
   DenseMap<Type *, Type *> Rebuilt;
   /// By the front end's type at first, and then by the rebuilt one.
   DenseMap<Type *, SmallVector<Case, 4>> Cases;
+  DenseMap<Type *, Type *> TaggedMembers;
   DenseMap<GlobalVariable *, Type *> GlobalTypes;
   bool HasSmallUnions = false, PassesAsReferences = false;
 };

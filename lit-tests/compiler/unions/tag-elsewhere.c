@@ -2,6 +2,8 @@
 // between. Members that are written under their tags go on moving.
 // RUN: env LEVELS='-O0 -O2' %run_case %t ok cc %s
 // RUN: env LEVELS=-O2 %run_case %t ok cc -DBY_ADDRESS %s
+// RUN: env LEVELS=-O2 %run_case %t ok cc -DINSIDE %s
+// RUN: env LEVELS=-O2 %run_case %t ok cc -DREVERSED %s
 #define SAYS_LIVE
 #include "union-value.h"
 
@@ -19,6 +21,22 @@ NOINLINE static void set_plain(Value *value, Ref object) {
 }
 NOINLINE static void set_tag(Value SP_GC *value) { value->kind = REF; }
 
+// The tag is in the union itself, or follows it.
+union Object {
+  int kind;
+  struct {
+    int kind;
+    Ref first;
+  } pair;
+} SP_LIVE_MEMBER(kind, SP_WHEN(pair, PAIR));
+struct Reversed {
+  union {
+    long i;
+    Ref r;
+  } as SP_LIVE_MEMBER(kind, SP_WHEN(r, REF));
+  int kind;
+};
+
 static Value global;
 
 NOINLINE static void collect(void) {
@@ -28,6 +46,26 @@ NOINLINE static void collect(void) {
   busy(10);
 }
 
+#if defined(INSIDE)
+NOINLINE static void fill(union Object SP_GC *object) {
+  object->pair.first = cell(6);
+}
+int main(void) {
+  union Object SP_GC *object = SP_NEW(union Object);
+  fill(object);
+  collect();
+  object->kind = PAIR;
+  return CHECK(object->pair.first->v == 6);
+}
+#elif defined(REVERSED)
+int main(void) {
+  struct Reversed SP_GC *value = SP_NEW(struct Reversed);
+  put(&value->as.r, cell(7));
+  collect();
+  value->kind = REF;
+  return CHECK(value->as.r->v == 7);
+}
+#else
 int main(void) {
   Value SP_GC *old = SP_NEW(Value), *tagged = SP_NEW(Value);
   set_tag(tagged);
@@ -56,3 +94,4 @@ int main(void) {
 #endif
   return CHECK(!failures);
 }
+#endif
