@@ -11,6 +11,19 @@ constexpr size_t SmallObjectBytes = 128;
 /// Every minor collection scans the pinned objects of a block that stays young.
 constexpr size_t MostYoungPins = 48;
 
+/// A union's word is checked against its block's starts before it is followed,
+/// which would be one miss after another. Any word may be a child here.
+[[gnu::always_inline]] inline void prefetchChildren(const Heap &H, Ref Object) {
+  constexpr size_t MostWords = 4;
+  size_t Words = least(typeOf(Object)->head.size / WordBytes, MostWords);
+  for (size_t I = 0; I < Words; ++I)
+    if (uintptr_t Child = Object.words()[I]; H.stateOf(Child) & Condemned) {
+      __builtin_prefetch(wordAt(Child - WordBytes), 1);
+      __builtin_prefetch(
+          wordAt(addressOf(H.blockOf(Child).Starts) + wordIndex(Child) / 8));
+    }
+}
+
 } // namespace
 
 [[gnu::always_inline]] inline Copier::Destination &
@@ -176,8 +189,14 @@ void Copier::promoteLarge(Ref Object) {
               headerOf(H.findObject(Address)) & PinnedBit);
     return State & Young;
   }
+  __builtin_prefetch(wordAt(Address - WordBytes), 1);
+  __builtin_prefetch(wordAt(Address + 3 * WordBytes), 1);
   Starts.prepare(H, Address);
-  return moveAround(Place, Address, State);
+  if (!isKnownStart(H.blockOf(Address), Address))
+    return moveAround(Place, Address, State);
+  if (!(headerOf(Ref(Address)) & ForwardedTag))
+    prefetchChildren(H, Ref(Address));
+  return moveFrom(Place, Ref(Address), State);
 }
 
 void Copier::markUnionTargets() {

@@ -31,7 +31,8 @@ inline constinit bool TagsAreDistrusted = false;
 
 /// The kind of a run's slots, under the flags of the case that governs it.
 inline unsigned kindUnder(unsigned Flags, uint64_t Kind) {
-  return Flags && TagsAreDistrusted ? SP_SLOT_AMBIGUOUS : Kind | Flags;
+  return Flags && TagsAreDistrusted ? unsigned(SP_SLOT_AMBIGUOUS)
+                                    : Kind | Flags;
 }
 
 /// The fields of SP_SLOT_CASE_OF.

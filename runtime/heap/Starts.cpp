@@ -9,16 +9,14 @@ void StartIndexer::indexAround(Space &Memory, const Block &Wanted) {
   // A block that copies are going to has another state than those they leave.
   constexpr uint8_t Compared = Young | Condemned | Large;
   uint8_t State = Memory.stateOf(Wanted) & Compared;
-  uintptr_t At[Lanes], End[Lanes];
-  for (size_t I = 0; I < Lanes; ++I) {
-    if ((Memory.stateOf(First[I]) & Compared) != State || First[I].Starts)
-      return;
-    At[I] = Memory.startOf(First[I]);
-    End[I] = At[I] + First[I].Used;
-  }
-  WordMap *Starts[Lanes];
+  uintptr_t At[Lanes] = {}, End[Lanes] = {};
+  WordMap *Starts[Lanes] = {};
   for (size_t I = 0; I < Lanes; ++I)
-    (Starts[I] = First[I].Starts = Memory.Maps.take())->Bits[0] = 1;
+    if ((Memory.stateOf(First[I]) & Compared) == State && !First[I].Starts) {
+      At[I] = Memory.startOf(First[I]);
+      End[I] = At[I] + First[I].Used;
+      (Starts[I] = First[I].Starts = Memory.Maps.take())->Bits[0] = 1;
+    }
   for (bool Unread = true; Unread;) {
     Unread = false;
 #pragma GCC unroll 4
