@@ -51,6 +51,9 @@ void Copier::scanRememberedWord(uintptr_t Address) {
   if (Address >= Holder.address() && !typeOf(Holder)->trace) {
     if (unsigned Kind = slotKindAt(Holder, Address); Kind != NoSlot)
       keep(Slot(wordAt(Address), Kind));
+    else if (!H.blockOf(Address).HasUntypedStores &&
+             H.stateOf(*wordAt(Address)) & Condemned)
+      H.Remembered.checkStore(Address);
     return;
   }
   // Only a callback knows its slots, so it runs again, but just once.
@@ -114,6 +117,8 @@ void Copier::scanRemembered() {
     if (Batch.size() >= BatchSize || &B == &Written.back())
       scanRememberedBatch();
   }
+  for (RememberedSet::WrittenBlock &B : Written)
+    B.Holder->HasUntypedStores = false;
   Written.clear();
   RetracedLarge.release();
 }

@@ -97,6 +97,8 @@ struct alignas(64) Block {
   bool Resting : 1;
   /// It had been used before it was taken. Any other block was then zero.
   bool Recycled : 1;
+  /// Some remembered word here need not have been given a reference.
+  bool HasUntypedStores : 1;
   /// While a collection runs.
   bool HasPins : 1, LiveAligned : 1, Refilled : 1;
   /// Atomic. While a compaction runs: the block will be refilled, and its

@@ -11,22 +11,18 @@ bool RememberedSet::hasWord(uintptr_t Address) const {
   return Map && Map->has(Address);
 }
 
-/// The compiler refuses such a store where it can see the holder's type.
 [[gnu::noinline]] void RememberedSet::checkStore(uintptr_t Address) {
   Ref Holder = Memory.findObject(Address + WordBytes);
   if (!Holder || Address < Holder.address() || mayBeSlot(Holder, Address))
     return;
   Ref Stored(*wordAt(Address));
-  SP_CHECK(!Stored || Memory.findObject(Stored.address()) != Stored,
-           "a reference to a '%s' was stored at offset %zu of a '%s', which "
-           "has no slot there, so the collector would lose it. Allocate the "
-           "object with a type that shows the reference, or a union",
-           nameOf(typeOf(Stored)), Address - Holder.address(),
-           nameOf(typeOf(Holder)));
+  if (Stored && Memory.findObject(Stored.address()) == Stored)
+    reportMissingSlot(Holder, Address, Stored);
 }
 
 void RememberedSet::flush(SlotBuffer &Buffer) {
-  // Finding a holder costs more than its store did, so most go unchecked.
+  // Finding a holder costs more than its store did, so most are left to the
+  // next minor collection, which must find it anyway.
   size_t Checks = StoresToCheck;
   for (uintptr_t *At = Buffer.begin(); At < Buffer.Next && Checks; ++At)
     if (*At % WordBytes == 0 && Memory.isOld(*At)) {
@@ -43,12 +39,16 @@ void RememberedSet::flush(SlotBuffer &Buffer) {
   for (uintptr_t *At = Buffer.begin(), *End = Buffer.Next; At < End; ++At) {
     uintptr_t Entry = *At;
     // The barrier's table lets through some addresses outside the heap.
-    if (!Memory.isOld(Entry))
+    if (!Memory.isOld(Entry)) {
       WatchedOutside.noteWrite(Memory, Entry);
-    else if (!(Entry & SlotBuffer::WholeObject))
+    } else if (!(Entry & SlotBuffer::WholeObject)) {
       addWord(Entry); // Its low bits name no other word.
-    else if (Ref Holder = Memory.findObject(Entry - SlotBuffer::WholeObject))
+      if (Entry & SlotBuffer::Untyped)
+        Memory.blockOf(Entry).HasUntypedStores = true;
+    } else if (Ref Holder =
+                   Memory.findObject(Entry - SlotBuffer::WholeObject)) {
       add(Holder);
+    }
   }
   Buffer.Next = Buffer.begin();
 }
@@ -62,8 +62,10 @@ void RememberedSet::takeAll(Vector<WrittenBlock> &Written) {
 }
 
 void RememberedSet::clear() {
-  for (Block *B : Blocks)
+  for (Block *B : Blocks) {
     Memory.Maps.release(B->Remembered);
+    B->HasUntypedStores = false;
+  }
   Blocks.clear();
 }
 

@@ -34,6 +34,8 @@ public:
   void add(Slot Place) { addWord(Place.address()); }
   void add(Ref Holder) { addWord(Holder.address() - WordBytes); }
   void flush(SlotBuffer &Buffer);
+  /// Stops the program if a word that was given a reference is no slot.
+  void checkStore(uintptr_t Address);
   /// How many stores each flush checks against their holder's layout.
   size_t StoresToCheck = 16;
 
@@ -74,7 +76,6 @@ private:
     B.Remembered->add(Address);
   }
   bool hasWord(uintptr_t Address) const;
-  void checkStore(uintptr_t Address);
 
   Space &Memory;
   /// The blocks that have a bitmap, in the order first written.

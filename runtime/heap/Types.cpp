@@ -161,6 +161,8 @@ bool mayBeSlot(Ref Object, uintptr_t Address) {
 }
 
 void reportMissingSlot(Ref Holder, uintptr_t Address, Ref Stored) {
+  if (uintptr_t Header = headerOf(Stored); Header & ForwardedTag)
+    Stored = Ref(Header - ForwardedTag);
   fatal("a reference to a '%s' was stored at offset %zu of a '%s', which has "
         "no slot there, so the collector would lose it. Allocate the object "
         "with a type that shows the reference, or a union",

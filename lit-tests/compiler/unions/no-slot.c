@@ -3,6 +3,7 @@
 // RUN: seedpoint cc -O2 -I%inputs %s -o %t
 // RUN: %t | FileCheck %s --check-prefix=FINE
 // RUN: not --crash %t store 2>&1 | FileCheck %s
+// RUN: not --crash %t one among-many 2>&1 | FileCheck %s
 // FINE: ok
 // CHECK: a reference to a 'struct Cell' was stored at offset 8 of a 'long[]', which has no slot
 #define SAYS_LIVE
@@ -25,6 +26,13 @@ int main(int argc, char **argv) {
   Value SP_GC *value = SP_NEW(Value);
   sp_collect(SP_FULL);
   Ref young = cell(1);
+  if (argc > 2) {
+    for (int i = 0; i < 100; i++)
+      store(&value->as.r, young);
+    store((Ref SP_GC *)(numbers + 1), young);
+    sp_collect(SP_MINOR);
+    return 0;
+  }
   long SP_GC *source = SP_NEW(long);
   *source = bits_of(young);
   copy(numbers + 2, source, sizeof *source);
