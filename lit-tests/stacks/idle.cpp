@@ -64,7 +64,7 @@ static void settle() {
 NOINLINE static void assigns(Ref *to, Ref *from) { *to = *from; }
 NOINLINE static void copies(Ref *to, Ref *from) {
   static volatile size_t bytes = sizeof(Ref);
-  memcpy(to, from, bytes);
+  memcpy((void *)to, (void *)from, bytes);
 }
 NOINLINE static void exchanges(Ref *to, Ref *from) {
   __atomic_store_n(to, *from, __ATOMIC_RELEASE);

@@ -26,6 +26,7 @@ SP_NATIVE static void between(int signal) {
   int before = scans;
   stage = 1;
   for (int i = 0; i < 100 && stage == 1; i++)
+    // NOLINTNEXTLINE(bugprone-signal-handler): it is a plain system call.
     nanosleep(&(struct timespec){0, 1000000}, 0);
   scans_meanwhile = scans - before;
 }

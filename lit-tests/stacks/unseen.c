@@ -18,6 +18,9 @@
 // RUN: %{fails} %t native inline added
 // RUN: %{fails} %t told native added
 // RUN: %{fails} %t foreign native bare
+// RUN: %{fails} %t told hidden added
+// RUN: %{fails} %t foreign hidden bare
+// RUN: %t told jump added | grep ok
 // RUN: %{fails} %t.manual native native added
 // RUN: %{fails} %t.manual native native bare
 // RUN: %{fails} %t.manual told native added
@@ -37,6 +40,7 @@ void by_passing(void **from, void *to, sp_ref value) {
 #else
 #include "Inputs/fiber.h"
 #include "Inputs/switch.h"
+#include <setjmp.h>
 
 // It keeps clear of the red zone, and leaves a stack as switch_stacks does.
 #define SWITCH(from, to)                                                       \
@@ -76,13 +80,26 @@ long keeps(Ref held, void **from, void *to) {
   SWITCH(from, to);
   return held->v;
 }
+
+// REFUSED: error: 'hands_over' changes stacks and takes or returns a reference
+__asm__("hands_over:\n" SWITCH_CODE);
+Ref hands_over(void **from, void *to, Ref value);
+long hands(void **from, void *to) { return hands_over(from, to, cell(1))->v; }
 #endif
 
 static void *scheduler, *own;
 static const char *leaving;
 static long last;
 
-SP_NATIVE static void to_fiber(void *unused) { switch_stacks(&scheduler, own); }
+static jmp_buf finished;
+
+SP_NATIVE static void to_fiber(void *unused) {
+  if (!_setjmp(finished))
+    switch_stacks(&scheduler, own);
+}
+
+// The compiler cannot tell that this is assembly.
+static void (*volatile hidden)(void **, void *, Ref) = (void *)switch_stacks;
 
 static void transfer(const char *way, void **from, void *to) {
   if (!strcmp(way, "inline"))
@@ -91,6 +108,10 @@ static void transfer(const char *way, void **from, void *to) {
     by_native(from, to);
   else if (!strcmp(way, "passing"))
     by_passing(from, to, 0);
+  else if (!strcmp(way, "hidden"))
+    hidden(from, to, 0);
+  else if (!strcmp(way, "jump"))
+    _longjmp(finished, 1);
   else if (!strcmp(way, "foreign"))
     switch_stacks(from, to);
   else
@@ -113,6 +134,9 @@ int main(int count, char **words) {
   for (int i = 0; i < 3; i++, collect_both(), busy(100)) {
     transfer(words[1], &scheduler, own);
     sum->v += last;
+    // A fiber may end by a jump.
+    if (!strcmp(leaving, "jump"))
+      return CHECK(sum->v == 1);
   }
   return CHECK(sum->v == 6);
 }

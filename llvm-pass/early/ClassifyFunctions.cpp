@@ -75,11 +75,29 @@ static void classifySwitcher(Function &F) {
   }
 }
 
+/// A call with references is never taken for foreign, so nothing would see it.
+static void refuseSwitchesWithReferences(Function &Callee) {
+  if (none_of(Callee.getFunctionType()->subtypes(), containsManaged) ||
+      !isSwitchInAssembly(Callee))
+    return;
+  for (User *U : Callee.users())
+    if (auto *Call = dyn_cast<CallBase>(U);
+        Call && calleeOf(*Call) == &Callee &&
+        isInstrumented(*Call->getFunction()))
+      refuse(Call,
+             quoted(Callee.getName()) +
+                 " changes stacks and takes or returns a reference, so no "
+                 "collection could find the frames that it leaves",
+             "hand the reference over in a global or a handle, and switch "
+             "under sp_stack_switch");
+}
+
 void markNative(Module &M) {
   markNativeByRule(M);
   for (Function &F : M)
     if (!F.hasFnAttribute(PreparedAttribute))
       classifySwitcher(F);
+  for_each(M, refuseSwitchesWithReferences);
 }
 
 static bool hasLoop(Function &F) {

@@ -95,10 +95,23 @@ static void markLanding(CallBase &Call) {
   callLeaf(After, EntryPoint::sp_landing, State);
 }
 
+static bool isJump(const CallBase &Call) {
+  return is_contained({"longjmp", "_longjmp", "siglongjmp", "__longjmp_chk"},
+                      externalName(Call));
+}
+
+/// It may leave a fiber's stack, which must not be taken for an unseen switch.
+static void markJump(CallBase &Call) {
+  IRBuilder<> B(&Call);
+  callLeaf(B, EntryPoint::sp_native_call, Constant::getNullValue(B.getPtrTy()));
+}
+
 void redirectLibraryCalls(Function &F) {
   for (CallBase *Call : collect<CallBase>(F))
     if (returnsTwice(*Call))
       markLanding(*Call);
+    else if (isJump(*Call))
+      markJump(*Call);
     else
       redirect(*Call);
 }

@@ -1,5 +1,7 @@
 #include "support/StackSwitches.h"
 
+#include "support/Callees.h"
+
 #include "llvm/Support/Regex.h"
 
 namespace seedpoint {
@@ -48,6 +50,24 @@ bool loadsStackPointer(const Instruction &I) {
   }
   auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand());
   return Assembly && hasLoad(Assembly->getAsmString());
+}
+
+bool isSwitchInAssembly(const Function &F) {
+  if (!F.isDeclaration())
+    return isAssembly(F) && any_of(instructions(F), loadsStackPointer);
+  // Its body runs from its label to the next directive that names a symbol.
+  StringRef Text = F.getParent()->getModuleInlineAsm();
+  std::string Label = (F.getName() + ":").str();
+  for (size_t At = Text.find(Label); At != StringRef::npos;
+       At = Text.find(Label, At + 1)) {
+    if (At && !isSpace(Text[At - 1]) && Text[At - 1] != ';')
+      continue;
+    StringRef Body = Text.substr(At + Label.size());
+    for (StringRef Directive : {".glob", ".size", ".type"})
+      Body = Body.split(Directive).first;
+    return hasLoad(Body);
+  }
+  return false;
 }
 
 } // namespace seedpoint

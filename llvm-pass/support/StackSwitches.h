@@ -10,6 +10,9 @@ namespace seedpoint {
 /// pointer a value from elsewhere.
 bool loadsStackPointer(const Instruction &I);
 
+/// Whether the function's assembly is in this module, and does that.
+bool isSwitchInAssembly(const Function &F);
+
 } // namespace seedpoint
 
 #endif

@@ -15,16 +15,20 @@ using namespace seedpoint;
   return Here;
 }
 
+/// A null target stands for a jump by instrumented code, which never returns.
 SP_EXPORT void sp_native_call(void *Target) {
   Thread *Self = ThisThread;
   if (!Self)
     return;
-  // Asking is enough to end the watch, if the target may copy references.
-  isForeign(addressOf(Target));
   uintptr_t SP = addressOf(__builtin_frame_address(0));
-  if (!isOnKnownStack(*Self, SP)) [[unlikely]]
-    checkStackIsKnown(*Self, thisFrame());
-  Self->Current->NativeCall = SP;
+  if (Target) {
+    // Asking is enough to end the watch, if the target may copy references.
+    isForeign(addressOf(Target));
+    if (!isOnKnownStack(*Self, SP)) [[unlikely]]
+      checkStackIsKnown(*Self, thisFrame());
+  }
+  if (!Self->Departed)
+    Self->Current->NativeCall = SP;
 }
 
 SP_EXPORT void sp_native_returned() {

@@ -60,6 +60,7 @@ bool mayCopyReferences(uintptr_t Target) {
   if (Target == reinterpret_cast<uintptr_t>(&memcpy) ||
       Target == reinterpret_cast<uintptr_t>(&memmove) ||
       Target == reinterpret_cast<uintptr_t>(&mempcpy) ||
+      // NOLINTNEXTLINE(bugprone-unsafe-functions): it is not called.
       Target == reinterpret_cast<uintptr_t>(&bcopy))
     return true;
   dl_find_object Image;

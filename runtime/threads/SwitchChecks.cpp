@@ -96,8 +96,8 @@ void refuseUnseenSwitch(uintptr_t ReturnAddress) {
 }
 
 void refuseUnseenDeparture(uintptr_t ReturnAddress) {
-  fatal("hand-managed code switched to %s unseen, and no collection can find "
-        "the references of the fiber that it left. " SP_SWITCH_ADVICE,
+  fatal("a fiber switched to %s unseen, so no collection can find its "
+        "references. " SP_SWITCH_ADVICE,
         nameCaller(ReturnAddress));
 }
 

@@ -303,6 +303,7 @@ void arriveByJump(Thread &Self, const sp_landing_state &Saved,
     else
       arrive(Self, *Home);
   }
+  Self.Current->NativeCall = 0;
   Self.Switching = Saved.switching;
 }
 

@@ -1,6 +1,5 @@
 #include "threads/UnseenSwitches.h"
 
-#include "threads/Callees.h"
 #include "threads/RuntimeScope.h"
 #include "threads/SwitchChecks.h"
 #include "threads/Switches.h"
@@ -52,9 +51,9 @@ void checkReturnOutside(Thread &Self, const Frame &Top) {
   refuseUnseenSwitch(Top.PC);
 }
 
-/// Otherwise a jump left it, or a call that will check when it is resumed.
+/// A jump may have left it, or a call that will check when it is resumed.
 void checkLeftForGood(const Thread &Self, const Frame &Top) {
-  if (hasNativeFiles() && !Self.Current->NativeCall)
+  if (!Self.Current->NativeCall)
     refuseUnseenDeparture(Top.PC);
 }
 
