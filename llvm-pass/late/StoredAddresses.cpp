@@ -49,12 +49,22 @@ bool storesNumber(const StoreInst &Store) {
   return Name && Name->getString().starts_with("long");
 }
 
+/// Whether it only steps a pointer that is there already, as `push_back` does.
+bool stepsInPlace(StoreInst &Store) {
+  SmallVector<const Value *, 2> Origins;
+  getUnderlyingObjects(Store.getValueOperand(), Origins);
+  return all_of(Origins, [&](const Value *Origin) {
+    auto *Load = dyn_cast<LoadInst>(Origin);
+    return Load && Load->getPointerOperand() == Store.getPointerOperand();
+  });
+}
+
 /// A copy of a struct may have become a move of integers.
 bool mayStorePlainPointer(StoreInst &Store) {
   Value *Stored = Store.getValueOperand();
   Type *T = Stored->getType();
   if (T->isPointerTy())
-    return isInSpace(T, 0) && !isOutsideHeap(Stored);
+    return isInSpace(T, 0) && !isOutsideHeap(Stored) && !stepsInPlace(Store);
   bool IsWords = isInSpace(T, 0) || T->isAggregateType() ||
                  T->getScalarType()->isIntegerTy(64) || T->isIntegerTy(128);
   return IsWords && !T->isScalableTy() && !storesNumber(Store) &&

@@ -13,11 +13,12 @@ namespace {
 /// Counts the calls to sp_unanchor. It is atomic.
 uint64_t AnchorsDropped = 0;
 
-/// The objects that a thread has lately found anchored. A container stores
-/// pointers into the same block again and again, and should take no lock.
-class RecentAnchors {
+/// Some objects that a thread has met since the last collection. A container
+/// writes to the same block again and again, and should take no lock.
+class RecentObjects {
 public:
-  bool has(uintptr_t Address) {
+  /// The one that Address points into or just past, or null.
+  Ref find(uintptr_t Address) {
     sp_stats &Counts = TheCollector.Statistics;
     uint64_t Now = Counts.minor_collections + Counts.full_collections +
                    __atomic_load_n(&AnchorsDropped, __ATOMIC_RELAXED);
@@ -25,8 +26,8 @@ public:
       *this = {}, Epoch = Now;
     for (const Extent &Object : Objects)
       if (Address >= Object.Begin && Address <= Object.End)
-        return true;
-    return false;
+        return Ref(Object.Begin);
+    return {};
   }
   void add(Ref Object) {
     Objects[Added++ % Capacity] = {Object.address(), endOf(Object)};
@@ -39,7 +40,11 @@ private:
   } Objects[Capacity];
   uint64_t Epoch = 0, Added = 0;
 };
-constinit thread_local RecentAnchors Recent;
+constinit thread_local RecentObjects Anchored, Written;
+
+bool isSlot(Ref Holder, uintptr_t Address) {
+  return typeOf(Holder)->trace || slotKindAt(Holder, Address) != NoSlot;
+}
 
 } // namespace
 
@@ -74,16 +79,21 @@ SP_EXPORT void sp_anchor_targets(const void *Start, size_t Bytes) {
     return;
   for (; At + WordBytes <= addressOf(Start) + Bytes; At += WordBytes) {
     uintptr_t Word = *wordAt(At);
-    if (!TheHeap.stateOf(Word) || Recent.has(Word))
+    if (!TheHeap.stateOf(Word))
+      continue;
+    Ref Holder = Written.find(At + WordBytes);
+    if ((Holder && isSlot(Holder, At)) || Anchored.find(Word))
       continue;
     HeapAccess Held("a store to the heap");
-    Ref Holder = TheHeap.findObject(At + WordBytes);
-    Ref Target = TheHeap.findObject(Word);
-    if (!Target ||
-        (Holder && (typeOf(Holder)->trace || slotKindAt(Holder, At) != NoSlot)))
-      continue;
-    TheHeap.Anchors[Target] = 1;
-    Recent.add(Target);
+    if (!Holder && (Holder = TheHeap.findObject(At + WordBytes))) {
+      Written.add(Holder);
+      if (isSlot(Holder, At))
+        continue;
+    }
+    if (Ref Target = TheHeap.findObject(Word)) {
+      TheHeap.Anchors[Target] = 1;
+      Anchored.add(Target);
+    }
   }
 }
 
