@@ -83,8 +83,11 @@ void Pacer::startPeriod() {
   if (Cramped)
     Rule = Promotion::All;
   // Threads cannot fill small holes, so many of them call for promotion.
+  // Marking ends with the heap at its fullest, so then fewer do.
+  uint64_t FewHoles =
+      H.isMarking() && isNearTarget() ? SlicePeriod / 4 : headroom() / 16;
   bool Leased = H.BytesCharged < LeaseEnd &&
-                (PinLease || H.smallOldHoleBytes() < headroom() / 16);
+                (PinLease || H.smallOldHoleBytes() < FewHoles);
   BornOld = (Leased || Cramped) && H.ReusesHoles && H.YoungBlocks.empty();
   sizeNursery();
   // Pages cost more to fetch again than to fill many times, so those of a heap
@@ -155,7 +158,8 @@ bool Pacer::fitsLimit(uint64_t MoreBytes) {
 size_t Pacer::blocksWanted() const {
   // Large objects leave gaps between runs, whose pages are soon needed again.
   uint64_t Slack = Period < SlackUntilPeriod ? Target / 16 + 4 * MiB : 0;
-  Slack = greatest(Slack, Overshoot);
+  // Pages go back a chunk at a time, which may leave that much too few.
+  Slack = greatest(Slack, Overshoot + ChunkBytes);
   uint64_t Room =
       greatest(excess(greatest(Target, RecentTarget) + Slack, H.bytesInUse()),
                budget() + greatest(LastCopied, SurvivorBlocks * BlockBytes));

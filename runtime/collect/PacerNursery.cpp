@@ -61,9 +61,10 @@ void Pacer::expectSurvivors() {
   uint64_t StayYoung = Rule == Promotion::Aged ? New : 0;
   uint64_t GrowOld = New - StayYoung + LastKept;
   // The holes may be of no use, and a large heap can afford not to rely on
-  // them.
+  // them. Pages come a chunk at a time.
+  uint64_t Spare = alignDown(H.blockBytes() / 64, ChunkBytes);
   uint64_t Bytes = StayYoung + greatest(excess(GrowOld, H.oldHoleBytes() / 2),
-                                        least(GrowOld, H.blockBytes() / 64));
+                                        least(GrowOld, Spare));
   if (Limit)
     Bytes = least(Bytes, excess(Limit, H.bytesInUse() + Nursery + ChunkBytes));
   SurvivorBlocks = Bytes / BlockBytes;
