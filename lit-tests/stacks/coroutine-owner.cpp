@@ -1,7 +1,8 @@
 // An object that owns its coroutine is collected, although the frame refers to
 // it. The frame is traced until it is destroyed, whatever becomes of its owner.
 //
-// RUN: env LEVELS=-O2 %try -std=c++20
+// RUN: env LEVELS=-O2 CROSS= %try -std=c++20
+// RUN: %t/program pipelines
 #include "Inputs/fiber.h"
 #include <coroutine>
 #include <seedpoint/gc.hpp>
@@ -54,7 +55,34 @@ static Task holds(Ref held) {
   co_await std::suspend_always();
 }
 
-int main() {
+// With no owner, each marking frees only the last stage of each pipeline.
+struct Stage {
+  static inline long undestroyed;
+  Task task;
+
+  explicit Stage(Ptr<Stage> source) : task(pull(source)) { undestroyed++; }
+  ~Stage() {
+    task.handle.destroy();
+    undestroyed--;
+  }
+  static Task pull(Ptr<Stage> source) {
+    for (;; sp_keep_alive(source))
+      co_await std::suspend_always();
+  }
+};
+
+static void dropPipelines() {
+  for (long i = 0; i < 30000; i++) {
+    Ptr<Stage> last;
+    for (int depth = 0; depth < 10; depth++)
+      last = make<Stage>(last);
+  }
+  EXPECT(Stage::undestroyed < 100000);
+}
+
+int main(int count, char **) {
+  if (count > 1)
+    return dropPipelines(), 0;
   abandon(3);
   collect_both();
   EXPECT(sp_run_finalizers() == 1 && unwound == 3);

@@ -11,6 +11,7 @@
 // RUN: %{fails} TWICE
 // RUN: %{fails} OVERLAP
 // RUN: %{fails} EMPTY
+// RUN: %{fails} MANAGED
 // RUN: %{fails} HANDLER
 // RUN: %stress %{fails} STALE
 #include "Inputs/fiber.h"
@@ -104,6 +105,9 @@ int main(int count, char **words) {
   } else if (!strcmp(what, "EMPTY")) {
     // EMPTY: error: sp_stack_add: 0 bytes at {{.*}} are no stack
     sp_stack_add(memory, 0, 0);
+  } else if (!strcmp(what, "MANAGED")) {
+    // MANAGED: error: sp_stack_add: {{.*}} is a managed object{{.*}}mmap
+    sp_stack_add(sp_pin(SP_NEW_ARRAY(char, STACK)), STACK, 0);
   } else if (!strcmp(what, "HANDLER")) {
     // HANDLER: error: a signal handler that interrupted running code{{.*}} cannot switch
     preempting = fiber_new(holds, 0);

@@ -1,5 +1,6 @@
 // Fibers' stacks and coroutines' frames. sp_stack_switch is a stub in arch/.
 #include "api/Arguments.h"
+#include "collect/Collector.h"
 #include "collect/Startup.h"
 #include "threads/AllRoots.h"
 #include "threads/StackTable.h"
@@ -59,7 +60,8 @@ SP_EXPORT void sp_frame_add(void *Frame, const sp_layout *Layout) {
 
 SP_EXPORT void sp_frame_remove(void *Frame) {
   HeapAccess Held("a coroutine");
-  TheRoots.Coroutines.remove(addressOf(Frame));
+  if (TheRoots.Coroutines.remove(addressOf(Frame)) && ThisThread && ThisThread->Finalizing)
+    TheCollector.Pace.noteRootFinalized();
 }
 
 SP_EXPORT void sp_frame_own(void *Frame, sp_ref Owner) {

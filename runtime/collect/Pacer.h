@@ -49,6 +49,8 @@ public:
   /// Counts an object that was given a finalizer, and says whether that has
   /// spent the budget.
   bool noteFinalizer();
+  /// A finalizer has destroyed a coroutine whose frame was a root.
+  void noteRootFinalized() { ++RootsFinalized; }
   void noteFinalizerRemoved() { NewFinalizers -= NewFinalizers > 0; }
   /// Memory outside the heap that objects own has grown or shrunk.
   void addExternal(int64_t Bytes);
@@ -128,6 +130,7 @@ private:
     return isMarkingShort() ? 1 : MarkingWork / SliceWork + 1;
   }
   uint64_t markingLead() const;
+  uint64_t ownersPerMarking() const;
   bool areFinalizersDue() const {
     return (NewFinalizers >= FinalizersAllowed || Descriptors.need()) &&
            !FixedNursery;
@@ -161,6 +164,8 @@ private:
   // These are from when the old objects were last collected.
   uint64_t Live = 0, MarkingWork = 0, ChargedAtMarking = 0;
   size_t OldFinalizers = 0;
+  /// Since the last marking, and between the last two.
+  uint64_t RootsFinalized = 0, RootsFinalizedBefore = 0;
   /// The size that the heap, nursery included, should stay within.
   uint64_t Target = 0;
   /// The highest target of late, and the allocation at which it is forgotten.

@@ -56,6 +56,16 @@ uint64_t Pacer::markingLead() const {
   return least(std::clamp(headroom() / 8, Usual / 4, Usual), headroom() / 3);
 }
 
+/// A frame that a finalizer destroys may have held the next owner of a chain, so
+/// each marking frees only one link of each. Fewer must be made meanwhile than
+/// it freed, or the dead would pile up and pass for live.
+uint64_t Pacer::ownersPerMarking() const {
+  constexpr uint64_t LongestChain = 256;
+  uint64_t Usual = OldFinalizers / 2;
+  uint64_t Freed = greatest(RootsFinalized, RootsFinalizedBefore);
+  return Freed > OldFinalizers / LongestChain ? least(Usual, Freed / 2) : Usual;
+}
+
 bool Pacer::isOldSpaceDue(uint64_t Pending) const {
   if (isMarkingUrgent())
     return true;
@@ -77,7 +87,7 @@ bool Pacer::isOldSpaceDue(uint64_t Pending) const {
     return true;
   // Only marking finds the owners that died old.
   uint64_t Owners = H.Finalizers.old().size();
-  return Owners > OldFinalizers / 2 * 3 + 128 &&
+  return Owners > OldFinalizers + ownersPerMarking() + 128 &&
          (Allocated > Cost / 2 || Owners - OldFinalizers > ManyFinalizers);
 }
 
@@ -118,6 +128,8 @@ void Pacer::afterMarking(uint64_t TracedBytes, uint64_t Revived,
   MarkingWork = Work;
   ChargedAtMarking = H.BytesCharged;
   OldFinalizers = H.Finalizers.old().size();
+  RootsFinalizedBefore = RootsFinalized;
+  RootsFinalized = 0;
   LeastExternal = External;
   Descriptors.afterMarking();
   PinnedBlocks = 0;

@@ -49,15 +49,16 @@ void CoroutineFrames::add(uintptr_t Address, const sp_layout &Layout,
   list(*Frame);
 }
 
-void CoroutineFrames::remove(uintptr_t Address) {
+bool CoroutineFrames::remove(uintptr_t Address) {
   Entry *const *Found = ByAddress.find(Address);
   if (!Found)
-    return;
+    return false;
   Entry &Frame = **Found;
   Sleepers.forget(Frame);
   Frame.Address = 0;
   Free.push(&Frame);
   ByAddress.erase(Address);
+  return !Frame.Owner;
 }
 
 void CoroutineFrames::setOwner(uintptr_t Address, Ref Owner) {

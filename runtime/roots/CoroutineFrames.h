@@ -20,7 +20,8 @@ public:
 
   /// Zeroes the frame's slots. Creator is an address in the coroutine.
   void add(uintptr_t Address, const sp_layout &Layout, uintptr_t Creator);
-  void remove(uintptr_t Address);
+  /// Returns whether it was a root, with no owner.
+  bool remove(uintptr_t Address);
   /// A frame with no references was never added, and needs no owner.
   void setOwner(uintptr_t Address, Ref Owner);
   /// Drops the frames that lie in memory that is going away, or whose code

@@ -75,6 +75,11 @@ StackRecord &StackTable::add(uintptr_t Low, size_t Size, Ref Owner) {
            "sp_stack_add: %zu bytes at %p are no stack: give its lowest "
            "address, and a size of at least %zu",
            Size, wordAt(Low), SmallestStack);
+  SP_CHECK(!H.contains(Low),
+           "sp_stack_add: the memory at %p is a managed object, whose layout "
+           "cannot describe frames: get a stack from mmap or malloc, and free "
+           "it in its owner's finalizer",
+           wordAt(Low));
   // A stack may be a local array of a fiber that has a larger one.
   StackRecord *const *Twin = Index.find(keyOf(Low, Size));
   for (const StackRecord *Other :
