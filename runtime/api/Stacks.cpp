@@ -60,7 +60,8 @@ SP_EXPORT void sp_frame_add(void *Frame, const sp_layout *Layout) {
 
 SP_EXPORT void sp_frame_remove(void *Frame) {
   HeapAccess Held("a coroutine");
-  if (TheRoots.Coroutines.remove(addressOf(Frame)) && ThisThread && ThisThread->Finalizing)
+  if (TheRoots.Coroutines.remove(addressOf(Frame)) && ThisThread &&
+      ThisThread->Finalizing)
     TheCollector.Pace.noteRootFinalized();
 }
 

@@ -80,7 +80,8 @@ void Pacer::startPeriod() {
     FinalizersAllowed =
         greatest(FewFinalizers, H.Finalizers.size() / 4 + IdleRoots / 256);
   if (uint64_t Owners = ownersPerMarking(); Owners < OldFinalizers / 2)
-    FinalizersAllowed = least(FinalizersAllowed, greatest(FewFinalizers, Owners / 2));
+    FinalizersAllowed =
+        least(FinalizersAllowed, greatest(FewFinalizers, Owners / 2));
   Cramped &= !leavesNursery();
   if (Cramped)
     Rule = Promotion::All;

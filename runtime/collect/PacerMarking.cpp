@@ -56,9 +56,9 @@ uint64_t Pacer::markingLead() const {
   return least(std::clamp(headroom() / 8, Usual / 4, Usual), headroom() / 3);
 }
 
-/// A frame that a finalizer destroys may have held the next owner of a chain, so
-/// each marking frees only one link of each. Fewer must be made meanwhile than
-/// it freed, or the dead would pile up and pass for live.
+/// A frame that a finalizer destroys may have held the next owner of a chain,
+/// so each marking frees only one link of each. Fewer must be made meanwhile
+/// than it freed, or the dead would pile up and pass for live.
 uint64_t Pacer::ownersPerMarking() const {
   constexpr uint64_t LongestChain = 256;
   uint64_t Usual = OldFinalizers / 2;
