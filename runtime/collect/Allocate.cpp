@@ -11,7 +11,7 @@ namespace {
 /// When a signal handler keeps the world from stopping, the heap grows by this
 /// much before the next try. So a handler that waits for other threads ends,
 /// and one that merely sleeps costs little memory.
-constexpr size_t GraceBytes = 4 << 20;
+constexpr size_t GraceBytes = 8 << 20;
 
 /// The heap's mutex guards it.
 struct {
@@ -20,7 +20,7 @@ struct {
 } Grace;
 
 bool isWithinGrace() {
-  return Grace.Period == TheCollector.Pace.period() &&
+  return Grace.UntilBytesInUse && Grace.Period == TheCollector.Pace.period() &&
          TheHeap.bytesInUse() < Grace.UntilBytesInUse;
 }
 
@@ -47,7 +47,10 @@ bool isWithinGrace() {
 }
 
 uintptr_t place(Thread &Self, const Placement &Wanted) {
-  return Wanted.place(TheHeap, TheCollector.Pace, Self.Buffer).address();
+  Ref Object = Wanted.place(TheHeap, TheCollector.Pace, Self.Buffer);
+  if (Object && isWithinGrace() && !Self.Buffer.unused())
+    Self.Buffer.grant(TheHeap, BlockBytes);
+  return Object.address();
 }
 
 /// Zero if the heap is exhausted.
@@ -77,8 +80,10 @@ uintptr_t collectAndPlace(Thread &Self, const Placement &Wanted, Kind Scheduled,
       continue;
     }
     CollectionTurn Turn(Self, Caller);
-    if (Period != TheCollector.Pace.period())
-      continue; // Another thread collected first.
+    // Another thread may have collected first, or given up.
+    if (Lock Held(TheHeap.Mutex);
+        Period != TheCollector.Pace.period() || isWithinGrace())
+      continue;
     if (!Turn.collectForPressure(Scheduled, Wanted.blockBytes(),
                                  Patience::Brief)) {
       Lock Held(TheHeap.Mutex);
