@@ -7,11 +7,16 @@
 
 #include <seedpoint/gc.h>
 
+#include <atomic>
 #include <cstddef>
+#include <malloc.h>
 #include <new>
 #include <type_traits>
 #include <typeindex>
 #include <utility>
+
+/* A static program that has another malloc must not link glibc's for this. */
+#pragma weak mallinfo2
 
 /* As SP_DERIVE_, for a type that need not be trivial. -fsanitize=cfi would read
  * a virtual table through an ordinary cast, and the probe points at nothing. */
@@ -86,14 +91,33 @@ template <class T> void destroy(sp_ref Object) {
   static_cast<T *>(sp_borrow(Object))->T::~T();
 }
 
+/// What a destructor will free counts as pressure to collect. No object says
+/// how much that is, so this reports how all memory from malloc has changed.
+/// Asking reads each free chunk, and so is done less often when there are many.
+inline void reportOwnedMemory() {
+  constexpr size_t FewestCalls = 32, Step = size_t(1) << 20;
+  static thread_local size_t CallsLeft;
+  static std::atomic<size_t> Reported;
+  if (CallsLeft-- || !&mallinfo2)
+    return;
+  struct mallinfo2 Now = mallinfo2();
+  CallsLeft = FewestCalls + 4 * (Now.ordblks + Now.smblks);
+  // Whole steps keep a run's collections from depending on a few buffers.
+  size_t Bytes = ((Now.uordblks + Now.hblkhd) / Step + 1) * Step;
+  if (size_t Before = Reported.exchange(Bytes); Before && Before != Bytes)
+    sp_external_add(static_cast<ptrdiff_t>(Bytes - Before));
+}
+
 } // namespace detail
 
 /// Constructs a T in the heap. If it has a destructor, that becomes its
 /// finalizer, and the finalizers that are due run first.
 template <class T, class... Types> Ptr<T> make(Types &&...Arguments) {
   static_assert(!std::is_array_v<T>, "use seedpoint::vector or SP_NEW_ARRAY");
-  if constexpr (!std::is_trivially_destructible_v<T>)
+  if constexpr (!std::is_trivially_destructible_v<T>) {
     sp_run_finalizers();
+    detail::reportOwnedMemory();
+  }
   sp_ref Object = sp_alloc(SP_CLASS_TYPE_(T, SP_SHAPE_FIXED), 0);
   if (detail::mustStayInPlace<T>())
     sp_anchor(Object);
