@@ -65,6 +65,12 @@ struct Counter {
   std::function<long()> reader() {
     return [this] { return Count; }; // expected-error {{lambda keeps a plain}}
   }
+  static void each(const std::function<void()> &Visit);
+  void count() {
+    each([this] { Count++; });
+    std::function<void()> Local = [&] { Count++; };
+    Local = [this] { Count--; };
+  }
 };
 
 void legal() {

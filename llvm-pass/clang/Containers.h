@@ -69,12 +69,35 @@ public:
     if (!Variable || Variable->hasGlobalStorage() ||
         !typeArgumentsOf(D->getType()).empty())
       Lasting.push_back(D);
+    if (Variable && Variable->hasLocalStorage() && isFunction(D->getType()))
+      excuseCaptures(Variable->getInit());
   }
 
   void noteCall(const CallExpr *Call) {
     if (isNamed(Call->getDirectCallee(), "seedpoint", {"make"}))
       for (QualType Made : typeArgumentsOf(Call->getType()))
         addManaged(Made);
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    if (!Callee || Unit.isSystem(Callee->getLocation()))
+      return;
+    for (const Expr *Argument : Call->arguments())
+      if (Argument->isLValue() && isFunction(Argument->getType()))
+        excuseCaptures(Argument);
+  }
+
+  void noteAssignment(const CXXOperatorCallExpr *Call) {
+    const Expr *To = Call->getArg(0)->IgnoreParenImpCasts();
+    const auto *Member = dyn_cast<MemberExpr>(To);
+    const auto *Name = dyn_cast<DeclRefExpr>(To);
+    const auto *Variable = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+    const auto *Arrow = Member ? dyn_cast<CXXOperatorCallExpr>(
+                                     Member->getBase()->IgnoreParenImpCasts())
+                               : nullptr;
+    if (Arrow ? isNamed(classOf(Arrow->getArg(0)->getType()), "seedpoint",
+                        {"Ptr"})
+              : Variable && Variable->hasLocalStorage() &&
+                    isFunction(Variable->getType()))
+      excuseCaptures(Call->getArg(1));
   }
 
   /// The library keeps a copy of `Argument` on its own heap.
@@ -82,7 +105,7 @@ public:
     if (const CXXRecordDecl *Closure =
             Argument->getType()->getAsCXXRecordDecl();
         Closure && Closure->isLambda())
-      Copied.push_back(Closure);
+      Copied.push_back(Argument);
   }
 
   /// A plain pointer to an object that make<T> gives is good only in a local.
@@ -107,13 +130,24 @@ public:
           << D << Target;
       Unit.note({}, "keep a seedpoint::Ptr, which also takes 'this'");
     }
-    for (const CXXRecordDecl *Closure : Copied)
-      checkCaptures(Closure);
+    for (const Expr *Closure : Copied)
+      if (!Excused.contains(Closure))
+        checkCaptures(Closure->getType()->getAsCXXRecordDecl());
   }
 
 private:
   static const RecordDecl *classOf(QualType T) {
     return innermost(T)->getAsRecordDecl();
+  }
+
+  static bool isFunction(QualType T) {
+    return isNamed(classOf(T), "std", {"function", "move_only_function"});
+  }
+
+  /// A capture anchors its object, but does not keep it alive. The frame does
+  /// that for a local or a temporary, and an object can have a Ptr beside it.
+  void excuseCaptures(const Expr *Value) {
+    forEachStmt(Value, [&](const Stmt *S) { Excused.insert(S); });
   }
 
   /// An object with a destructor stays in place, and may well own the closure.
@@ -124,7 +158,7 @@ private:
           Unit.isFirstReport(Closure->getLocation())) {
         Unit.error(Closure->getLocation(),
                    "this lambda keeps a plain pointer or reference to %0, and "
-                   "the collector may move or free such an object")
+                   "the collector may free such an object")
             << Target;
         Unit.note({}, "capture a seedpoint::Handle");
       }
@@ -194,7 +228,8 @@ private:
   llvm::DenseSet<const RecordDecl *> Managed;
   /// Fields, globals and containers.
   std::vector<const ValueDecl *> Lasting;
-  std::vector<const CXXRecordDecl *> Copied;
+  std::vector<const Expr *> Copied;
+  llvm::DenseSet<const Stmt *> Excused;
 };
 
 } // namespace seedpoint::source

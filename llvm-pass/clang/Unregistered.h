@@ -61,6 +61,7 @@ public:
     } else if (const auto *Operator = dyn_cast<CXXOperatorCallExpr>(S);
                Operator && Operator->getOperator() == OO_Equal) {
       checkStore(Operator->getArg(0), Operator->getArg(1), Function);
+      Containers.noteAssignment(Operator);
       checkCopies(Operator, classOf(Operator->getArg(0)->getType()), Function);
     } else if (const auto *New = dyn_cast<CXXNewExpr>(S)) {
       checkContainer(New->getAllocatedType(), New->getBeginLoc(),
