@@ -264,6 +264,11 @@ void Marker::start(bool Compacting) {
 void Marker::finish() {
   WorkLimit = Unbounded;
   BytesRevived = Weaks.finish(*this, H, /*OldToo=*/true);
+  // Settling the last weak references has pushed their targets, which are
+  // marked. An entry must not outlive this marking, as its object may not.
+  [[maybe_unused]] uint64_t Marked = WordsTraced;
+  drain();
+  SP_ASSERT(WordsTraced == Marked);
   H.WeakTableBytes += WeakBytesFound - WeakBytesBefore;
   SP_ASSERT(H.Grey.empty());
 }

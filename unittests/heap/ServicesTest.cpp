@@ -113,6 +113,22 @@ TEST_P(EitherKind, WeakReferenceInsideItsDeadTargetIsCleared) {
   EXPECT_FALSE(sp_weak_get(Saved->Right));
 }
 
+TEST_P(EitherKind, WeakReferenceInsideADeadObjectFollowsItsLiveTarget) {
+  Handle<Pair> Saved, Doomed(newPair(1)), Target(newPair(2));
+  Revived = &Saved;
+  void *Weak = sp_weak_new(Target.get());
+  Doomed->Right = static_cast<Pair *>(Weak);
+  sp_finalize(Doomed.get(), revive);
+  Doomed.reset();
+  const Pair *Before = Target.get();
+  collect();
+  EXPECT_NE(Target.get(), Before);
+  EXPECT_TRUE(seedpoint::TheHeap.isMarking() ||
+              seedpoint::TheHeap.Grey.empty());
+  ASSERT_EQ(sp_run_finalizers(), 1U);
+  EXPECT_EQ(sp_weak_get(Saved->Right), Target.get());
+}
+
 TEST_P(EitherKind, LiveOrCancelledObjectIsNotFinalized) {
   Handle<Pair> Live(newPair(1));
   sp_finalize(Live.get(), revive);
