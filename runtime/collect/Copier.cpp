@@ -265,13 +265,30 @@ void Copier::traceWeak(sp_tracer &Self, Ref Object) {
   if (H.isMarking())
     H.Grey.LargeObjects.push({Array, 0});
   uintptr_t Last = endOf(Array) - WordBytes;
-  forEachSlot(Array, [&](Slot Place) __attribute__((always_inline)) {
+  auto Update = [&](Slot Place) __attribute__((always_inline)) {
     uintptr_t Later = *wordAt(least(Place.address() + Ahead, Last));
     __builtin_prefetch(
         wordAt(H.stateByte(Later) & Condemned ? Later - WordBytes : Last), 1);
     if (H.stateOf(Place.target(H.Tags)) & (Young | Condemned))
       update(Place);
-  });
+  };
+  const sp_type &Type = *typeOf(Array);
+  size_t Done = 0, Length = lengthOf(Array);
+  forEachSlot(Array.address(), Type.head, Update);
+  // Most of a table that has just grown is null or old.
+  if (Type.element.size == WordBytes && Type.element.refs) {
+    constexpr size_t Group = 32;
+    const BlockTable Table = H;
+    const uintptr_t *Words = wordAt(Array.address() + Type.head.size);
+    for (; Done + Group <= Length; Done += Group) {
+      uint8_t States = 0;
+      for (size_t I = Done; I < Done + Group; ++I)
+        States |= Table.stateByte(Words[I]);
+      if (States & (Young | Condemned))
+        forEachElementSlot(Array, Done, Done + Group, Update);
+    }
+  }
+  forEachElementSlot(Array, Done, Length, Update);
 }
 
 /// The first child is scanned first, so a walk in field order reads forward.

@@ -28,7 +28,7 @@ constexpr uint64_t UsualHeadroomPercent = 45, FixedHeadroom = 19 * MiB;
 
 /// The most slices' worth of work that one pause does, if that should end
 /// marking.
-constexpr uint64_t ShortMarking = 12;
+constexpr uint64_t ShortMarking = 11;
 
 } // namespace
 
@@ -103,7 +103,7 @@ uint64_t Pacer::sliceWork(uint64_t Pending) const {
   // adds to the live size, so it need not wait for room to be freed.
   if (Pending >= LargestObject / 2 * 3 &&
       (!Limit || H.bytesInUse() + 2 * Pending <= Limit))
-    Grown = least(Pending, SlicePeriod);
+    Grown = least(Pending, SlicePeriod / 4);
   // Its pause has emptied a whole nursery, which is enough if more will follow.
   if (!BeganMarking && expectedSlices() > 8 && Pending < SmallestNursery)
     return 0;

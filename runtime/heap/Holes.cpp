@@ -111,14 +111,15 @@ size_t Heap::smallOldHoleBytes() const {
 }
 
 /// The search is bounded, so that one object that fits nowhere does not sweep
-/// the whole heap. Full blocks cost little, and count for little.
+/// the whole heap, nor does one pause that promotes into a heap with no holes.
+/// Full blocks cost less, and count for less.
 bool Heap::sweepFor(size_t Bytes, Region &Opened) {
   for (size_t Effort = 0; Effort < 1024 && NextToSweep < ToSweep.size();) {
     size_t Before = OldHoles.bytes();
     sweepSome(1);
     if (OldHoles.take(Bytes, Opened))
       return true;
-    Effort += OldHoles.bytes() - Before < BlockBytes / 32 ? 1 : 64;
+    Effort += OldHoles.bytes() - Before < BlockBytes / 32 ? 16 : 64;
   }
   return false;
 }
