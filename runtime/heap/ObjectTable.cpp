@@ -41,9 +41,10 @@ size_t ObjectTable::Part::locate(Ref Object) {
   return probe(Object);
 }
 
-void ObjectTable::Part::afterChange(size_t EntriesBefore) {
-  // Clearing pages costs far less than fetching new ones.
-  if (Index.size() > 4 * Entries.size())
+void ObjectTable::Part::afterChange(size_t EntriesBefore, bool KeepPages) {
+  // Clearing pages costs far less than fetching new ones. But young entries are
+  // about to be copied, which needs the room.
+  if (!KeepPages || Index.size() > 4 * Entries.size())
     Index.release();
   Indexed = 0;
   Stale = true;

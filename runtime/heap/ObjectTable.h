@@ -52,7 +52,7 @@ public:
         return Kept;
       });
       if (Changed)
-        Parts[I].afterChange(Before);
+        Parts[I].afterChange(Before, /*KeepPages=*/I == 0);
     }
   }
 
@@ -80,7 +80,7 @@ private:
     size_t probe(Ref Object) const;
     /// The object's place in the index, which holds zero if it has no entry.
     size_t locate(Ref Object);
-    void afterChange(size_t EntriesBefore);
+    void afterChange(size_t EntriesBefore, bool KeepPages);
   };
 
   void fetchMark(Ref Object) const {
