@@ -7,7 +7,9 @@
 namespace seedpoint {
 
 GlobalVariable *Runtime::mutator() {
-  if (GlobalVariable *Known = M.getNamedGlobal(SP_MUTATOR_SYMBOL))
+  GlobalVariable *Known = M.getNamedGlobal(SP_MUTATOR_SYMBOL);
+  bool InExecutable = M.getPIELevel() != PIELevel::Default;
+  if (Known && !(InExecutable && Known->isDeclaration()))
     return Known;
   IRBuilder<> B(M.getContext());
   Type *Word = B.getInt64Ty();
@@ -19,8 +21,14 @@ GlobalVariable *Runtime::mutator() {
                                       nullptr, SP_MUTATOR_SYMBOL, nullptr,
                                       GlobalValue::InitialExecTLSModel);
   Variable->setAlignment(Align(8));
-  if (M.getPIELevel() == PIELevel::Default)
+  if (!InExecutable)
     return Variable;
+  // The program has declared it too.
+  if (Known) {
+    Variable->takeName(Known);
+    Known->replaceAllUsesWith(Variable);
+    Known->eraseFromParent();
+  }
   // An executable that defines the variable reaches it at a fixed offset, with
   // no load from the GOT and no register.
   Constant *Zero = B.getInt64(0);
@@ -132,6 +140,9 @@ CallInst *callLeaf(IRBuilder<> &B, EntryPoint Entry,
           FunctionType::get(Result ? Result : B.getVoidTy(), Types, false)),
       Arguments);
   Call->addFnAttr(Attribute::get(B.getContext(), LeafAttribute));
+  // The early phase says the same, so lowering twice changes nothing.
+  if (Function *Callee = calleeOf(*Call); Callee && neverCollects(Entry))
+    Callee->setDoesNotThrow();
   return Call;
 }
 
