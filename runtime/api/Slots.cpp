@@ -28,7 +28,9 @@ void checkCast(Ref Object) {
 SP_EXPORT void sp_check_slot(const void *Base, uintptr_t *Word, unsigned Kind,
                              uintptr_t *Passed) {
   Ref Start(addressOf(Base));
-  if (!TheHeap.stateOf(Start) || Start.address() % BlockBytes < WordBytes)
+  // The caller cannot read the header of an object that starts a page.
+  if (!TheHeap.stateOf(Start) || Start.address() % BlockBytes < WordBytes ||
+      !(headerOf(Start) & SP_HEADER_ARRAY))
     return;
   uintptr_t Key = headerOf(Start) ^ addressOf(Passed) << 20;
   uintptr_t &Known = LatelyPassed[Key % PassedCount];

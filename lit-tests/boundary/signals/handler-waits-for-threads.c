@@ -4,7 +4,8 @@
 // arrive as it crosses the boundary.
 //
 // RUN: env SETTINGS='NURSERY=64k SEED=1 RATE=0.01 PROTECT=1' LEVELS=-O2 %try
-// RUN: cd %t && ./program explicit 2>&1 | FileCheck %s
+// RUN: seedpoint cc -O2 -I %inputs %s -o %t/program
+// RUN: %t/program explicit 2>&1 | FileCheck %s
 // CHECK: sp_collect did not collect, since thread t0 has been in a signal
 // CHECK: ok
 #include "case.h"

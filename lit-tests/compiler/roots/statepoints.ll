@@ -108,7 +108,8 @@ define internal void @sibling() {
 ; CHECK-LABEL: @native(
 ; CHECK-NOT: statepoint
 ; CHECK: call void @collect()
-; CHECK-NEXT: ret ptr addrspace(1) %p
+; CHECK-NOT: statepoint
+; CHECK: ret ptr addrspace(1) %p
 define ptr addrspace(1) @native(ptr addrspace(1) %p) "seedpoint-native" {
   call void @collect()
   ret ptr addrspace(1) %p

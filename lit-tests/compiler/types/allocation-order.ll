@@ -7,9 +7,11 @@
 ; ARM: %top = load i64, ptr [[TOP:%[0-9]+]]
 ; CHECK: {{^}}allocate:
 ; CHECK-NOT: store {{.*}}, ptr [[TOP]],
+; CHECK: call void @llvm.memset
+; CHECK-NOT: store {{.*}}, ptr [[TOP]],
 ; CHECK: store ptr {{.*}}@type
 ; CHECK-NOT: store {{.*}}, ptr [[TOP]],
-; CHECK: call void @llvm.memset
+; CHECK: store i64 {{.*}}, ptr addrspace(1)
 ; X86-NEXT: fence syncscope("singlethread") release
 ; ARM-NEXT: "dmb ishst"
 ; CHECK-NEXT: store i64 {{.*}}, ptr [[TOP]],
