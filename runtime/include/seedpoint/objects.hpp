@@ -7,16 +7,11 @@
 
 #include <seedpoint/gc.h>
 
-#include <atomic>
 #include <cstddef>
-#include <malloc.h>
 #include <new>
 #include <type_traits>
 #include <typeindex>
 #include <utility>
-
-/* A static program that has another malloc must not link glibc's for this. */
-#pragma weak mallinfo2
 
 /* As SP_DERIVE_, for a type that need not be trivial. -fsanitize=cfi would read
  * a virtual table through an ordinary cast, and the probe points at nothing. */
@@ -91,20 +86,29 @@ template <class T> void destroy(sp_ref Object) {
   static_cast<T *>(sp_borrow(Object))->T::~T();
 }
 
+/// glibc's mallinfo2, without the names that <malloc.h> and <stdio.h> bring. It
+/// is weak, or a static program that has another malloc would link both.
+struct MallocUse {
+  size_t Arena, FreeChunks, FreeFastChunks, Mappings, MappedBytes, Unused,
+      FreeFastBytes, UsedBytes, FreeBytes, TopBytes;
+};
+[[gnu::weak]] MallocUse mallocUse() noexcept __asm__("mallinfo2");
+
 /// What a destructor will free counts as pressure to collect. No object says
 /// how much that is, so this reports how all memory from malloc has changed.
 /// Asking reads each free chunk, and so is done less often when there are many.
 inline void reportOwnedMemory() {
   constexpr size_t FewestCalls = 32, Step = size_t(1) << 20;
   static thread_local size_t CallsLeft;
-  static std::atomic<size_t> Reported;
-  if (CallsLeft-- || !&mallinfo2)
+  static size_t Reported;
+  if (CallsLeft-- || !&mallocUse)
     return;
-  struct mallinfo2 Now = mallinfo2();
-  CallsLeft = FewestCalls + 4 * (Now.ordblks + Now.smblks);
+  MallocUse Now = mallocUse();
+  CallsLeft = FewestCalls + 4 * (Now.FreeChunks + Now.FreeFastChunks);
   // Whole steps keep a run's collections from depending on a few buffers.
-  size_t Bytes = ((Now.uordblks + Now.hblkhd) / Step + 1) * Step;
-  if (size_t Before = Reported.exchange(Bytes); Before && Before != Bytes)
+  size_t Bytes = ((Now.UsedBytes + Now.MappedBytes) / Step + 1) * Step;
+  size_t Before = __atomic_exchange_n(&Reported, Bytes, __ATOMIC_RELAXED);
+  if (Before && Before != Bytes)
     sp_external_add(static_cast<ptrdiff_t>(Bytes - Before));
 }
 
