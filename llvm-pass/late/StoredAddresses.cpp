@@ -15,7 +15,7 @@
 namespace seedpoint {
 namespace {
 
-/// A longer copy is tested only by where it goes, which must be the heap.
+/// The runtime tests the words of a longer copy.
 constexpr uint64_t MostTestedBytes = 32;
 
 struct PlainWrite {
@@ -110,8 +110,12 @@ Value *mayNeedAnchor(IRBuilder<> &B, Runtime &RT, const PlainWrite &Write) {
   if (Write.Word)
     return mayBeInHeap(B, RT, Write.Word);
   auto *Bytes = dyn_cast<ConstantInt>(Write.Bytes);
-  if (!Bytes || Bytes->getZExtValue() > MostTestedBytes)
+  // An array that is outside both the heap and the frame had its targets
+  // anchored as it was filled.
+  if (!Bytes && !isa<AllocaInst>(getUnderlyingObject(Write.At->getOperand(1))))
     return mayBeInHeap(B, RT, Write.Address);
+  if (!Bytes || Bytes->getZExtValue() > MostTestedBytes)
+    return B.getTrue();
   Value *Any = B.getFalse();
   for (uint64_t At = 0; At + 8 <= Bytes->getZExtValue(); At += 8) {
     LoadInst *Word = B.CreateAlignedLoad(

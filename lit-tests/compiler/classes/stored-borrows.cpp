@@ -14,6 +14,11 @@ struct Counter {
   NOINLINE void publishTo(long **Place) { *Place = &Count; }
 };
 
+NOINLINE static std::function<long()> largeClosure(long &Source) {
+  long Padding[8] = {};
+  return [Padding, &Source] { return Source + Padding[7]; };
+}
+
 int main() {
   Ptr<Counter> A = make<Counter>(1), B = make<Counter>(2);
   Ptr<Counter> C = make<Counter>(3), D = make<Counter>(4);
@@ -23,8 +28,11 @@ int main() {
   long &Third = C->Count, &Fourth = D->Count;
   auto *Far = new std::function<long()>([&Third] { return Third; });
   std::function<long()> Near = [&Fourth] { return Fourth; };
+  Ptr<Counter> E = make<Counter>(5);
+  std::function<long()> Large = largeClosure(E->Count);
   busy(10);
   sp_collect(SP_FULL);
-  ++A->Count, ++B->Count, ++C->Count, ++D->Count;
-  return CHECK(*Global == 2 && **Place == 3 && (*Far)() == 4 && Near() == 5);
+  ++A->Count, ++B->Count, ++C->Count, ++D->Count, ++E->Count;
+  return CHECK(*Global == 2 && **Place == 3 && (*Far)() == 4 && Near() == 5 &&
+               Large() == 6);
 }
