@@ -9,6 +9,7 @@
 // RUN: %t buffers 16384 | FileCheck %s
 // RUN: %t buffers 32768 | FileCheck %s
 // RUN: %t finalized 20000 | FileCheck %s
+// RUN: %t owners 500000 | FileCheck %s
 // RUN: %t dropped 0 | FileCheck %s
 // RUN: %t dropped 16 | FileCheck %s
 // CHECK: ok
@@ -98,6 +99,23 @@ static int finalized(long size) {
   return run > 4 * (size_t)count && is_within("VmHWM:", 160);
 }
 
+// The objects are smaller than their entries in the tables, which must not earn
+// them room to grow into.
+static int owners(long count) {
+  sp_ref SP_GC *table = SP_NEW_ARRAY(sp_ref, count);
+  uint64_t random = 1;
+  size_t run = 0;
+  for (long i = 0; i < 6 * count; i++) {
+    Ref made = cell(i);
+    sp_finalize(made, ignore);
+    random = random * 6364136223846793005U + 1;
+    table[(random >> 33) % count] = made;
+    if (i % 64 == 0)
+      run += sp_run_finalizers();
+  }
+  return run > 3 * (size_t)count && is_within("VmHWM:", 88);
+}
+
 // A long list dies, all of it or all but every so many cells, and the program
 // asks for no collection.
 static int dropped(long stride) {
@@ -122,6 +140,8 @@ int main(int argc, char **argv) {
   long size = atol(argv[2]);
   if (!strcmp(argv[1], "passing-pins"))
     return CHECK(passing_pins(size, atol(argv[3])));
+  if (!strcmp(argv[1], "owners"))
+    return CHECK(owners(size));
   if (!strcmp(argv[1], "finalized"))
     return CHECK(finalized(size));
   return CHECK(strcmp(argv[1], "buffers") ? dropped(size) : buffers(size));

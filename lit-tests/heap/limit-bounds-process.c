@@ -18,13 +18,12 @@ struct Link {
 };
 
 static Chain chain;
-static long length;
+static long length, least_kib = LimitKiB / 4 * 3;
 
 SP_NATIVE static void exhausted(size_t bytes) {
   long peak = status_kib("VmHWM:");
   printf("%ld links, peak %ld KiB\n", length, peak);
-  exit(CHECK(bytes && peak > LimitKiB / 4 * 3 &&
-             peak <= LimitKiB * 107 / 100 + 4096));
+  exit(CHECK(bytes && peak > least_kib && peak <= LimitKiB * 107 / 100 + 4096));
 }
 
 static void finalize(sp_ref object) { (void)object; }
@@ -57,6 +56,9 @@ int main(int argc, char **argv) {
   sp_oom_handler_set(exhausted);
   if (argc != 2)
     return 2;
+  // Room is set aside for two indexes and a queue, which this does not fill.
+  if (!strcmp(argv[1], "finalizers"))
+    least_kib = LimitKiB / 2;
   for (;; length++) {
     Chain link = SP_NEW(struct Link);
     sp_ref item = make_item(argv[1], link);

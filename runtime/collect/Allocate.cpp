@@ -36,7 +36,8 @@ bool isWithinGrace() {
     fatal("out of memory: the size of a '%s' with %zu elements overflows",
           nameOf(Type), Length);
   pthread_mutex_lock(&TheHeap.Mutex);
-  size_t Used = TheHeap.bytesInUse(), Limit = TheCollector.Pace.limitBytes();
+  size_t Used = TheHeap.bytesAgainstLimit();
+  size_t Limit = TheCollector.Pace.limitBytes();
   bool Refused = TheCollector.Pace.fitsLimit(Wanted.blockBytes());
   pthread_mutex_unlock(&TheHeap.Mutex);
   fatal("out of memory: no room for a '%s' of %zu bytes, with %zu in use and a "

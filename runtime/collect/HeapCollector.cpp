@@ -104,6 +104,9 @@ CollectionResult HeapCollector::runFull(const CollectionPlan &Plan) {
   // Compaction needs no barriers, so alone it would hide a missing one.
   bool FreedYoung = Plan.Why != Cause::Explicit && Plan.CanCopy &&
                     runMinor(Promotion::All, /*ByPressure=*/false).Freed;
+  // The heap is at its fullest, so free blocks make way for the plan's tables.
+  if (Plan.Rule != Compaction::All && Pace.isFragmented())
+    H.Supply.trim(Pace.spareBlocks());
   CollectionResult Done =
       Compacts.collect(Plan.Rule, Pace.helpers(), Pace.spareBlocks());
   Done.Freed |= FreedYoung;

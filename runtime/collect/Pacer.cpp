@@ -36,7 +36,7 @@ void Pacer::start(const HeapSizes &Chosen) {
 }
 
 void Pacer::resize(const HeapSizes &Chosen) {
-  Limit = Chosen.Limit;
+  H.Limit = Limit = Chosen.Limit;
   FixedNursery = Chosen.Nursery;
   HeadroomPercent = Chosen.Headroom;
   SliceWork = Chosen.SliceWork;
@@ -48,7 +48,7 @@ void Pacer::resize(const HeapSizes &Chosen) {
 }
 
 bool Pacer::leavesNursery() const {
-  return !Limit || H.bytesInUse() + Limit / 16 <= Limit;
+  return !Limit || H.bytesAgainstLimit() + Limit / 16 <= Limit;
 }
 
 bool Pacer::isNearTarget() const {
@@ -103,6 +103,7 @@ void Pacer::startPeriod() {
   }
   ChargedAtPressure = H.BytesCharged;
   OldAtPressure = oldBytes();
+  TablesAtPressure = H.objectTableBytes();
   ExternalAdded = Stores = 0;
   BeganMarking = H.isMarking();
   Disturbed = BornOld || (BeganMarking && Nursery < Wanted);
@@ -148,13 +149,13 @@ void Pacer::addExternal(int64_t Bytes) {
 /// The rest of the memory is for the collector's bitmaps and for the program.
 uint64_t Pacer::limitBytes() {
   if (!Limit)
-    Limit = H.bytesInUse() + availableMemory() / 4 * 3;
+    H.Limit = Limit = H.bytesInUse() + availableMemory() / 4 * 3;
   return Limit;
 }
 
 bool Pacer::fitsLimit(uint64_t MoreBytes) {
   // Finding the default takes several files, which a short run is spared.
-  uint64_t Bytes = H.bytesInUse() + MoreBytes;
+  uint64_t Bytes = H.bytesAgainstLimit() + MoreBytes;
   return (!Limit && Bytes <= 2 * SmallestNursery) || Bytes <= limitBytes();
 }
 
@@ -167,7 +168,7 @@ size_t Pacer::blocksWanted() const {
       greatest(excess(greatest(Target, RecentTarget) + Slack, H.bytesInUse()),
                budget() + greatest(LastCopied, SurvivorBlocks * BlockBytes));
   if (Limit)
-    Room = least(Room, excess(Limit, H.bytesInUse()));
+    Room = least(Room, excess(Limit, H.bytesAgainstLimit()));
   return Room / BlockBytes + 1;
 }
 
@@ -189,6 +190,9 @@ size_t Pacer::helpers() const {
 
 size_t Pacer::spareBlocks() {
   size_t Blocks = least(H.blockBytes() / BlockBytes / 32, 2 * ChunkBlocks);
+  // A heap that is compacted for its size has little to spare.
+  if (isFragmented())
+    Blocks = least(Blocks, ChunkBlocks / 2);
   // The compaction's bitmaps take what the limit allows beyond itself.
   return H.blockBytes() >= SmallestShared && fitsLimit(Blocks * BlockBytes)
              ? Blocks

@@ -91,7 +91,7 @@ public:
   /// The work for the slice of marking in this pause.
   uint64_t sliceWork(uint64_t Pending) const;
   /// Whether so much lies in holes that a pause for compaction is worth it.
-  bool isFragmented() const { return Fragmented; }
+  bool isFragmented() const;
   /// The threads that may help a compaction. It alone depends on the machine,
   /// and changes nothing but the time.
   size_t helpers() const;
@@ -120,9 +120,12 @@ private:
   }
 
   uint64_t targetFor(uint64_t LiveBytes) const;
-  uint64_t ceiling() const { return Limit ? least(Target, Limit) : Target; }
+  uint64_t ceiling() const {
+    return Limit ? least(Target, excess(Limit, H.bitmapSurcharge())) : Target;
+  }
   uint64_t headroom() const { return ceiling() - least(ceiling(), Live); }
   uint64_t oldBytes() const;
+  uint64_t unfitHoleBytes() const;
   bool isNearTarget() const;
   bool leavesNursery() const;
   bool isMarkingShort() const;
@@ -148,7 +151,8 @@ private:
   uint64_t Wanted = 0, Nursery = 0;
 
   uint64_t Period = 0, SlackUntilPeriod = 0;
-  uint64_t ChargedAtPressure = 0, OldAtPressure = 0, Stores = 0;
+  uint64_t ChargedAtPressure = 0, OldAtPressure = 0, TablesAtPressure = 0;
+  uint64_t Stores = 0;
   uint64_t NewFinalizers = 0, FinalizersAllowed = 0;
   DescriptorGauge Descriptors;
   /// What the last minor collection read without finding a young object.
@@ -175,6 +179,10 @@ private:
   uint64_t Overshoot = 0;
   /// The room that the last compaction could not free.
   uint64_t Stranded = 0;
+  /// The part of that which is in holes.
+  uint64_t StrandedHoles = 0;
+  /// What the old blocks took when they were last collected.
+  uint64_t OldBlocksAtMarking = 0;
   bool Fragmented = false;
   /// Whether that compaction left the heap at its limit with its room in holes,
   /// as pins in every block do. Objects are then born old, to fill them.

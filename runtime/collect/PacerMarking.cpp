@@ -3,12 +3,15 @@
 //
 // - Target: The heap, nursery included, aims to stay within the live size plus
 //   45% plus 19 MiB. SEEDPOINT_HEADROOM sets the percentage. Objects that only
-//   await their finalizers earn no headroom. Free blocks past the highest
-//   recent target go back to the system.
+//   await their finalizers earn no headroom, nor do tables. Free blocks past
+//   the highest recent target go back to the system.
 // - Marking: The old objects would pass the target before marking could end. Or
 //   16 times the live size plus 64 MiB has been allocated since the last
 //   marking. Or external memory, or the number of old objects with finalizers,
 //   has grown by half.
+// - Compaction: The old blocks are a third over the target when marking ends.
+//   Or they have grown about to it, past holes that take a quarter of the
+//   headroom.
 // - Slices: Each marks in proportion to what has grown old since the last, and
 //   to the allocation that is waiting, unless that is half as large again as
 //   any before.
@@ -44,6 +47,15 @@ uint64_t Pacer::oldBytes() const {
          H.objectTableBytes();
 }
 
+/// The holes that have been passed over for new blocks since the last marking.
+/// They do not fit what the program now allocates, so they are no room.
+uint64_t Pacer::unfitHoleBytes() const {
+  if (!H.ReusesHoles ||
+      H.blockBytes() - H.youngBytes() <= OldBlocksAtMarking + ChunkBytes / 2)
+    return 0;
+  return excess(H.oldHoleBytes(), StrandedHoles);
+}
+
 /// Slices cost room and barriers, which a short marking does not repay.
 bool Pacer::isMarkingShort() const {
   return MarkingWork < ShortMarking * SliceWork / 4 * 3 && Live < 48 * MiB;
@@ -74,7 +86,10 @@ bool Pacer::isOldSpaceDue(uint64_t Pending) const {
   uint64_t ForYoung = Rule == Promotion::All
                           ? least(2 * SmallestNursery + Nursery, headroom() / 4)
                           : least(Wanted + 2 * LastCopied, headroom() / 8 * 5);
-  if (Old + greatest(ForYoung, Pending) + markingLead() > ceiling())
+  // Any heap has a few such holes, and compaction sees to very many.
+  uint64_t Unfit = excess(unfitHoleBytes(), H.smallOldHoleBytes());
+  Unfit = Unfit > headroom() / 6 ? least(Unfit, headroom() / 4) : 0;
+  if (Old + Unfit + greatest(ForYoung, Pending) + markingLead() > ceiling())
     return true;
   if (External - LeastExternal > (Live + LeastExternal) / 2 + 32 * MiB)
     return true;
@@ -91,6 +106,16 @@ bool Pacer::isOldSpaceDue(uint64_t Pending) const {
          (Allocated > Cost / 2 || Owners - OldFinalizers > ManyFinalizers);
 }
 
+bool Pacer::isFragmented() const {
+  // Little would be freed where most blocks may have a pin.
+  if (Fragmented || H.Pins.size() > H.OldBlocks.size() / 2)
+    return Fragmented;
+  // The pause grows with the heap, and so does the room that 1.6 times the live
+  // data leaves past the target. A large heap uses that first.
+  uint64_t Held = oldBytes() + H.oldHoleBytes() + 6 * SmallestNursery;
+  return unfitHoleBytes() > headroom() / 4 && Held > Target + Live / 16;
+}
+
 uint64_t Pacer::sliceWork(uint64_t Pending) const {
   if (Descriptors.need() == DescriptorGauge::WholeMarking)
     return uint64_t(1) << 62;
@@ -102,14 +127,15 @@ uint64_t Pacer::sliceWork(uint64_t Pending) const {
   // An object far larger than any before is mostly a table that has grown. It
   // adds to the live size, so it need not wait for room to be freed.
   if (Pending >= LargestObject / 2 * 3 &&
-      (!Limit || H.bytesInUse() + 2 * Pending <= Limit))
+      (!Limit || H.bytesAgainstLimit() + 2 * Pending <= Limit))
     Grown = least(Pending, SlicePeriod / 4);
   // Its pause has emptied a whole nursery, which is enough if more will follow.
   if (!BeganMarking && expectedSlices() > 8 && Pending < SmallestNursery)
     return 0;
   if (BeganMarking)
     Grown += least(excess(oldBytes(), OldAtPressure),
-                   H.BytesCharged - ChargedAtPressure) +
+                   H.BytesCharged - ChargedAtPressure +
+                       excess(H.objectTableBytes(), TablesAtPressure)) +
              ExternalAdded / 2;
   // Where there is little room, marking has to go faster than usual.
   double Share = double(Grown) / double(greatest(markingLead(), MiB));
@@ -141,21 +167,24 @@ void Pacer::afterMarking(uint64_t TracedBytes, uint64_t Revived,
   Live = least(TracedBytes - Revived + H.objectTableBytes(),
                excess(Old, GrownWhileMarking));
   GrownWhileMarking = 0;
+  // Tables are counted at the most that they may take, which is their headroom.
+  uint64_t Objects = least(Live, TracedBytes - Revived);
   // The rest, and room that cannot be used, must not make marking due at once.
-  uint64_t Room = targetFor(Live) - Live;
+  uint64_t Room = targetFor(Objects) - Objects;
   // What awaits finalizers is freed by the next marking, when as much again
   // will have died, so the two share the room.
   Live = greatest(Live, excess(Old, Room / 3 + least(Revived, Room / 6)));
   Target = Live + Room;
   uint64_t Marked = greatest(TracedBytes, H.ReusesHoles ? Old : 0);
-  Fragmented =
-      H.blockBytes() - H.youngBytes() > targetFor(Marked) / 3 * 4 + Stranded;
+  OldBlocksAtMarking = H.blockBytes() - H.youngBytes();
+  Fragmented = OldBlocksAtMarking > targetFor(Marked) / 3 * 4 + Stranded;
 }
 
 void Pacer::afterCompaction(uint64_t LiveBytes, uint64_t Revived, uint64_t Work,
                             bool ByProgram) {
   GrownWhileMarking = 0;
   Stranded = excess(H.blockBytes(), LiveBytes);
+  StrandedHoles = H.oldHoleBytes();
   Cramped = !leavesNursery() && H.oldHoleBytes() > Limit / 32 && H.ReusesHoles;
   afterMarking(LiveBytes, Revived, Work);
   Fragmented = false;

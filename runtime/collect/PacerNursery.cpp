@@ -66,7 +66,8 @@ void Pacer::expectSurvivors() {
   uint64_t Bytes = StayYoung + greatest(excess(GrowOld, H.oldHoleBytes() / 2),
                                         least(GrowOld, Spare));
   if (Limit)
-    Bytes = least(Bytes, excess(Limit, H.bytesInUse() + Nursery + ChunkBytes));
+    Bytes = least(Bytes,
+                  excess(Limit, H.bytesAgainstLimit() + Nursery + ChunkBytes));
   SurvivorBlocks = Bytes / BlockBytes;
 }
 
@@ -96,8 +97,9 @@ void Pacer::sizeNursery() {
   Nursery = least(Nursery, greatest(Fits, 2 * SmallestNursery));
   // The other half of what the limit leaves is for the survivors.
   if (Limit)
-    Nursery = least(least(Nursery, Limit / 4),
-                    greatest(excess(Limit, H.bytesInUse()) / 2, Limit / 32));
+    Nursery =
+        least(least(Nursery, Limit / 4),
+              greatest(excess(Limit, H.bytesAgainstLimit()) / 2, Limit / 32));
 }
 
 /// Grows the nursery while collecting costs much, and shrinks it, to stay in

@@ -12,6 +12,13 @@ void Relocation::recordDestination() const {
 }
 
 Region Relocation::openDestination() {
+  // A trimmed block gains pages when it is refilled, so others give theirs up.
+  while (Regained >= BlockBytes &&
+         Refilled + SpareBlocks + 1 < Emptied.size()) {
+    Block &Spent = *Emptied[Refilled++];
+    Spent.Discarded = true;
+    Regained -= BlockBytes - Spent.Trimmed;
+  }
   Block *B = nullptr;
   if (Refilled + SpareBlocks >= Emptied.size())
     B = H.takeBlocks(1, Old);
@@ -21,6 +28,7 @@ Region Relocation::openDestination() {
     B = Emptied[Refilled++];
     B->Refilled = B->Busy = true;
     B->Used = 0;
+    Regained += B->Trimmed;
     H.reclaimTail(*B);
     H.OldBlocks.push(B);
   }
@@ -223,6 +231,8 @@ void Relocation::move(const Step &Planned) const {
     }
     Rank = S.endRank();
   }
+  if (B.Discarded)
+    discardWholePages(H.startOf(B), H.startOf(B) + BlockBytes);
   __atomic_store_n(&B.Busy, false, __ATOMIC_RELEASE);
 }
 
@@ -249,7 +259,7 @@ void Relocation::clear() {
   Destinations.shrink();
   Emptied.shrink();
   Steps.shrink();
-  Refilled = 0;
+  Refilled = Regained = 0;
 }
 
 } // namespace seedpoint

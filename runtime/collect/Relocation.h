@@ -85,9 +85,11 @@ private:
   Vector<Segment> Segments;
   Vector<Step> Steps;
   Vector<Block *> Destinations;
-  /// Planned blocks that can be refilled, and how many have been.
+  /// Planned blocks that can be refilled, and how many have been used up.
   Vector<Block *> Emptied;
   size_t Refilled = 0, SpareBlocks = 0;
+  /// The trimmed bytes of refilled blocks, less those of discarded ones.
+  size_t Regained = 0;
 };
 
 } // namespace seedpoint

@@ -101,6 +101,8 @@ struct alignas(64) Block {
   bool HasUntypedStores : 1;
   /// While a collection runs.
   bool HasPins : 1, LiveAligned : 1, Refilled : 1;
+  /// A compaction gives back its pages as soon as its objects have left.
+  bool Discarded : 1;
   /// Atomic. While a compaction runs: the block will be refilled, and its
   /// objects have yet to leave.
   bool Busy;

@@ -24,12 +24,14 @@ Block *Heap::takeBlocks(size_t Count, uint8_t State) {
     First->Marks = Maps.take();
   (State & Old ? OldBlocks : YoungBlocks).push(First);
   BlocksInUse += Count;
+  SmallBlocks += !(State & Large);
   return First;
 }
 
 void Heap::releaseBlocks(Block &First) {
   SP_ASSERT(stateOf(First) && !First.Unswept);
   BlocksInUse -= First.Count;
+  SmallBlocks -= !(stateOf(First) & Large);
   reclaimTail(First);
   Supply.release(First);
 }
@@ -121,16 +123,18 @@ void Heap::checkRun(const Block &First, BlockState Generation) const {
 }
 
 void Heap::checkInvariants() const {
-  size_t Blocks = 0, Trimmed = 0, Unswept = 0, UnsweptFree = 0;
+  size_t Blocks = 0, Small = 0, Trimmed = 0, Unswept = 0, UnsweptFree = 0;
   for (const Vector<Block *> *List : {&OldBlocks, &YoungBlocks})
     for (const Block *B : *List) {
       checkRun(*B, List == &OldBlocks ? Old : Young);
       Blocks += B->Count;
+      Small += !B->LargeObject;
       Trimmed += B->Trimmed;
       Unswept += B->Unswept;
       UnsweptFree += B->Unswept ? freeBytesIn(*B) : 0;
     }
-  SP_ASSERT(Blocks == BlocksInUse && Trimmed == BytesTrimmed);
+  SP_ASSERT(Blocks == BlocksInUse && Small == SmallBlocks);
+  SP_ASSERT(Trimmed == BytesTrimmed);
   SP_ASSERT(Unswept == ToSweep.size() - NextToSweep);
   SP_ASSERT(UnsweptFree == UnsweptFreeBytes);
   SP_ASSERT(Marking ? !Unswept : Grey.empty());

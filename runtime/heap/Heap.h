@@ -124,7 +124,8 @@ public:
   /// Gives back the pages past a run's last cell, which cease to count as in
   /// use. If Exactly, so does the rest of that cell's page.
   void trimTail(Block &First, bool Exactly);
-  /// Trims every old run, if together they leave much unused.
+  /// Trims every old run, if together they leave much unused, or if the heap is
+  /// over its limit.
   void trimTails();
   /// Counts all of a run again, before its end is filled.
   void reclaimTail(Block &First);
@@ -161,10 +162,20 @@ public:
   size_t blockBytes() const { return BlocksInUse * BlockBytes - BytesTrimmed; }
   size_t youngBytes() const;
   size_t objectTableBytes() const;
-  /// What counts against the heap's limit.
   size_t bytesInUse() const {
     return blockBytes() + objectTableBytes() + RootTableBytes + WeakTableBytes;
   }
+  /// The bitmaps of a block of small objects, and a compaction's plan for it,
+  /// take up to a tenth of its size, trimmed or not. This is the part that the
+  /// 7% beyond the limit does not cover. A schedule cuts blocks short at pins,
+  /// and must not exhaust the heap by that.
+  size_t bitmapSurcharge() const {
+    return ReusesHoles ? SmallBlocks * (BlockBytes / 32) + BytesTrimmed / 14
+                       : 0;
+  }
+  size_t bytesAgainstLimit() const { return bytesInUse() + bitmapSurcharge(); }
+  /// Zero if it is not known yet. The pacer sets and enforces it.
+  uint64_t Limit = 0;
   /// Free room in old blocks, swept or not.
   size_t oldHoleBytes() const { return OldHoles.bytes() + UnsweptFreeBytes; }
   /// The part of that which is too small for threads to fill. For unswept
@@ -183,10 +194,13 @@ private:
     return Generation == Old ? OldHoles : YoungHoles;
   }
   bool sweepFor(size_t Bytes, Region &Opened);
+  bool passesLimit(size_t MoreBytes) const {
+    return Limit && bytesAgainstLimit() + MoreBytes > Limit;
+  }
   size_t freeBytesIn(const Block &B) const;
   void checkRun(const Block &First, BlockState Generation) const;
 
-  size_t BlocksInUse = 0, BytesTrimmed = 0;
+  size_t BlocksInUse = 0, SmallBlocks = 0, BytesTrimmed = 0;
   HoleLists YoungHoles, OldHoles;
   /// The blocks from NextToSweep on are unswept.
   Vector<Block *> ToSweep;

@@ -58,7 +58,7 @@ void Heap::sweep(Block &B, bool Reuse) {
       Last = findBit(Marks, First, Words, true);
       Region Hole = {Start + First * WordBytes, Start + Last * WordBytes};
       Supply.retireCells(Hole.Top, Hole.End);
-      if (Reuse && Last == Words) {
+      if (Reuse && Last == Words && !(B.Trimmed && passesLimit(B.Trimmed))) {
         B.Used = First * WordBytes;
         reclaimTail(B);
       } else if (Reuse && Hole.room() >= HoleLists::SmallestHole) {
@@ -144,7 +144,7 @@ void Heap::trimTails() {
   for (const Block *B : OldBlocks)
     Gain += B->Trimmed ? 0 : unusedPageBytes(*B);
   // Trimming breaks up huge pages, which a small gain does not repay.
-  if (Gain < blockBytes() / 32 + ChunkBytes / 2)
+  if (Gain < blockBytes() / 32 + ChunkBytes / 2 && !passesLimit(0))
     return;
   uintptr_t LastChunk = 0;
   for (Block *B : OldBlocks) {
