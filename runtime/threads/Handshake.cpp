@@ -14,8 +14,6 @@
 // A thread that has stopped may hold a lock that a running one is waiting for,
 // as when a signal handler stops it inside malloc. So a collector that has
 // waited long lets the stopped threads run for a moment, and then asks again.
-// A handler may wait for longer work than that, as when it calls exit and a
-// destructor joins threads. So a stop that can be put off gives up on it.
 //
 // Nobody starves. Threads wait in one queue, each wakes the next as it resumes,
 // and no new turn starts until one of those that the last turn held up has run.
@@ -40,11 +38,9 @@ namespace seedpoint {
 namespace {
 
 constexpr long FirstWaitMicroseconds = 100, LongestWaitMicroseconds = 10'000;
-constexpr long PatienceSeconds = 3;
 /// The time between respites doubles, so threads that are merely slow to stop
 /// do all stop in the end.
 constexpr long FirstRespiteAfter = 50'000, RespiteMicroseconds = 2000;
-constexpr long BriefMicroseconds = 40'000;
 
 struct Waiter {
   uint32_t Woken = 0;
@@ -61,9 +57,6 @@ struct Handshake {
   Waiter *First = nullptr, *Last = nullptr;
   /// The threads that were asked to stop, and have not parked since.
   size_t Awaited = 0;
-  /// The handler that a stop last gave up on.
-  Interruption GivenUpOn;
-  long TimesGivenUp = 0;
   /// Atomic. The collector sleeps on it.
   uint32_t Arrivals = 0;
 } World;
@@ -175,16 +168,6 @@ bool gatherThreads() {
   return !World.Awaited;
 }
 
-void nameLatecomers() {
-  forEachThread([](Thread &T) {
-    if (!T.Stopped)
-      print("warning: a collection has waited %ld seconds for thread t%u (tid "
-            "%d), which is in hand-managed code, an inhibit region or a signal "
-            "handler; hand-managed code must wait inside sp_blocking",
-            PatienceSeconds, T.Number, T.SystemId);
-  });
-}
-
 void requestStop() {
   World.StopWanted = true;
   if (Threads.Attached == (ThisThread ? 1 : 0))
@@ -225,48 +208,14 @@ void letOthersRun() {
   requestStop();
 }
 
-Interruption findInterruption() {
-  Interruption Found;
-  forEachThread([&](Thread &T) {
-    if (!T.Stopped && !Found.lasts())
-      Found = Interruption(T);
-  });
-  return Found;
-}
-
-/// Whether to give up on a handler that has run for Microseconds.
-bool givesUp(Patience Limit, const Interruption &Handler, long Microseconds) {
-  if (Limit == Patience::Endless ||
-      Microseconds < (Limit == Patience::Long ? PatienceSeconds * 1'000'000
-                                              : BriefMicroseconds))
-    return false;
-  if (Limit == Patience::Long)
-    print("warning: sp_collect did not collect, since thread t%u has been in a "
-          "signal handler for %ld seconds",
-          Handler.thread().Number, PatienceSeconds);
-  if (!World.GivenUpOn.lasts())
-    World.TimesGivenUp = 0;
-  if (++World.TimesGivenUp == 1'000'000 / BriefMicroseconds)
-    print("warning: thread t%u is waiting in a signal handler, so nothing is "
-          "collected and the heap grows; a handler that only sets a flag "
-          "avoids this",
-          Handler.thread().Number);
-  World.GivenUpOn = Handler;
-  return true;
-}
-
-bool waitForThreads(Patience Limit) {
-  long Wait = FirstWaitMicroseconds, Waited = 0, HandlerSeenAt = 0,
+bool waitForThreads(LatecomerWatch &Latecomers) {
+  long Wait = FirstWaitMicroseconds, Waited = 0,
        NextRespite = FirstRespiteAfter;
-  Interruption Handler;
-  bool Warned = false;
   for (;;) {
     uint32_t Seen = __atomic_load_n(&World.Arrivals, __ATOMIC_ACQUIRE);
     if (gatherThreads())
       return true;
-    if (!Handler.lasts())
-      Handler = findInterruption(), HandlerSeenAt = Waited;
-    else if (givesUp(Limit, Handler, Waited - HandlerSeenAt))
+    if (Latecomers.givesUp(Waited))
       return false;
     pthread_mutex_unlock(&ThreadLock);
     timespec Time = {0, Wait * 1000};
@@ -277,10 +226,6 @@ bool waitForThreads(Patience Limit) {
     if (!TimedOut)
       continue;
     Waited += Wait;
-    if (!Warned && Waited >= PatienceSeconds * 1'000'000) {
-      nameLatecomers();
-      Warned = true;
-    }
     if (Waited >= NextRespite) {
       NextRespite *= 2;
       letOthersRun();
@@ -300,10 +245,10 @@ void rememberOldObjects() {
 }
 
 /// The caller holds ThreadLock, and still does if this gives up.
-bool stopWorld(Patience Limit) {
+bool stopWorld(LatecomerWatch &Latecomers) {
   World.TurnTaken = true;
   requestStop();
-  if (!waitForThreads(Limit))
+  if (!waitForThreads(Latecomers))
     return false;
   races::after(races::WentOutside);
 
@@ -425,11 +370,12 @@ WorldTurn::WorldTurn(Thread *Self, const Frame &Top) : Self(Self), Top(Top) {
 
 bool WorldTurn::stopWorldFor(void (*Work)(void *), void *Argument,
                              Patience Wait) {
-  if (Wait == Patience::None && World.GivenUpOn.lasts())
+  LatecomerWatch Latecomers(Wait);
+  if (Latecomers.givesUpAtOnce())
     return false;
   AskedToStop = true;
   auto Job = [&] {
-    WorldStopped = stopWorld(Wait);
+    WorldStopped = stopWorld(Latecomers);
     if (WorldStopped)
       Work(Argument);
   };

@@ -3,6 +3,7 @@
 #define SEEDPOINT_THREADS_HANDSHAKE_H
 
 #include "base/Cancellation.h"
+#include "threads/Latecomers.h"
 #include "threads/RuntimeScope.h"
 
 namespace seedpoint {
@@ -31,18 +32,6 @@ uint32_t initialRequests();
 
 /// In the child of a fork, where no other thread exists.
 void resetHandshake();
-
-/// How long a stop waits for one signal handler, which may itself be waiting
-/// for a thread that the stop holds up.
-enum class Patience {
-  /// The work can be left out. It does not wait for a handler a second time.
-  None,
-  /// The work can be put off, at the cost of some memory.
-  Brief,
-  /// The program asked for the work, and is told if it is left out.
-  Long,
-  Endless
-};
 
 /// The right to stop the world. Others may collect while this one waits for it,
 /// so it is a point that may collect. Signals are blocked until it ends.
