@@ -23,7 +23,7 @@ static void chooseContextSwapper() {
   if (!hasShadowStack() &&
       _dl_find_object(reinterpret_cast<void *>(&swapcontext), &Image) == 0 &&
       strcmp(basename(Image.dlfo_link_map->l_name), "libc.so.6") == 0)
-    __atomic_store_n(&SeedpointContextSwapper, seedpointSwapContext,
+    __atomic_store_n(&SeedpointContextSwapper, &seedpointSwapContext,
                      __ATOMIC_RELAXED);
 #endif
 }
