@@ -320,7 +320,7 @@ template <bool Interior>
         keep(Place);
         continue;
       }
-      uintptr_t Header = headerOf(Child);
+      uintptr_t Header = wordBefore(Child);
       const Shape &Form = Shapes.entryFor(Header);
       if (Interior &&
           !(Form.Header == Header

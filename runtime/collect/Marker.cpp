@@ -146,7 +146,7 @@ template <bool Compacting, bool Interior> void Marker::drainStack() {
     size_t Index = wordIndex(Object.address() - WordBytes);
     if (testBit(Marks->Bits, Index))
       continue;
-    uintptr_t Header = headerOf(Object);
+    uintptr_t Header = wordBefore(Object);
     const Shape *Form = &Shapes.entryFor(Header);
     if (Form->Header != Header ||
         (Interior && !isKnownStart(B, Object.address(), Header))) [[unlikely]] {

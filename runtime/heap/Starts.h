@@ -19,7 +19,14 @@ inline bool isKnownStart(const Block &B, uintptr_t Address) {
          (wordAt(Address)[-2] & CellTagMask) == SP_LENGTH_TAG;
 }
 
-/// The same, more quickly, if the word before the address is known to have the
+/// The header, if Pointer is an object's start. It need not be aligned.
+inline uintptr_t wordBefore(Ref Pointer) {
+  uintptr_t Word;
+  __builtin_memcpy(&Word, wordAt(Pointer.address() - WordBytes), sizeof Word);
+  return Word;
+}
+
+/// A quicker isKnownStart, if the word before the address is known to have the
 /// value of a header.
 inline bool isKnownStart(const Block &B, uintptr_t Address, uintptr_t Header) {
   if (!B.Starts || Address % WordBytes)
