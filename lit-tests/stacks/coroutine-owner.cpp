@@ -4,22 +4,9 @@
 // RUN: env LEVELS=-O2 CROSS= %try -std=c++20
 // RUN: %t/program pipelines
 #include "Inputs/fiber.h"
-#include <coroutine>
+#include "Inputs/task.h"
 #include <seedpoint/gc.hpp>
 using seedpoint::make, seedpoint::Ptr;
-
-struct Task {
-  struct promise_type {
-    Task get_return_object() {
-      return {std::coroutine_handle<promise_type>::from_promise(*this)};
-    }
-    std::suspend_never initial_suspend() { return {}; }
-    std::suspend_always final_suspend() noexcept { return {}; }
-    void return_void() {}
-    void unhandled_exception() { abort(); }
-  };
-  std::coroutine_handle<> handle;
-};
 
 static long unwound;
 

@@ -17,7 +17,7 @@ void copy_word(void *to, const void *from) {
 }
 #else
 #include "Inputs/fiber.h"
-#include <coroutine>
+#include "Inputs/task.h"
 #include <seedpoint/gc.hpp>
 
 extern "C" void copy_word(void *to, const void *from);
@@ -33,19 +33,6 @@ static void lends(Fiber *self) {
   for (;;)
     yield(self, local->v);
 }
-
-struct Task {
-  struct promise_type {
-    Task get_return_object() {
-      return {std::coroutine_handle<promise_type>::from_promise(*this)};
-    }
-    std::suspend_never initial_suspend() { return {}; }
-    std::suspend_always final_suspend() noexcept { return {}; }
-    void return_void() {}
-    void unhandled_exception() { abort(); }
-  };
-  std::coroutine_handle<> handle;
-};
 
 static Task counts() {
   Ref local = cell(0);

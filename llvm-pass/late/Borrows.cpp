@@ -55,17 +55,12 @@ bool isUnknown(CallBase &Call, const TargetLibraryInfo &Library) {
 
 bool lendsToCaller(Instruction &I, const RawArguments &Raw,
                    function_ref<bool(CallBase &)> Lends) {
-  // Unoptimised code reloads a parameter at each use.
-  auto IsCallers = [](Value *V) {
-    return isInSpace(V->getType(), 0) &&
-           isa<Argument, LoadInst>(getUnderlyingObject(V, 0));
-  };
   auto IsBorrowed = [&](Value *V) { return Raw.mayBeAddress(V); };
   if (auto *Store = dyn_cast<StoreInst>(&I))
     return IsBorrowed(Store->getValueOperand()) &&
-           IsCallers(Store->getPointerOperand());
+           isCallersMemory(Store->getPointerOperand());
   auto *Call = dyn_cast<CallBase>(&I);
-  return Call && any_of(Call->args(), IsCallers) &&
+  return Call && any_of(Call->args(), isCallersMemory) &&
          (Lends(*Call) || any_of(Call->args(), IsBorrowed));
 }
 
@@ -165,6 +160,12 @@ private:
 };
 
 } // namespace
+
+// Unoptimised code reloads a parameter at each use.
+bool isCallersMemory(Value *Pointer) {
+  return isInSpace(Pointer->getType(), 0) &&
+         isa<Argument, LoadInst>(getUnderlyingObject(Pointer, 0));
+}
 
 void lowerBorrows(Function &F) {
   for (CallInst *Call : collect<CallInst>(F)) {

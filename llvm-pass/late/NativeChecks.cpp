@@ -40,15 +40,7 @@ static Value *placeThatMayGetReference(Instruction &I) {
 /// No collection comes between the report and the store.
 static void reportStore(Instruction &I, Value *Address, Runtime &RT) {
   IRBuilder<> B(&I);
-  Value *Mask = B.CreateLoad(B.getInt64Ty(),
-                             RT.field(B, offsetof(sp_mutator, block_mask)));
-  Value *States = B.CreateLoad(B.getPtrTy(),
-                               RT.field(B, offsetof(sp_mutator, block_states)));
-  Value *Index = B.CreateAnd(
-      B.CreateLShr(B.CreatePtrToInt(Address, B.getInt64Ty()), SP_BLOCK_SHIFT),
-      Mask);
-  Value *State = B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(States, Index));
-  B.SetInsertPoint(ifRarely(B.CreateIsNotNull(State), &I));
+  B.SetInsertPoint(ifRarely(mayBeInHeap(B, RT, Address), &I));
   callLeaf(B, EntryPoint::sp_native_stored, Address);
 }
 

@@ -40,12 +40,6 @@ bool mayGiveAddress(Instruction &I, const TargetLibraryInfo &Library) {
 /// On a function that may put a raw address in its caller's memory.
 constexpr StringLiteral FillsAttribute = "seedpoint-fills";
 
-/// Unoptimised code reloads a parameter at each use.
-bool isCallersMemory(Value *Pointer) {
-  return isInSpace(Pointer->getType(), 0) &&
-         isa<Argument, LoadInst>(getUnderlyingObject(Pointer, 0));
-}
-
 /// Listing a local that has references would keep their objects in place.
 bool hasReferences(AllocaInst *Local) {
   return containsManaged(Local->getAllocatedType());

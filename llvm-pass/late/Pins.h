@@ -20,6 +20,9 @@ using PinsByCall = MapVector<CallBase *, CallPins>;
 
 //--- Borrows.cpp -------------------------------------------------------------
 
+/// Whether a plain pointer may lead to memory that the function was given.
+bool isCallersMemory(Value *Pointer);
+
 /// Makes a cast of each call to sp_borrow.
 void lowerBorrows(Function &F);
 

@@ -146,6 +146,19 @@ CallInst *callLeaf(IRBuilder<> &B, EntryPoint Entry,
   return Call;
 }
 
+Value *mayBeInHeap(IRBuilder<> &B, Runtime &RT, Value *Word) {
+  Value *Mask = B.CreateLoad(B.getInt64Ty(),
+                             RT.field(B, offsetof(sp_mutator, block_mask)));
+  Value *States = B.CreateLoad(B.getPtrTy(),
+                               RT.field(B, offsetof(sp_mutator, block_states)));
+  Value *Index =
+      B.CreateAnd(B.CreateLShr(B.CreateBitOrPointerCast(Word, B.getInt64Ty()),
+                               SP_BLOCK_SHIFT),
+                  Mask);
+  return B.CreateIsNotNull(
+      B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(States, Index)));
+}
+
 Instruction *ifRarely(Value *Condition, Instruction *At) {
   return SplitBlockAndInsertIfThen(
       Condition, At->getIterator(), false,

@@ -53,6 +53,10 @@ inline Value *createOpaqueCopy(IRBuilder<> &B, Value *V) {
 /// A function made by the plugin: native, and already in its final form.
 Function *createHelper(Module &M, FunctionType *Signature, const Twine &Name);
 
+/// Whether the barrier's table has a state for this word's block. It has no
+/// false negatives, and the runtime checks again.
+Value *mayBeInHeap(IRBuilder<> &B, Runtime &RT, Value *Word);
+
 } // namespace seedpoint
 
 #endif

@@ -92,20 +92,6 @@ std::optional<PlainWrite> describeWrite(Instruction &I) {
   return PlainWrite{&I, Copy->getArgOperand(0), Copy->getArgOperand(2)};
 }
 
-/// The barrier's table has no false negatives, and the runtime checks again.
-Value *mayBeInHeap(IRBuilder<> &B, Runtime &RT, Value *Word) {
-  Value *Mask = B.CreateLoad(B.getInt64Ty(),
-                             RT.field(B, offsetof(sp_mutator, block_mask)));
-  Value *States = B.CreateLoad(B.getPtrTy(),
-                               RT.field(B, offsetof(sp_mutator, block_states)));
-  Value *Index =
-      B.CreateAnd(B.CreateLShr(B.CreateBitOrPointerCast(Word, B.getInt64Ty()),
-                               SP_BLOCK_SHIFT),
-                  Mask);
-  return B.CreateIsNotNull(
-      B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(States, Index)));
-}
-
 Value *mayNeedAnchor(IRBuilder<> &B, Runtime &RT, const PlainWrite &Write) {
   if (Write.Word)
     return mayBeInHeap(B, RT, Write.Word);
