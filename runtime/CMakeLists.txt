@@ -34,7 +34,9 @@ file(GLOB assembly CONFIGURE_DEPENDS "arch/${CMAKE_SYSTEM_PROCESSOR}/*.S")
 target_sources(seedpoint_collector_objects PRIVATE ${assembly})
 # The transition stubs call these with a program's arguments in vector registers.
 set_source_files_properties(threads/Transitions.cpp threads/Cleanups.cpp
-  threads/Switches.cpp threads/UnseenSwitches.cpp api/Callbacks.cpp api/Calls.cpp PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+  threads/Switches.cpp threads/UnseenSwitches.cpp api/Callbacks.cpp api/Calls.cpp
+  os/ThreadLocals.cpp
+  PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 
 set(schedule $<TARGET_OBJECTS:seedpoint_schedule_objects>)
 set(collector $<TARGET_OBJECTS:seedpoint_collector_objects>)

@@ -59,6 +59,21 @@ void retainFunctions(const CodeUnit &Unit, const void *EhFrame, size_t Size) {
   Ranges.release();
 }
 
+/// A variable may be bound to another image's definition, so each is looked up.
+Vector<ThreadLocalPlace> placeThreadLocals(std::span<const sp_global> Globals) {
+  Vector<ThreadLocalPlace> Places;
+  ThreadLocalBlock Block;
+  for (const sp_global &Global : Globals) {
+    if (!Global.locate)
+      continue;
+    auto Address = reinterpret_cast<uintptr_t>(Global.locate());
+    if (Address - Block.find() >= Block.Size)
+      Block = ThreadLocalBlock::holding(Address);
+    Places.push({&Global, Block, Address - Block.find()});
+  }
+  return Places;
+}
+
 } // namespace
 
 void addImage(const sp_image &Image) {
@@ -77,11 +92,14 @@ void addImage(const sp_image &Image) {
                    MapFormat::Seedpoint,
                    {Image.maps_begin, Image.maps_end},
                    {Image.globals_begin, Image.globals_end}};
-  Lock Guard(TheCode.Mutex);
-  if (TheCode.find(&Image))
+  if (isRegistered(&Image))
     return;
   LoadedImage Loaded;
-  if (!findLoadedImage(Address, Loaded)) {
+  bool IsLoaded = findLoadedImage(Address, Loaded);
+  if (IsLoaded)
+    Unit.ThreadLocals = placeThreadLocals(Unit.Globals);
+  Lock Guard(TheCode.Mutex);
+  if (!IsLoaded) {
     retainFunctions(Unit, nullptr, 0);
   } else {
     Unit.Image = Loaded.Identity;

@@ -1,8 +1,7 @@
 #include "roots/Registry.h"
 
+#include "roots/ThreadLocalRoots.h"
 #include "unwind/UnwindTables.h"
-
-#include <stdlib.h>
 
 namespace seedpoint {
 
@@ -73,12 +72,23 @@ CodeUnit *CodeRegistry::find(const void *Key) const {
   return Found ? *Found : nullptr;
 }
 
+CodeUnit &CodeRegistry::takeUnit() {
+  if (CodeUnit *Unit = Lists[CodeUnit::Free]) {
+    unlink(*Unit, CodeUnit::Free);
+    return *Unit;
+  }
+  constexpr size_t Batch = 256;
+  if (NeverUsed.empty())
+    NeverUsed = {static_cast<CodeUnit *>(mapTable(Batch * sizeof(CodeUnit))),
+                 Batch};
+  CodeUnit &Unit = NeverUsed.front();
+  NeverUsed = NeverUsed.subspan(1);
+  return Unit;
+}
+
 void CodeRegistry::add(const CodeUnit &Description) {
   SP_ASSERT(!find(Description.Key));
-  auto *Unit = LastSerial < EarlyCount
-                   ? &EarlyUnits[LastSerial]
-                   : static_cast<CodeUnit *>(malloc(sizeof(CodeUnit)));
-  SP_CHECK(Unit, "out of memory while registering code");
+  CodeUnit *Unit = &takeUnit();
   *Unit = Description;
   Unit->Serial = ++LastSerial;
   ByKey.insert(reinterpret_cast<uintptr_t>(Unit->Key)) = Unit;
@@ -110,8 +120,8 @@ void CodeRegistry::remove(const void *Key) {
       Functions.erase(Map.Start);
     Unit->check(Reader);
   }
-  if (Unit->Serial > EarlyCount)
-    free(Unit);
+  Unit->ThreadLocals.release();
+  link(*Unit, CodeUnit::Free);
 }
 
 void CodeRegistry::scanGlobals(bool YoungOnly, RootVisitor &Visitor) {

@@ -1,20 +1,28 @@
 // The images and run-time code that have maps or globals.
 //
 // Its mutex guards all of it, and the call sites that are derived from it.
-// Nobody waits for a safepoint while holding it, so a collector that has
-// stopped the world can always take it, even as an unattached thread loads a
-// library.
+// Nobody waits for a safepoint, for malloc or for the loader while holding it,
+// so a collector or a signal handler can always take it, even as an unattached
+// thread loads a library.
 #ifndef SEEDPOINT_ROOTS_REGISTRY_H
 #define SEEDPOINT_ROOTS_REGISTRY_H
 
 #include "base/AddressMap.h"
 #include "base/Lock.h"
+#include "os/ThreadLocals.h"
 #include "roots/GlobalTable.h"
 #include "roots/MapReader.h"
 
 #include <span>
 
 namespace seedpoint {
+
+/// A thread-local of an image, in terms that hold for every thread.
+struct ThreadLocalPlace {
+  const sp_global *Global;
+  ThreadLocalBlock Block;
+  size_t Offset;
+};
 
 struct CodeUnit {
   const void *Key; ///< Its sp_image or sp_code.
@@ -23,12 +31,14 @@ struct CodeUnit {
   MapFormat Format;
   std::span<const uint8_t> Maps;
   std::span<const sp_global> Globals;
+  /// Empty unless it is an image. The registry releases it.
+  Vector<ThreadLocalPlace> ThreadLocals = {};
 
   // The registry fills in the rest.
   uint64_t Serial = 0; ///< Never reused.
   GlobalTable Table = {};
   /// The lists that it may be in.
-  enum List { All, WithGlobals, WithThreadLocals, Unindexed, ListCount };
+  enum List { All, WithGlobals, WithThreadLocals, Unindexed, Free, ListCount };
   struct {
     CodeUnit *Next, **Previous;
   } Links[ListCount] = {};
@@ -46,11 +56,6 @@ class CodeRegistry {
 public:
   pthread_mutex_t Mutex = PTHREAD_MUTEX_INITIALIZER;
 
-  /// Changes whenever code that has thread-locals is added or removed. It may
-  /// be read without the mutex.
-  uint64_t threadLocalsVersion() const {
-    return __atomic_load_n(&ThreadLocalsVersion, __ATOMIC_RELAXED);
-  }
   /// Takes the mutex itself.
   void scanGlobals(bool YoungOnly, RootVisitor &Visitor);
 
@@ -77,6 +82,7 @@ private:
     const CodeUnit *Unit;
   };
 
+  CodeUnit &takeUnit();
   void link(CodeUnit &Unit, CodeUnit::List Which);
   static bool unlink(CodeUnit &Unit, CodeUnit::List Which);
   void indexFunction(const CodeUnit &Unit, const MappedFunction &Map);
@@ -86,10 +92,10 @@ private:
   AddressMap<CodeUnit *> ByKey;
   AddressMap<IndexedFunction> Functions;
   WatchedPages Watched;
-  uint64_t LastSerial = 0, ThreadLocalsVersion = 0;
-  /// Most programs have no more images than this, and start without malloc.
-  static constexpr size_t EarlyCount = 4;
-  CodeUnit EarlyUnits[EarlyCount] = {};
+  uint64_t LastSerial = 0;
+  /// Most programs have no more images than this, and map no memory for them.
+  CodeUnit EarlyUnits[4] = {};
+  std::span<CodeUnit> NeverUsed = EarlyUnits;
 };
 
 inline constinit CodeRegistry TheCode;

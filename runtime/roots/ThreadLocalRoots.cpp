@@ -5,22 +5,31 @@
 namespace seedpoint {
 
 void ThreadLocalRoots::refresh() {
-  if (Version == TheCode.threadLocalsVersion())
-    return;
   KeepErrno Keep;
   Lock Guard(TheCode.Mutex);
   Copies.clear();
+  Awaited.clear();
   TheCode.forEach(CodeUnit::WithThreadLocals, [&](const CodeUnit &Unit) {
-    for (const sp_global &Global : Unit.Globals)
-      if (Global.locate)
-        Copies.push({reinterpret_cast<uintptr_t>(Global.locate()), &Global,
-                     Unit.Key, Unit.Serial});
+    auto Add = [&](uintptr_t Address, const sp_global &Global) {
+      Copies.push({Address, &Global, Unit.Key, Unit.Serial});
+    };
+    for (const auto &[Global, Block, Offset] : Unit.ThreadLocals)
+      if (uintptr_t Start = Block.find())
+        Add(Start + Offset, *Global);
+      else if (Awaited.empty() || Awaited.back().Module != Block.Module)
+        Awaited.push(Block);
+    // Code that the system did not load keeps thread-locals in its own way.
+    if (!Unit.Image)
+      for (const sp_global &Global : Unit.Globals)
+        if (Global.locate)
+          Add(reinterpret_cast<uintptr_t>(Global.locate()), Global);
   });
-  Version = TheCode.threadLocalsVersion();
+  Version = threadLocalsVersion();
 }
 
 void ThreadLocalRoots::detach() {
   Copies.release();
+  Awaited.release();
   Version = 0;
 }
 

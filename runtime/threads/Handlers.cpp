@@ -1,6 +1,7 @@
 // What a handler may do depends on what its signal interrupted.
 //
-// Foreign code: the handler is a callback like any other.
+// Foreign code: the handler is a callback like any other, but that code may
+// hold any lock of the C library. So the runtime takes none of those.
 //
 // The runtime, which may hold a lock: the signal is blocked, and is sent again
 // when the runtime is done.
@@ -14,6 +15,7 @@
 #include "os/Signals.h"
 #include "threads/Cleanups.h"
 #include "threads/RuntimeScope.h"
+#include "unwind/Unwind.h"
 #include "unwind/UnwindTables.h"
 
 #include <utility>
@@ -27,6 +29,10 @@ constexpr uintptr_t TakesInfo = bit(63);
 
 /// A sanitizer's sigaction calls ours, with a handler that calls dispatch.
 thread_local bool Installing = false;
+
+/// Atomic. The handlers that interrupted foreign code, and have not returned.
+/// They are not guarded, so one that jumped away still counts.
+size_t HandlersOverForeignCode = 0;
 
 void dispatch(int Signal, siginfo_t *Info, void *Context);
 
@@ -144,6 +150,12 @@ void interruptCrossing(Thread &Self, int Signal, siginfo_t *Info,
   endInterruption(Self);
 }
 
+void interruptForeign(int Signal, siginfo_t *Info, void *Context) {
+  __atomic_fetch_add(&HandlersOverForeignCode, 1, __ATOMIC_RELAXED);
+  callHandler(Signal, Info, Context);
+  __atomic_fetch_sub(&HandlersOverForeignCode, 1, __ATOMIC_RELAXED);
+}
+
 void refuseJump(void *) {
   fatal("a signal handler jumped out of the collector, or out of a trace "
         "callback or a scanner that crashed, and the heap is half changed");
@@ -156,7 +168,7 @@ void dispatch(int Signal, siginfo_t *Info, void *Context) {
     (IsInside ? interruptRunning : interruptCrossing)(*Self, Signal, Info,
                                                       Context);
   else if (!Self || !IsInside)
-    callHandler(Signal, Info, Context);
+    interruptForeign(Signal, Info, Context);
   else if (Self->state() == State::InRuntime && !isFault(Signal, *Info))
     defer(*Self, Signal, Info, *static_cast<ucontext_t *>(Context));
   else
@@ -218,6 +230,12 @@ int changeProgramAction(int Signal, const struct sigaction *New,
 void abandonHandler(Thread &Self) {
   withSignalsBlocked([&] { endHandler(Self); });
   Self.MayHaveLostBarrier = true;
+}
+
+bool wantsTurnInHandler(const Thread &T) {
+  return T.WantsTurn &&
+         __atomic_load_n(&HandlersOverForeignCode, __ATOMIC_RELAXED) &&
+         hasSignalFrame(*T.word().place<Frame>());
 }
 
 void sealHandlerBuffers(Thread &T) {

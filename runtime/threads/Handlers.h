@@ -40,6 +40,10 @@ inline void endInterruption(Thread &T) {
   __atomic_store_n(&T.Interruption, 0, __ATOMIC_RELAXED);
 }
 
+/// Whether T wants to collect from a handler that interrupted foreign code. The
+/// caller holds ThreadLock.
+bool wantsTurnInHandler(const Thread &T);
+
 /// The world is stopped.
 void sealHandlerBuffers(Thread &T);
 

@@ -202,8 +202,7 @@ void letOthersRun() {
     wakeOne(Next->Woken);
   }
   pthread_mutex_unlock(&ThreadLock);
-  timespec Time = {0, RespiteMicroseconds * 1000};
-  nanosleep(&Time, nullptr);
+  sleepForRespite();
   pthread_mutex_lock(&ThreadLock);
   requestStop();
 }
@@ -283,6 +282,11 @@ void *collectorStackTop() {
 
 } // namespace
 
+void sleepForRespite() {
+  timespec Time = {0, RespiteMicroseconds * 1000};
+  nanosleep(&Time, nullptr);
+}
+
 void wakeCollector() {
   KeepErrno Kept;
   __atomic_fetch_add(&World.Arrivals, 1, __ATOMIC_RELEASE);
@@ -359,6 +363,7 @@ WorldTurn::WorldTurn(Thread *Self, const Frame &Top) : Self(Self), Top(Top) {
   pthread_mutex_lock(&ThreadLock);
   if (Self) {
     Self->become({State::Parked, &Top});
+    Self->WantsTurn = true;
     noteArrival(*Self);
   }
   for (bool Slept = false; World.TurnTaken || (World.RunOwed && !Slept);
@@ -396,6 +401,7 @@ WorldTurn::~WorldTurn() {
     World.RunOwed = World.First;
   }
   if (Self) {
+    Self->WantsTurn = false;
     Self->become({State::Parked, &Top});
     Self->become(State::Running);
   }

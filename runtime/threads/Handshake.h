@@ -21,6 +21,9 @@ void parkForTurn(Thread &Self, const Frame &Top);
 /// the state that it came from, or Running if it is between two states.
 void waitOnReturn(Thread &Self, StateWord Outside);
 
+/// Sleeps for as long as others need to finish with a lock of the C library.
+void sleepForRespite();
+
 /// Tells a collector that is waiting for threads to look again.
 void wakeCollector();
 

@@ -18,11 +18,19 @@ Interruption findInterruption() {
   return Found;
 }
 
-void giveUpOn(const Interruption &Handler, Patience Limit) {
+long waitOf(Patience Limit) {
+  return Limit == Patience::Long ? LongWait : BriefWait;
+}
+
+void tellOfGivingUp(const Thread &InHandler, Patience Limit) {
   if (Limit == Patience::Long)
     print("warning: sp_collect did not collect, since thread t%u has been in a "
           "signal handler for %ld seconds",
-          Handler.thread().Number, LongWait / Second);
+          InHandler.Number, LongWait / Second);
+}
+
+void giveUpOn(const Interruption &Handler, Patience Limit) {
+  tellOfGivingUp(Handler.thread(), Limit);
   if (!GivenUpOn.lasts())
     TimesGivenUp = 0;
   if (++TimesGivenUp == Second / BriefWait)
@@ -49,13 +57,28 @@ bool LatecomerWatch::givesUpAtOnce() const {
   return Limit == Patience::None && GivenUpOn.lasts();
 }
 
+bool LatecomerWatch::givesUpForHandlerInTurn(long Microseconds) {
+  if (Limit == Patience::Endless || Microseconds - LookedAt < waitOf(Limit))
+    return false;
+  LookedAt = Microseconds;
+  const Thread *Found = nullptr;
+  forEachThread([&](Thread &T) {
+    if (!Found && wantsTurnInHandler(T))
+      Found = &T;
+  });
+  if (Found)
+    tellOfGivingUp(*Found, Limit);
+  return Found;
+}
+
 bool LatecomerWatch::givesUp(long Microseconds) {
+  if (givesUpForHandlerInTurn(Microseconds))
+    return true;
   if (!Handler.lasts()) {
     Handler = findInterruption();
     HandlerSeenAt = Microseconds;
   } else if (Limit != Patience::Endless &&
-             Microseconds - HandlerSeenAt >=
-                 (Limit == Patience::Long ? LongWait : BriefWait)) {
+             Microseconds - HandlerSeenAt >= waitOf(Limit)) {
     giveUpOn(Handler, Limit);
     return true;
   }

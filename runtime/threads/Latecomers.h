@@ -3,6 +3,9 @@
 // A signal handler keeps its thread from stopping, and may be waiting for one
 // that has stopped, as when it calls exit and a destructor joins threads. So a
 // stop that can be put off gives up on it.
+//
+// It also gives up if a handler wants to collect, and some thread does not
+// stop. That thread may be waiting for a lock that the interrupted code holds.
 #ifndef SEEDPOINT_THREADS_LATECOMERS_H
 #define SEEDPOINT_THREADS_LATECOMERS_H
 
@@ -32,9 +35,11 @@ public:
   bool givesUp(long Microseconds);
 
 private:
+  bool givesUpForHandlerInTurn(long Microseconds);
+
   Patience Limit;
   Interruption Handler;
-  long HandlerSeenAt = 0;
+  long HandlerSeenAt = 0, LookedAt = 0;
   bool Warned = false;
 };
 

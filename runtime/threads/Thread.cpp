@@ -144,7 +144,7 @@ void retireThread(Thread &Gone, uintptr_t Top) {
   endInterruption(Gone);
   Gone.HashesMade = Gone.HashesInFinalizers = 0;
   Gone.EnteredByAttach = Gone.DeferredSignals = 0;
-  Gone.Asked = Gone.Stopped = Gone.Finalizing = false;
+  Gone.Asked = Gone.Stopped = Gone.WantsTurn = Gone.Finalizing = false;
   __atomic_store_n(&Gone.Word.Bits, uintptr_t(State::Detached),
                    __ATOMIC_RELEASE);
   Gone.NextDetached = Threads.FirstDetached;

@@ -27,7 +27,8 @@ inline constexpr uint32_t PollToCount = 1, PollToStop = 2, PollToCollect = 4;
 /// What a thread must attend to when it crosses the boundary.
 enum ThreadRequest : uint32_t {
   StopRequest = 1,
-  /// Code with thread-local roots has been added.
+  /// Code with thread-local roots has been added, or the thread may yet make
+  /// its copies of some.
   LocalsRequest = 2,
   /// The thread must order its own crossings: the system has no membarrier, or
   /// ThreadSanitizer is watching.
@@ -78,6 +79,8 @@ struct Thread {
   /// The handshake sets these. Once the thread is Stopped, Top is its innermost
   /// frame, or has a PC of zero if it has none that matter.
   bool Asked = false, Stopped = false;
+  /// It has the turn to collect, or waits for it. No respite lets it run.
+  bool WantsTurn = false;
   Frame Top = {};
   ThreadLocalRoots Locals;
   /// The arguments of the runtime function that it is in.

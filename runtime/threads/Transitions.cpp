@@ -101,13 +101,17 @@ void abandonCallback(void *Callback) {
 }
 
 void refreshLocals(Thread &Self) {
-  if (!(Self.requests() & LocalsRequest))
+  if (!(Self.requests() & LocalsRequest) ||
+      (Self.Locals.awaitsCopies() && !Self.Locals.isStale()))
     return;
   __atomic_fetch_and(&Self.Requests, ~LocalsRequest, __ATOMIC_ACQ_REL);
-  withVectors([&] {
-    RuntimeScope Scope("a foreign call");
-    Self.Locals.refresh();
-  });
+  if (Self.Locals.isStale())
+    withVectors([&] {
+      RuntimeScope Scope("a foreign call");
+      Self.Locals.refresh();
+    });
+  if (Self.Locals.awaitsCopies())
+    __atomic_fetch_or(&Self.Requests, LocalsRequest, __ATOMIC_RELAXED);
 }
 
 void goOutside(Thread &Self, StateWord Outside) {
@@ -136,7 +140,7 @@ void comeBack(Thread &Self, StateWord Outside) {
   if (Self.state() != State::Running)
     Self.become(State::Running);
   // Unlike a load, this orders itself after the store above.
-  if (Self.requests() & ~CountRequest &&
+  if (Self.requests() & (StopRequest | FenceRequest) &&
       __atomic_fetch_or(&Self.Requests, 0, __ATOMIC_SEQ_CST) & StopRequest)
     withVectors([&] { waitOnReturn(Self, Outside); });
   if (races::areWatched())

@@ -136,6 +136,14 @@ size_t collectStack(Frame From, uintptr_t *Addresses, size_t Capacity) {
   return collect(Registers, Addresses, Capacity);
 }
 
+bool hasSignalFrame(Frame From) {
+  UnwindRegisters Registers(From, /*Distrust=*/true);
+  for (size_t Left = 4096; Left && Registers.step() == Step::Caller; --Left)
+    if (Registers.wasInterrupted())
+      return true;
+  return false;
+}
+
 size_t collectSignalStack(const void *UContext, uintptr_t *Addresses,
                           size_t Capacity) {
   UnwindRegisters Registers(Frame{}, /*Distrust=*/true);

@@ -64,6 +64,9 @@ size_t collectStack(Frame From, uintptr_t *Addresses, size_t Capacity);
 size_t collectSignalStack(const void *UContext, uintptr_t *Addresses,
                           size_t Capacity);
 
+/// Whether a signal frame is among the nearest few thousand. It is as careful.
+bool hasSignalFrame(Frame From);
+
 } // namespace seedpoint
 
 #endif

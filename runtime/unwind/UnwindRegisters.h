@@ -49,6 +49,7 @@ public:
 
   /// An address inside the current call or interrupted instruction.
   uintptr_t address() const { return Interrupted ? PC : PC - 1; }
+  bool wasInterrupted() const { return Interrupted; }
   Frame frame() const;
 
 private:

@@ -63,19 +63,12 @@ void pause_then_write(char *byte, unsigned microseconds) {
 #elif defined(PLUGIN)
 #include "case.h"
 
-// Finding a thread's copy of a new library's variable may call malloc, which
-// ThreadSanitizer forbids in a handler.
-#if __has_feature(thread_sanitizer)
-#define LIFETIME
-#else
-#define LIFETIME static _Thread_local
-#endif
 static Ref loaded;
 
 __attribute__((constructor)) static void load(void) { loaded = cell(1); }
 
 Ref plugin_make(long value) {
-  LIFETIME Ref last;
+  static _Thread_local Ref last;
   last = cell(value);
   usleep(1);
   last->v += loaded->v - 1;

@@ -17,6 +17,11 @@ constexpr unsigned BP = 19, FP = 29, Return = 30, SP = 31, Count = 32;
 /// Whether a call puts its return address on the stack.
 inline constexpr bool CallPushesReturn = false;
 
+/// Which side of the thread pointer the fixed thread-locals are on, and where
+/// the address of the table of the others is.
+inline constexpr bool ThreadLocalsLieBelow = false;
+inline constexpr unsigned ThreadTableOffset = 0;
+
 [[gnu::always_inline]] inline void saveFrameRegisters(Frame &F) {
   // Clobbering x30 makes even a leaf save its return address first.
   __asm__ volatile("adr x30, 1f\n\t"

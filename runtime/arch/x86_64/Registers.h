@@ -14,6 +14,11 @@ constexpr unsigned BP = 3, FP = 6, SP = 7, Return = 16, Count = 17;
 /// Whether a call puts its return address on the stack.
 inline constexpr bool CallPushesReturn = true;
 
+/// Which side of the thread pointer the fixed thread-locals are on, and where
+/// the address of the table of the others is.
+inline constexpr bool ThreadLocalsLieBelow = true;
+inline constexpr unsigned ThreadTableOffset = 8;
+
 [[gnu::always_inline]] inline void saveFrameRegisters(Frame &F) {
   __asm__ volatile("leaq 0(%%rip), %%rax\n\t"
                    "movq %%rax, 0(%0)\n\t"
