@@ -10,7 +10,8 @@
 //
 // Where the function shows no tag for a member that it writes, or whose address
 // it gives away, it tests the tag. If that does not select the member, the
-// runtime believes no tag from then on.
+// runtime believes no tag from then on. So too if a number is written ahead of
+// its tag, while the old tag still calls that word a reference.
 #include "early/Places.h"
 #include "support/Callees.h"
 #include "support/Managed.h"
@@ -56,9 +57,11 @@ public:
     for (auto &[I, W] : Writes)
       for (auto [Shown, Offset] : W.At.Holders)
         if (Type *Holder = Unions.holderOfCases(Shown);
-            Holder && mayWriteReference(*I) && !staysAmbiguous(W.At.Base))
-          examine({I, W, Holder, Offset % DL.getTypeAllocSize(Shown),
-                   Holder == Shown});
+            Holder && !staysAmbiguous(W.At.Base)) {
+          Member M = {I, W, Holder, Offset % DL.getTypeAllocSize(Shown),
+                      Holder == Shown};
+          mayWriteReference(*I) ? examine(M) : examineNumber(M);
+        }
     for (Instruction &I : instructions(F))
       for (Use &U : I.operands())
         if (givesAway(U))
@@ -85,12 +88,13 @@ private:
   };
 
   /// Before `I`, the tag must select the slot that is `Slot` bytes into a
-  /// `Holder`. `Address` is `Offset` bytes into that.
+  /// `Holder`, or for a number must not. `Address` is `Offset` bytes into that.
   struct TagTest {
     Instruction *I;
     Value *Address;
     Type *Holder;
     uint64_t Offset, Slot;
+    bool IsNumber = false;
   };
 
   void describe(Instruction &I) {
@@ -189,6 +193,8 @@ private:
   /// What follows a member's store.
   struct NextTags {
     bool OnSomePath = false, OnEveryPath = true, Contradicted = false;
+    /// Whether one comes before any point that may collect.
+    bool AtOnce = false;
   };
 
   /// Finds the next stores of the tag. Those that follow a point that may
@@ -213,6 +219,7 @@ private:
           Found.Contradicted |= !Next && !Collected && Deselects;
           if (Collected && !Deselects && !is_contained(Late, I))
             Late.push_back(I);
+          Found.AtOnce |= !Collected;
           Found.OnSomePath = true;
           Found.OnEveryPath &= !Deselects;
           break;
@@ -258,6 +265,25 @@ private:
     // A copy of a union beside its tag is as likely to be of a number.
     if (!Later.OnEveryPath && (IsStore || !SetBefore))
       Tests.push_back({M.I, M.W.Address, M.Holder, M.Offset, Slot});
+  }
+
+  void examineNumber(const Member &M) {
+    // A constant that fills its word is no object's address.
+    if (isa<Constant>(M.I->getOperand(0)) && M.W.Size % 8 == 0)
+      return;
+    for (uint64_t Slot = alignDown(M.Offset, 8);
+         Slot < M.Offset + std::min(M.W.Size, 8 * MostWords); Slot += 8) {
+      if (none_of(Unions.casesOf(M.Holder),
+                  [&](const auto &C) { return hasSlotAt(C, Slot); }) ||
+          tagWrittenBy(*M.I, M, Slot))
+        continue;
+      bool SetBefore = false;
+      selectedBefore(M, Slot, SetBefore);
+      SmallVector<Instruction *, 1> Late;
+      if (!SetBefore && !findNextTags(M, Slot, Late).AtOnce)
+        Tests.push_back(
+            {M.I, M.W.Address, M.Holder, M.Offset, Slot, /*IsNumber=*/true});
+    }
   }
 
   static bool givesAway(const Use &U) {
@@ -312,8 +338,8 @@ private:
                             Selected);
     }
     B.SetInsertPoint(SplitBlockAndInsertIfThen(
-        B.CreateNot(Selected), Test.I->getIterator(), false,
-        MDBuilder(F.getContext()).createUnlikelyBranchWeights()));
+        Test.IsNumber ? Selected : B.CreateNot(Selected), Test.I->getIterator(),
+        false, MDBuilder(F.getContext()).createUnlikelyBranchWeights()));
     CallInst *Note = B.CreateCall(
         declareEntryPoint(*F.getParent(), EntryPoint::sp_note_untagged,
                           FunctionType::get(B.getVoidTy(), false)));

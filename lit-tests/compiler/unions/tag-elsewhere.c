@@ -4,6 +4,8 @@
 // RUN: env LEVELS=-O2 %run_case %t ok cc -DBY_ADDRESS %s
 // RUN: env LEVELS=-O2 %run_case %t ok cc -DINSIDE %s
 // RUN: env LEVELS=-O2 %run_case %t ok cc -DREVERSED %s
+// RUN: env LEVELS='-O0 -O2' %run_case %t ok cc -DNUMBER=long %s
+// RUN: env LEVELS=-O2 %run_case %t ok cc -DNUMBER=int %s
 #define SAYS_LIVE
 #include "union-value.h"
 
@@ -56,6 +58,33 @@ int main(void) {
   collect();
   object->kind = PAIR;
   return CHECK(object->pair.first->v == 6);
+}
+#elif defined(NUMBER)
+// The number fills the word that was a reference, or only a part of it.
+struct Box {
+  int kind;
+  union {
+    NUMBER n;
+    Ref r;
+  } as SP_LIVE_MEMBER(kind, SP_WHEN(r, REF));
+};
+NOINLINE static void set_number(struct Box SP_GC *box, NUMBER n) {
+  box->as.n = n;
+}
+int main(void) {
+  struct Box SP_GC *box = SP_NEW(struct Box);
+  set_number(box, 1);
+  box->kind = REF;
+  box->as.r = cell(8);
+  uintptr_t before = bits_of(box->as.r);
+  collect();
+  EXPECT(bits_of(box->as.r) != before);
+
+  NUMBER n = (NUMBER)(bits_of(box->as.r) + 3);
+  set_number(box, n);
+  collect();
+  box->kind = INT;
+  return CHECK(box->as.n == n && !failures);
 }
 #elif defined(REVERSED)
 int main(void) {
