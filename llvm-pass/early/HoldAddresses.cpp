@@ -20,6 +20,7 @@ static std::optional<unsigned> keptArgument(StringRef Name) {
       .Case("setbuffer", 1)
       .Case("fmemopen", 0)
       .Case("putenv", 0)
+      .Case("strtok", 0)
       .Default(std::nullopt);
 }
 

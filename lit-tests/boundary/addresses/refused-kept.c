@@ -20,6 +20,11 @@ void buffer(char SP_GC *bytes) {
   setvbuf(stdout, sp_raw(bytes), _IOFBF, 8);
 }
 
+char *split(char SP_GC *text) {
+  // CHECK-DAG: [[@LINE+1]]:10: error: 'strtok' keeps the address
+  return strtok(sp_raw(text), " ");
+}
+
 void *jump(void *unused) {
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a 'musttail' call is passed a raw address
   __attribute__((musttail)) return work(sp_raw(cell(1)));
@@ -29,4 +34,4 @@ void pinned(Ref job) {
   pthread_t thread;
   pthread_create(&thread, 0, work, sp_pin(job));
 }
-// CHECK: 3 errors generated
+// CHECK: 4 errors generated
