@@ -6,6 +6,7 @@
 // RUN: seedpoint cc %t.o %t.walkable.o -o %t
 // RUN: %stress %t foreign %check
 //
+// These handlers are installed behind the runtime's back.
 // RUN: not --crash %t trap 2>&1 | FileCheck %s --check-prefix=SIGNAL
 // SIGNAL: error: cannot collect in a signal handler: the signal interrupted instrumented code
 //
@@ -57,7 +58,7 @@ SP_NATIVE static void callFromNative(int Size) {
 int main(int Count, char **Words) {
   Ref Held = cell(42);
   signal(SIGUSR1, onSignal);
-  signal(SIGTRAP, onSignal);
+  ssignal(SIGTRAP, onSignal);
   if (!strcmp(Words[1], "foreign")) {
     callBack(collect, Count);
   } else if (!strcmp(Words[1], "native")) {

@@ -11,6 +11,7 @@
 #include "roots/Registry.h"
 #include "schedule/Schedule.h"
 #include "threads/Callees.h"
+#include "threads/Jumps.h"
 #include "threads/RuntimeScope.h"
 #include "threads/Transitions.h"
 #include "unwind/UnwindTables.h"
@@ -111,6 +112,7 @@ SP_EXPORT void sp_native_add(const char *const *Ranges, size_t Count) {
   LoadedImage Image;
   if (!Ranges[0] || !findLoadedImage(addressOf(Ranges[0]), Image))
     return;
+  watchJumps();
   changeCode([&] {
     Lock Held(TheCode.Mutex);
     if (hasNativeCode(Ranges[0]))

@@ -20,7 +20,7 @@ static bool isAskedToCollect() {
   if (Scheduled != Kind::None || isAskedToStop())
     answerSafepoint(Self, Scheduled, Caller);
   if (isAskedToCollect())
-    collectForStores(Self, Caller);
+    collectAsAsked(Self, Caller);
 }
 
 /// Whether the poll has been dealt with. It makes no call.
@@ -111,11 +111,16 @@ SP_EXPORT SP_PRESERVING uintptr_t sp_alloc_slow(const sp_type *Type,
 extern "C" void seedpointCollect(int Which, const Frame &Caller) {
   startRuntime();
   Thread &Self = runningThread("sp_collect");
-  SP_CHECK(Self.Inhibited == Self.Handlers,
-           "sp_collect inside an inhibit region: call "
-           "sp_inhibit_end first");
   SP_CHECK(Which == SP_MINOR || Which == SP_FULL,
            "sp_collect(%d): the kind must be SP_MINOR or SP_FULL", Which);
+  // The code that the signal interrupted is at no safepoint.
+  if (Interruption(Self).lasts()) {
+    __atomic_fetch_or(&Self.CollectionOwed, 1U << Which, __ATOMIC_RELAXED);
+    __atomic_fetch_or(&sp_mutator_v1.poll, PollToCollect, __ATOMIC_RELAXED);
+    return;
+  }
+  SP_CHECK(!Self.Inhibited, "sp_collect inside an inhibit region: call "
+                            "sp_inhibit_end first");
   CollectionTurn(Self, Caller)
       .collect(Which == SP_FULL ? Kind::Full : Kind::Minor, Cause::Explicit);
 }

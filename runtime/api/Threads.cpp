@@ -123,7 +123,10 @@ SP_EXPORT void sp_thread_detach() {
   Self.EnteredByAttach &= ~bit(Self.Attachments);
   if (!--Self.Attachments) {
     SP_CHECK(!Self.Inhibited, "sp_thread_detach inside an inhibit region");
-    detachThread();
+    if (!holdsObjectsInLocals(Self))
+      return detachThread();
+    Self.Attachments = 1;
+    leaveIfEntered(Self);
   } else if (Entered || WasForeign) {
     leaveIfEntered(Self);
   }

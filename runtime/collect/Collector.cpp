@@ -95,10 +95,15 @@ void offerTurn(Thread &Self, const Frame &Caller) {
   parkForTurn(Self, Caller);
 }
 
-void collectForStores(Thread &Self, const Frame &Caller) {
+void collectAsAsked(Thread &Self, const Frame &Caller) {
   __atomic_fetch_and(&sp_mutator_v1.poll, ~PollToCollect, __ATOMIC_RELAXED);
   if (RuntimeScope Scope("a safepoint"); Self.stack().isInSignalHandler(Caller))
     return;
+  if (uint32_t Owed =
+          __atomic_exchange_n(&Self.CollectionOwed, 0, __ATOMIC_RELAXED))
+    return CollectionTurn(Self, Caller)
+        .collect(Owed & 1U << SP_FULL ? Kind::Full : Kind::Minor,
+                 Cause::Explicit);
   // Another thread may have collected first.
   if (HeapAccess Held("a safepoint"); !TheCollector.Pace.chargeStores(0))
     return;

@@ -44,8 +44,8 @@ private:
 /// A poll's work: lets another thread collect, then does what was scheduled.
 void answerSafepoint(Thread &Self, Kind Scheduled, const Frame &Caller);
 
-/// Answers PollToCollect. See Pacer::chargeStores.
-void collectForStores(Thread &Self, const Frame &Caller);
+/// Answers PollToCollect. See Pacer::chargeStores and Thread::CollectionOwed.
+void collectAsAsked(Thread &Self, const Frame &Caller);
 
 /// Lets an interleaved run pass the turn on.
 void offerTurn(Thread &Self, const Frame &Caller);

@@ -45,6 +45,9 @@ public:
   BlockSignals &operator=(const BlockSignals &) = delete;
   ~BlockSignals() { restore(Before); }
 
+  /// Leaves them blocked when the scope ends.
+  void keepBlocked() { pthread_sigmask(SIG_BLOCK, nullptr, &Before); }
+
   static void block(sigset_t &Before);
   static void restore(const sigset_t &Before);
 

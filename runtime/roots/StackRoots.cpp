@@ -247,8 +247,8 @@ private:
 
   [[noreturn]] static void refuseSignal(const char *What, uintptr_t Address) {
     fatal("cannot collect in a signal handler: the signal interrupted %s at "
-          "%s, where roots cannot be found. Allocate and collect outside the "
-          "handler, or enclose its body in sp_inhibit_begin and sp_inhibit_end",
+          "%s, where roots cannot be found. Install the handler with "
+          "sigaction or signal, and have it leave by a return or a jump",
           What, CodeName(Address).str());
   }
 

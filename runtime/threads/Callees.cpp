@@ -85,11 +85,15 @@ bool isInNativeCode(uintptr_t Target) {
   return false;
 }
 
-CalleeKind findCalleeKind(uintptr_t Target) {
+bool isCompiledByPlugin(uintptr_t Target) {
   // Under -fsanitize=cfi a function's address is that of a jump to it.
   uintptr_t Jumped = followJump(Target);
+  return hasMarker(Target) || (Jumped && hasMarker(Jumped));
+}
+
+CalleeKind findCalleeKind(uintptr_t Target) {
   bool IsNative = isInNativeCode(Target);
-  bool Managed = IsNative || hasMarker(Target) || (Jumped && hasMarker(Jumped));
+  bool Managed = IsNative || isCompiledByPlugin(Target);
   if (!Managed && mayCopyReferences(Target))
     WatchedOutside.giveUp();
   store(calleeCacheEntry(Target), IsNative  ? Target + InNativeFile

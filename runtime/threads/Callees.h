@@ -32,6 +32,8 @@ inline CalleeKind cachedCalleeKind(uintptr_t Target) {
              : CalleeKind::Unknown;
 }
 
+/// Whether the plugin marked this function, or what it jumps to.
+bool isCompiledByPlugin(uintptr_t Target);
 bool isInNativeCode(uintptr_t Target);
 /// Whether a hand-managed file was ever loaded.
 inline bool HasNativeFiles = false;

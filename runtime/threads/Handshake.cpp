@@ -64,6 +64,11 @@ struct Handshake {
 enum class Barrier { Unknown, Kernel, OwnFence } BarrierKind = Barrier::Unknown;
 void *CollectorStackTop = nullptr;
 
+void sleepFor(long Microseconds) {
+  timespec Time = {0, Microseconds * 1000};
+  nanosleep(&Time, nullptr);
+}
+
 void wakeOne(uint32_t &Word) {
   syscall(SYS_futex, &Word, FUTEX_WAKE_PRIVATE, 1);
 }
@@ -110,7 +115,8 @@ void setPoll(Thread &T, bool Stop) {
   T.Asked = Stop;
   __atomic_store_n(&T.Buffer.Mutator->poll,
                    (T.Buffer.Counting ? PollToCount : 0) |
-                       (Stop ? PollToStop : 0),
+                       (Stop ? PollToStop : 0) |
+                       (T.collectionOwed() ? PollToCollect : 0),
                    __ATOMIC_RELAXED);
 }
 
@@ -282,10 +288,7 @@ void *collectorStackTop() {
 
 } // namespace
 
-void sleepForRespite() {
-  timespec Time = {0, RespiteMicroseconds * 1000};
-  nanosleep(&Time, nullptr);
-}
+void sleepForRespite() { sleepFor(RespiteMicroseconds); }
 
 void wakeCollector() {
   KeepErrno Kept;
@@ -340,10 +343,17 @@ void waitOnReturn(Thread &Self, StateWord Outside) {
   KeepErrno Kept;
   BlockSignals Blocked;
   pthread_mutex_lock(&ThreadLock);
-  if (World.StopWanted && (Self.Stopped || countsAsStopped(Self, Outside))) {
-    // The collector has read all that it needs of a thread between two states.
-    Self.become(isOutside(Outside.state()) ? Outside : State::Foreign);
+  if (World.StopWanted && isOutside(Outside.state()) &&
+      (Self.Stopped || countsAsStopped(Self, Outside))) {
+    Self.become(Outside);
     return resumeAfterStop(Self);
+  }
+  // A thread between two states cannot say where its frames begin. This stop
+  // has read that already, but the next must find the thread running and wait.
+  while (Self.Stopped) {
+    pthread_mutex_unlock(&ThreadLock);
+    sleepFor(FirstWaitMicroseconds);
+    pthread_mutex_lock(&ThreadLock);
   }
   pthread_mutex_unlock(&ThreadLock);
 }

@@ -4,9 +4,9 @@
 // may then wait. So the function is made to return through a detour.
 //
 // A detour is bound to one return address for good. It needs no record on the
-// thread, so a jump or an exception may pass it, and its unwind data can give
-// any unwinder the true address. A thread that finds no detour stays in until
-// its foreign call ends, which can only make a collection wait.
+// thread, so an exception or a jump (see Jumps.cpp) may pass it, and its unwind
+// data can give any unwinder the true address. A thread that finds no detour
+// stays in until its foreign call ends, which can only make a collection wait.
 #include "arch/Offsets.h"
 #include "threads/Callees.h"
 #include "threads/RuntimeScope.h"
@@ -64,6 +64,11 @@ uintptr_t *findOldestReturn(const Transition *Call) {
 
 } // namespace
 
+bool isDetour(uintptr_t ReturnAddress) {
+  return ReturnAddress - addressOf(seedpointDetours) <
+         size_t{DETOURS} * DETOUR_BYTES;
+}
+
 __attribute__((no_sanitize("address"))) void enterUntilReturn(Thread &Self) {
   // The code that switches must stay outside, or its switch would go unseen.
   if (Self.Departed && !isOnNewStack(Self))
@@ -73,9 +78,9 @@ __attribute__((no_sanitize("address"))) void enterUntilReturn(Thread &Self) {
   if (!isOutside(Outside.state()) || hasShadowStack())
     return;
   uintptr_t *Word = findOldestReturn(Outside.place<Transition>());
-  if (!Word ||
-      *Word - addressOf(seedpointDetours) < size_t{DETOURS} * DETOUR_BYTES)
+  if (!Word || isDetour(*Word))
     return;
+  Self.HasDetoured = true;
   if (uintptr_t Detour = findDetour(*Word))
     *Word = Detour;
 }

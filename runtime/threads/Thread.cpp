@@ -27,6 +27,23 @@ namespace {
 
 pthread_key_t ExitKey;
 
+template <class Function>
+void forEachObjectInLocals(Thread &Self, Function Visit) {
+  refreshLocals(Self);
+  RuntimeScope Scope("detaching a thread");
+  RootLambda Visitor([&](uintptr_t *Word, unsigned Kind) {
+    if (TheHeap.contains(Slot(Word, Kind).target(TheHeap.Tags)))
+      Visit(Word);
+    return false;
+  });
+  Self.Locals.scan(Visitor);
+}
+
+bool isOnlyThread() {
+  Lock Held(ThreadLock);
+  return Threads.Attached == 1;
+}
+
 /// Other keys' destructors may still use the heap, so this one keeps asking for
 /// another round. The last is left to sanitizers, which end the thread there.
 void onThreadExit(void *Value) {
@@ -41,6 +58,12 @@ void onThreadExit(void *Value) {
     return;
   }
   comeBack(*Self, Self->word());
+  // A handler would attach the thread again, and nothing would detach it before
+  // its memory goes. The last thread may go on to run the exit functions.
+  BlockSignals Blocked;
+  if (!isOnlyThread())
+    Blocked.keepBlocked();
+  forEachObjectInLocals(*Self, [](uintptr_t *Word) { *Word = 0; });
   detachThread();
 }
 
@@ -140,9 +163,10 @@ void retireThread(Thread &Gone, uintptr_t Top) {
   Gone.Slots = nullptr;
   Gone.Locals.detach();
   Gone.Arguments[0] = Gone.Arguments[1] = 0;
-  Gone.Inhibited = Gone.Handlers = 0;
+  Gone.Inhibited = Gone.Handlers = Gone.CollectionOwed = 0;
   endInterruption(Gone);
   Gone.HashesMade = Gone.HashesInFinalizers = 0;
+  Gone.HasDetoured = false;
   Gone.EnteredByAttach = Gone.DeferredSignals = 0;
   Gone.Asked = Gone.Stopped = Gone.WantsTurn = Gone.Finalizing = false;
   __atomic_store_n(&Gone.Word.Bits, uintptr_t(State::Detached),
@@ -182,6 +206,12 @@ void detachThread() {
   sp_mutator_v1 = {0, 0, 0, SP_OUTSIDE_OTHERWISE, &sp_detached_state, 0};
   SeedpointSlotBuffer = {};
   wakeCollector();
+}
+
+bool holdsObjectsInLocals(Thread &Self) {
+  bool Holds = false;
+  forEachObjectInLocals(Self, [&](uintptr_t *) { Holds = true; });
+  return Holds;
 }
 
 void startCounting(Thread &Self) {

@@ -89,6 +89,8 @@ struct Thread {
   uint32_t Attachments = 0;
   /// Bit n says that the n-th nested sp_thread_attach brought the thread in.
   uint64_t EnteredByAttach = 0;
+  /// Whether a frame of its own may return through a detour.
+  bool HasDetoured = false;
   uint32_t Number = 0;
   pid_t SystemId = 0;
   /// A robust mutex that the thread holds, which the kernel marks if it ends.
@@ -106,6 +108,8 @@ struct Thread {
   /// Atomic. Numbers the handler that keeps it from stopping, or is zero.
   uint64_t Interruption = 0;
   uint64_t InterruptionsSoFar = 0;
+  /// Atomic. The kinds that such handlers gave to sp_collect, a bit for each.
+  uint32_t CollectionOwed = 0;
   /// Signals that arrived InRuntime, and stay blocked until it is left.
   uint64_t DeferredSignals = 0;
   /// Its code was cut short, perhaps between a store and that store's barrier.
@@ -128,6 +132,9 @@ struct Thread {
   State state() const { return word().state(); }
   uint32_t requests() const {
     return __atomic_load_n(&Requests, __ATOMIC_ACQUIRE);
+  }
+  uint32_t collectionOwed() const {
+    return __atomic_load_n(&CollectionOwed, __ATOMIC_RELAXED);
   }
   bool mayCollect() const { return state() == State::Running && !Inhibited; }
 
@@ -172,6 +179,10 @@ template <class Function> void forEachThread(Function Visit) {
 void attachThread(uint32_t Number, bool Counting);
 /// The calling thread must be Running.
 void detachThread();
+
+/// Whether a thread-local of the calling thread, which is Running, refers to an
+/// object. Such a thread must stay attached.
+bool holdsObjectsInLocals(Thread &Self);
 
 /// Frees the record of a thread that will never run again. Top is where its
 /// buffer was filled to. The caller holds ThreadLock.

@@ -37,6 +37,8 @@ void leaveIfEntered(Thread &Self);
 /// Brings the thread in until the hand-managed code that is running returns to
 /// foreign code.
 void enterUntilReturn(Thread &Self);
+/// Whether this return address is one that takes such a thread out again.
+bool isDetour(uintptr_t ReturnAddress);
 
 /// For the functions of the API that deal in references. Whoever calls one is
 /// hand-managed, even if foreign code called it.

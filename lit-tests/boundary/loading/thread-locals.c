@@ -53,13 +53,11 @@ static long (*kept)(void);
 static pthread_barrier_t step;
 static int handler_keeps, right = 1;
 
-// NOLINTBEGIN(bugprone-signal-handler): this is what is under test.
 static void on_signal(int number) {
   cell(number);
   if (handler_keeps)
     keep(10);
 }
-// NOLINTEND(bugprone-signal-handler)
 
 // Each round's library has the number of the last, whose copy is still there.
 static void *work(void *unused) {
@@ -85,7 +83,7 @@ static void *work(void *unused) {
 }
 
 int main(void) {
-  signal(SIGUSR1, on_signal);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, 0);
   pthread_barrier_init(&step, 0, 2);
   pthread_t thread;
   pthread_create(&thread, 0, work, 0);

@@ -71,14 +71,12 @@ static Ref from_handler;
 static sem_t started, go;
 static int other_is_right;
 
-// NOLINTBEGIN(bugprone-signal-handler): this is what is under test.
 static void on_signal(int number) {
   from_handler = cell(number);
   // This is more than a nursery holds.
   for (int i = 0; i < 3; i++)
     SP_NEW_ARRAY(char, 16 << 20);
 }
-// NOLINTEND(bugprone-signal-handler)
 
 SP_NATIVE static void *call_malloc(void *unused) {
   void *volatile block = malloc(1);
@@ -128,7 +126,7 @@ static int survives(void *(*other)(void *)) {
 
 int main(void) {
   sem_init(&started, 0, 0);
-  signal(SIGUSR1, on_signal);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, 0);
   return CHECK(survives(wait_in_native_code) && survives(wait_in_fork));
 }
 #endif

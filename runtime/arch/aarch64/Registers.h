@@ -17,6 +17,9 @@ constexpr unsigned BP = 19, FP = 29, Return = 30, SP = 31, Count = 32;
 /// Whether a call puts its return address on the stack.
 inline constexpr bool CallPushesReturn = false;
 
+/// Which word of glibc's jmp_buf has the stack pointer, and how it is rotated.
+inline constexpr int JumpBufferSP = 13, JumpBufferRotation = 0;
+
 /// Which side of the thread pointer the fixed thread-locals are on, and where
 /// the address of the table of the others is.
 inline constexpr bool ThreadLocalsLieBelow = false;

@@ -14,6 +14,9 @@ constexpr unsigned BP = 3, FP = 6, SP = 7, Return = 16, Count = 17;
 /// Whether a call puts its return address on the stack.
 inline constexpr bool CallPushesReturn = true;
 
+/// Which word of glibc's jmp_buf has the stack pointer, and how it is rotated.
+inline constexpr int JumpBufferSP = 6, JumpBufferRotation = 17;
+
 /// Which side of the thread pointer the fixed thread-locals are on, and where
 /// the address of the table of the others is.
 inline constexpr bool ThreadLocalsLieBelow = true;
