@@ -90,6 +90,25 @@ StringRef typeLackingSlot(Value *Address, Places &Known,
   return "";
 }
 
+/// The union, by clang's name for it, that holds a byte of `T`.
+Type *unionAt(Type *T, uint64_t Offset, const DataLayout &DL) {
+  while (T->isAggregateType() && Offset < DL.getTypeAllocSize(T)) {
+    auto *Struct = dyn_cast<StructType>(T);
+    if (!Struct) {
+      T = T->getArrayElementType();
+      Offset %= DL.getTypeAllocSize(T);
+    } else if (Struct->hasName() && Struct->getName().starts_with("union.")) {
+      return T;
+    } else {
+      const StructLayout *Layout = DL.getStructLayout(Struct);
+      unsigned Field = Layout->getElementContainingOffset(Offset);
+      T = Struct->getElementType(Field);
+      Offset -= Layout->getElementOffset(Field);
+    }
+  }
+  return nullptr;
+}
+
 } // namespace
 
 void AllocatedTypes::add(Value *Descriptor, Type *T, const std::string &Name) {
@@ -112,19 +131,25 @@ void detachCastChecks(Module &M) {
   }
 }
 
-void expectRoots(Module &M, StringRef Where) {
-  IRBuilder<> B(M.getContext());
-  Function *Ask = Function::createWithDefaultAttr(
-      FunctionType::get(B.getVoidTy(), false), GlobalValue::InternalLinkage, 0,
-      "seedpoint.expect-roots", &M);
-  Ask->addFnAttr(NativeAttribute);
-  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "entry", Ask));
-  B.CreateCall(
-      declareEntryPoint(M, EntryPoint::sp_expect_roots,
-                        FunctionType::get(B.getVoidTy(), B.getPtrTy(), false)),
-      B.CreateGlobalString(Where));
-  B.CreateRetVoid();
-  appendToGlobalCtors(M, Ask, /*Priority=*/101);
+void checkUnionsAreDescribed(Function &F, UnionTypes &Unions) {
+  const DataLayout &DL = F.getDataLayout();
+  Places Known(DL, Unions);
+  for (Instruction &I : instructions(F)) {
+    if (!isa<LoadInst, StoreInst>(I) || !isManaged(getLoadStoreType(&I)))
+      continue;
+    Place At = Known.locate(getLoadStorePointerOperand(&I));
+    for (auto [Holder, Offset] : At.Holders)
+      // A local that shows no reference is typed by its uses.
+      if (Type *Union = unionAt(Holder, Offset, DL);
+          Union &&
+          (containsManaged(Union) || !isa_and_nonnull<AllocaInst>(At.Base)))
+        return refuse(&I,
+                      "a reference is in '" + Union->getStructName() +
+                          "', whose members are not known",
+                      "compile with 'seedpoint cc', or give clang "
+                      "-fplugin=\"$(seedpoint config --clang-plugin)\". If it "
+                      "has that, give the union a member of this type");
+  }
 }
 
 void checkStoresHaveSlots(Function &F, UnionTypes &Unions,

@@ -139,6 +139,8 @@ static void retypeUnions(Module &M, UnionTypes &Unions,
     removeUnreachableBlocks(F);
     if (HidesEnums)
       retypeUntypedLocals(F);
+    if (!Unions.knowsUnions() && isFromClang(M))
+      checkUnionsAreDescribed(F, Unions);
     checkStoresHaveSlots(F, Unions, Allocated);
     protectLateTags(F, Unions);
     retypeUnionAccesses(F, Unions);

@@ -3,6 +3,7 @@
 #ifndef SEEDPOINT_EARLY_EARLY_H
 #define SEEDPOINT_EARLY_EARLY_H
 
+#include "support/EntryPoints.h"
 #include "support/LLVM.h"
 
 namespace seedpoint {
@@ -32,6 +33,10 @@ SmallVector<Function *> markLeaves(Module &M);
 /// Sends direct calls to a copy of an inline leaf whose name only leaves have,
 /// and returns that copy.
 Function *separateLeafCopy(Function &F);
+
+/// Gives the image a constructor that calls a function of the runtime.
+void callAtStart(Module &M, EntryPoint Entry, ArrayRef<Value *> Arguments,
+                 int Priority);
 
 /// Keeps instrumented copies of inline functions apart from others, or where
 /// they must share a name, makes those that use references win. This comes

@@ -3,6 +3,7 @@
 // it into integers.
 #include "early/Early.h"
 #include "early/UnionTypes.h"
+#include "support/Callees.h"
 #include "support/Managed.h"
 #include "support/Refusal.h"
 #include "support/Slots.h"
@@ -13,17 +14,38 @@ namespace seedpoint {
 
 static constexpr StringLiteral ListedMark = "seedpoint.listed";
 
+/// Makes a native function that takes nothing, and points B into it.
+static Function *beginHelper(IRBuilder<> &B, Module &M, Type *Result,
+                             const Twine &Name) {
+  Function *F = Function::createWithDefaultAttr(
+      FunctionType::get(Result, false), GlobalValue::InternalLinkage, 0,
+      "seedpoint." + Name, &M);
+  F->addFnAttr(NativeAttribute);
+  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
+  return F;
+}
+
 static Function *emitLocator(GlobalVariable &Variable) {
-  Module &M = *Variable.getParent();
-  IRBuilder<> B(M.getContext());
-  Function *Locate = Function::createWithDefaultAttr(
-      FunctionType::get(B.getPtrTy(), false), GlobalValue::InternalLinkage, 0,
-      "seedpoint.locate", &M);
-  Locate->addFnAttr(NativeAttribute);
-  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Locate));
+  IRBuilder<> B(Variable.getContext());
+  Function *Locate =
+      beginHelper(B, *Variable.getParent(), B.getPtrTy(), "locate");
   B.CreateRet(B.CreateAddrSpaceCast(B.CreateThreadLocalAddress(&Variable),
                                     B.getPtrTy()));
   return Locate;
+}
+
+void callAtStart(Module &M, EntryPoint Entry, ArrayRef<Value *> Arguments,
+                 int Priority) {
+  IRBuilder<> B(M.getContext());
+  Function *Start = beginHelper(B, M, B.getVoidTy(), "start");
+  SmallVector<Type *> Types;
+  for (Value *Argument : Arguments)
+    Types.push_back(Argument->getType());
+  B.CreateCall(declareEntryPoint(
+                   M, Entry, FunctionType::get(B.getVoidTy(), Types, false)),
+               Arguments);
+  B.CreateRetVoid();
+  appendToGlobalCtors(M, Start, Priority);
 }
 
 void listGlobalRoots(Module &M, UnionTypes &Unions) {

@@ -60,6 +60,40 @@ static bool movesUntypedBytes(Function &F) {
   });
 }
 
+/// Binds a library to its own copy of each virtual table that holds this.
+static void protectTablesOf(Constant &Named) {
+  for (User *Holder : Named.users())
+    if (auto *Table = dyn_cast<GlobalVariable>(Holder)) {
+      if (!Table->isDSOLocal() && Table->hasLinkOnceODRLinkage() &&
+          Table->hasGlobalUnnamedAddr())
+        Table->setVisibility(GlobalValue::ProtectedVisibility);
+    } else if (isa<ConstantAggregate, ConstantExpr>(Holder)) {
+      protectTablesOf(*cast<Constant>(Holder));
+    }
+}
+
+/// Keeps another image's copy from replacing a shared library's own. A function
+/// whose address is compared must have one address in all instrumented images.
+/// So its name stays open, and this returns a copy to use if the name has been
+/// bound to code without the plugin.
+static Function *keepLibraryCopy(Function &F) {
+  bool IsAnonymous = F.hasGlobalUnnamedAddr();
+  if (IsAnonymous)
+    protectTablesOf(F);
+  if (F.hasLinkOnceODRLinkage() && (IsAnonymous || !F.hasAddressTaken())) {
+    F.setVisibility(GlobalValue::ProtectedVisibility);
+    return nullptr;
+  }
+  if (F.use_empty())
+    return nullptr;
+  ValueToValueMapTy Map;
+  Function *Own = CloneFunction(&F, Map);
+  shareOnlyAs(*Own, F.getName() + OwnCopySuffix);
+  F.replaceUsesWithIf(
+      Own, [&](const Use &U) { return IsAnonymous || isDirectCall(U); });
+  return F.hasAddressTaken() ? Own : nullptr;
+}
+
 /// A strong symbol wins over any weak one, in whatever order they come. Its
 /// group has a name that only instrumented copies have, so they still merge.
 static void makePrevail(Function &F) {
@@ -68,10 +102,18 @@ static void makePrevail(Function &F) {
       F.getParent()->getOrInsertComdat((F.getName() + ".seedpoint").str());
   for (GlobalObject *Member : to_vector(Old->getUsers()))
     Member->setComdat(Own);
-  // Nor may another image's copy replace a shared library's own.
-  if (!F.isDSOLocal() && F.hasLinkOnceODRLinkage() && !F.hasAddressTaken())
-    F.setVisibility(GlobalValue::ProtectedVisibility);
   F.setLinkage(GlobalValue::ExternalLinkage);
+}
+
+/// Gives the runtime each name and its copy, before any other constructor.
+static void announceCopies(Module &M, ArrayRef<Constant *> Pairs) {
+  IRBuilder<> B(M.getContext());
+  auto *Type = ArrayType::get(B.getPtrTy(), Pairs.size());
+  auto *Table =
+      new GlobalVariable(M, Type, true, GlobalValue::PrivateLinkage,
+                         ConstantArray::get(Type, Pairs), "seedpoint.copies");
+  callAtStart(M, EntryPoint::sp_prefer_copies,
+              {Table, B.getInt64(Pairs.size() / 2)}, /*Priority=*/2);
 }
 
 void preferInstrumentedCopies(Module &M) {
@@ -104,10 +146,17 @@ void preferInstrumentedCopies(Module &M) {
   // An alias shares its target's group, and other files' groups may lack it.
   for (GlobalAlias &Alias : M.aliases())
     Matter.remove(dyn_cast_or_null<Function>(Alias.getAliaseeObject()));
-  for (Function *F : Matter)
-    if (F->hasComdat() && F->getComdat()->getName() == F->getName() &&
-        !HasOwnName(*F))
-      makePrevail(*F);
+  SmallVector<Constant *> Pairs;
+  for (Function *F : Matter) {
+    if (!F->hasComdat() || F->getComdat()->getName() != F->getName() ||
+        HasOwnName(*F))
+      continue;
+    if (Function *Own = F->isDSOLocal() ? nullptr : keepLibraryCopy(*F))
+      Pairs.append({F, Own});
+    makePrevail(*F);
+  }
+  if (!Pairs.empty())
+    announceCopies(M, Pairs);
 }
 
 } // namespace seedpoint

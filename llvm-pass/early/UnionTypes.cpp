@@ -1,5 +1,6 @@
 #include "early/UnionTypes.h"
 
+#include "early/Early.h"
 #include "support/Managed.h"
 #include "support/Refusal.h"
 #include "support/UnionNotes.h"
@@ -166,7 +167,10 @@ void UnionTypes::readAnnotations() {
     if (Note == CaseNote)
       addCase(Operands);
     else if (Note == RootsNote)
-      expectRoots(M, textOf(Operands[0]));
+      callAtStart(M, EntryPoint::sp_expect_roots,
+                  IRBuilder<>(M.getContext())
+                      .CreateGlobalString(textOf(Operands[0]), "", 0, &M),
+                  /*Priority=*/101);
     else
       append_range(Members[markedType(Operands[0])],
                    map_range(drop_begin(Operands), markedType));

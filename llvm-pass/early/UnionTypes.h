@@ -26,6 +26,7 @@ public:
 
   /// `T` with ambiguous words in its unions.
   Type *withAmbiguousWords(Type *T);
+  bool knowsUnions() const { return !Members.empty(); }
   bool isMixedUnion(Type *T) {
     return Members.contains(T) && withAmbiguousWords(T) != T;
   }
@@ -96,8 +97,9 @@ struct AllocatedTypes {
 /// Leaves each call to sp_check_cast as a mark beside its object.
 void detachCastChecks(Module &M);
 
-/// Makes the program stop as it starts, unless some file registers memory.
-void expectRoots(Module &M, StringRef Where);
+/// clang's IR shows one member of a union, and only our plugin for clang tells
+/// of the rest. This refuses references in unions where it has told of none.
+void checkUnionsAreDescribed(Function &F, UnionTypes &Unions);
 
 /// Refuses a store of a reference into a word that such a type has no slot for.
 void checkStoresHaveSlots(Function &F, UnionTypes &Unions,

@@ -34,6 +34,10 @@ void pinAddresses(Function &F, const TargetLibraryInfo &Library,
 /// collect meanwhile. Returns the call that now stands for it.
 CallBase &routeForeignCall(CallBase &Call, const TargetLibraryInfo &Library);
 
+/// Tests, before `Call`, whether the plugin compiled its callee. If that has an
+/// alignment of its own, only the runtime can tell.
+Value *hasMarker(CallBase &Call);
+
 /// Whether the runtime's stubs can pass on such a call.
 bool stubCanForward(CallingConv::ID Convention, FunctionType *Signature,
                     AttributeList Attributes);

@@ -158,7 +158,7 @@ CallBase *callThroughStub(CallBase &Call, EntryPoint Stub, uint64_t Flags,
   return New;
 }
 
-static Value *hasMarker(CallBase &Call) {
+Value *hasMarker(CallBase &Call) {
   IRBuilder<> B(&Call);
   Value *At =
       B.CreateAnd(B.CreatePtrToInt(Call.getCalledOperand(), B.getInt64Ty()),

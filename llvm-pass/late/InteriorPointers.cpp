@@ -128,22 +128,38 @@ GlobalVariable *notedFlag(Module &M) {
   return Flag;
 }
 
-Function *noteFunction(Module &M) {
-  constexpr StringLiteral Name = "seedpoint.note-interior";
+/// The function that makes the call, and keeps the caller's registers.
+Function *noteFunction(Module &M, bool AsksOfCallee) {
+  StringRef Name =
+      AsksOfCallee ? "seedpoint.note-callee" : "seedpoint.note-interior";
   if (Function *Known = M.getFunction(Name))
     return Known;
   IRBuilder<> B(M.getContext());
-  Function *F = createHelper(M, FunctionType::get(B.getVoidTy(), false), Name);
+  SmallVector<Type *, 1> Parameters(AsksOfCallee, B.getPtrTy());
+  Function *F = createHelper(
+      M, FunctionType::get(B.getVoidTy(), Parameters, false), Name);
   F->setCallingConv(CallingConv::PreserveMost);
   F->addFnAttr(Attribute::Cold);
   F->addFnAttr(LeafAttribute);
   F->setDoesNotThrow();
   B.SetInsertPoint(&F->getEntryBlock());
-  callLeaf(B, EntryPoint::sp_note_interior);
-  B.CreateAlignedStore(B.getInt8(1), notedFlag(M), Align(1))
+  Value *Noted = B.getInt8(1);
+  if (AsksOfCallee)
+    Noted =
+        callLeaf(B, EntryPoint::sp_note_callee, F->getArg(0), B.getInt8Ty());
+  else
+    callLeaf(B, EntryPoint::sp_note_interior);
+  B.CreateAlignedStore(Noted, notedFlag(M), Align(1))
       ->setAtomic(AtomicOrdering::Monotonic);
   B.CreateRetVoid();
   return F;
+}
+
+Value *isNotYetNoted(IRBuilder<> &B) {
+  LoadInst *Noted = B.CreateAlignedLoad(
+      B.getInt8Ty(), notedFlag(*B.GetInsertBlock()->getModule()), Align(1));
+  Noted->setAtomic(AtomicOrdering::Unordered);
+  return B.CreateIsNull(Noted);
 }
 
 /// A function promises by a symbol that it `keeps-no.N` of its parameter N, or
@@ -168,15 +184,20 @@ bool takesPointer(const Function &F) {
   });
 }
 
+bool isReferenceVariable(Value *Argument) {
+  Type *Declared = Argument->getType()->isPointerTy()
+                       ? declaredType(getUnderlyingObject(Argument))
+                       : nullptr;
+  return Declared && holdsReference(Declared);
+}
+
 /// Whether an argument is an object, or a variable that holds a reference.
 bool reachesSlots(Value *Argument) {
   if (holdsReference(Argument->getType()))
     return !isa<Constant>(Argument);
-  if (!Argument->getType()->isPointerTy())
-    return false;
-  Value *Object = getUnderlyingObject(Argument);
-  Type *Declared = declaredType(Object);
-  return addressTakenFrom(Object) || (Declared && holdsReference(Declared));
+  return isReferenceVariable(Argument) ||
+         (Argument->getType()->isPointerTy() &&
+          addressTakenFrom(getUnderlyingObject(Argument)));
 }
 
 /// Whether the callee could return or store a pointer into an object. Of the C
@@ -263,6 +284,24 @@ void noteUnknownCallees(Module &M) {
   appendToGlobalCtors(M, Check, /*Priority=*/1);
 }
 
+/// A pointer may lead to code that no file names, as one from dlsym does. If
+/// that stores a reference in the heap it must call sp_remember, which
+/// announces. What it hands back is announced here.
+void notePointerCallees(Function &F) {
+  for (CallBase *Call : collect<CallBase>(F)) {
+    if (!Call->isIndirectCall() || !(holdsReference(Call->getType()) ||
+                                     any_of(Call->args(), isReferenceVariable)))
+      continue;
+    IRBuilder<> B(Call);
+    B.SetInsertPoint(ifRarely(B.CreateNot(hasMarker(*Call)), Call));
+    B.SetInsertPoint(ifRarely(isNotYetNoted(B), &*B.GetInsertPoint()));
+    B.SetCurrentDebugLocation(Call->getDebugLoc());
+    B.CreateCall(noteFunction(*F.getParent(), /*AsksOfCallee=*/true),
+                 Call->getCalledOperand())
+        ->setCallingConv(CallingConv::PreserveMost);
+  }
+}
+
 struct Escape {
   Instruction *At;
   Constant *Promise = nullptr;
@@ -276,14 +315,13 @@ void noteBefore(Escape Where) {
     At = Tail;
   Module &M = *At->getModule();
   IRBuilder<> B(At);
-  LoadInst *Noted = B.CreateAlignedLoad(B.getInt8Ty(), notedFlag(M), Align(1));
-  Noted->setAtomic(AtomicOrdering::Unordered);
-  Value *IsNew = B.CreateIsNull(Noted);
+  Value *IsNew = isNotYetNoted(B);
   if (Where.Promise)
     IsNew = B.CreateAnd(B.CreateIsNull(Where.Promise), IsNew);
   B.SetInsertPoint(ifRarely(IsNew, At));
   B.SetCurrentDebugLocation(At->getDebugLoc());
-  B.CreateCall(noteFunction(M))->setCallingConv(CallingConv::PreserveMost);
+  B.CreateCall(noteFunction(M, /*AsksOfCallee=*/false))
+      ->setCallingConv(CallingConv::PreserveMost);
 }
 
 /// Where a pointer made here escapes. A block needs only the first place that
@@ -327,6 +365,7 @@ void noteInteriorPointers(ArrayRef<Function *> Functions) {
     definePromises(*F, Known, UsesHeap);
     for (Escape Where : findEscapes(*F, Known))
       noteBefore(Where);
+    notePointerCallees(*F);
   }
   if (UsesHeap)
     noteUnknownCallees(M);

@@ -2,6 +2,7 @@
 #include "base/Cancellation.h"
 #include "collect/Collector.h"
 #include "heap/OutsideWatch.h"
+#include "threads/Transitions.h"
 
 using namespace seedpoint;
 
@@ -35,6 +36,12 @@ SP_EXPORT void sp_barrier_range(void *Start, size_t Bytes) {
 }
 
 SP_EXPORT void sp_note_interior() { TheHeap.allowInteriorSlots(); }
+
+SP_EXPORT bool sp_note_callee(const void *Target) {
+  if (isForeign(addressOf(Target)))
+    TheHeap.allowInteriorSlots();
+  return TheHeap.hasInteriorSlots();
+}
 
 SP_EXPORT void sp_remember(sp_ref Object) {
   noteHandManaged();

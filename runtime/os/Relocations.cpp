@@ -4,18 +4,12 @@
 #include "base/Pages.h"
 
 #include <link.h>
+#include <optional>
 #include <string.h>
 #include <sys/mman.h>
 
 namespace seedpoint {
 namespace {
-
-struct Request {
-  uintptr_t Address;
-  const char *Symbol;
-  intptr_t Offset;
-  bool Done = false;
-};
 
 const ElfW(Phdr) * findSegment(const dl_phdr_info &Image, uint32_t Type,
                                uintptr_t Holding = 0) {
@@ -35,7 +29,7 @@ bool overwrite(const dl_phdr_info &Image, uintptr_t Slot, intptr_t Value) {
   bool ReadOnly = findSegment(Image, PT_GNU_RELRO, Page + pageSize() - 1);
   if (ReadOnly && mprotect(Start, pageSize(), PROT_READ | PROT_WRITE) != 0)
     return false;
-  *reinterpret_cast<intptr_t *>(Slot) = Value;
+  memcpy(reinterpret_cast<void *>(Slot), &Value, sizeof Value);
   return !ReadOnly || mprotect(Start, pageSize(), PROT_READ) == 0;
 }
 
@@ -66,18 +60,27 @@ void forEachRelocation(const dl_phdr_info &Image, Function Visit) {
   VisitList(Values[DT_JMPREL], Values[DT_PLTRELSZ]);
 }
 
-int rebindIn(dl_phdr_info *Image, size_t, void *Own) {
-  Request &Wanted = *static_cast<Request *>(Own);
-  if (!findSegment(*Image, PT_LOAD, Wanted.Address))
-    return 0;
-  forEachRelocation(*Image, [&](const ElfW(Rela) & Entry, const char *Name) {
-    uint32_t Type = ELF64_R_TYPE(Entry.r_info);
-    if ((Type == R_X86_64_TPOFF64 || Type == R_AARCH64_TLS_TPREL) &&
-        strcmp(Name, Wanted.Symbol) == 0)
-      Wanted.Done = overwrite(*Image, Image->dlpi_addr + Entry.r_offset,
-                              Wanted.Offset + Entry.r_addend);
-  });
-  return 1;
+/// Calls Change(Relocation, Name, Slot) for each relocation of the image that
+/// holds Address. It gives the slot's new value, or nothing. Returns whether
+/// some slot was to change, and each one did.
+template <class Function> bool rebind(uintptr_t Address, Function Change) {
+  bool Changed = false, Refused = false;
+  auto Visit = [&](const dl_phdr_info &Image) {
+    if (!findSegment(Image, PT_LOAD, Address))
+      return 0;
+    forEachRelocation(Image, [&](const ElfW(Rela) & Entry, const char *Name) {
+      uintptr_t Slot = Image.dlpi_addr + Entry.r_offset;
+      if (std::optional<intptr_t> Value = Change(Entry, Name, Slot))
+        (overwrite(Image, Slot, *Value) ? Changed : Refused) = true;
+    });
+    return 1;
+  };
+  dl_iterate_phdr(
+      [](dl_phdr_info *Image, size_t, void *Own) {
+        return (*static_cast<decltype(Visit) *>(Own))(*Image);
+      },
+      &Visit);
+  return Changed && !Refused;
 }
 
 int importsAny(dl_phdr_info *Image, size_t, void *Own) {
@@ -92,9 +95,29 @@ int importsAny(dl_phdr_info *Image, size_t, void *Own) {
 } // namespace
 
 bool rebindThreadLocal(uintptr_t Address, const char *Symbol, intptr_t Offset) {
-  Request Wanted = {Address, Symbol, Offset};
-  dl_iterate_phdr(rebindIn, &Wanted);
-  return Wanted.Done;
+  return rebind(
+      Address,
+      [&](const ElfW(Rela) & Entry, const char *Name,
+          uintptr_t) -> std::optional<intptr_t> {
+        uint32_t Type = ELF64_R_TYPE(Entry.r_info);
+        if ((Type == R_X86_64_TPOFF64 || Type == R_AARCH64_TLS_TPREL) &&
+            strcmp(Name, Symbol) == 0)
+          return Offset + Entry.r_addend;
+        return {};
+      });
+}
+
+bool rebindFunctions(uintptr_t Address, const AddressMap<uintptr_t> &Changes) {
+  return rebind(Address,
+                [&](const ElfW(Rela) &, const char *,
+                    uintptr_t Slot) -> std::optional<intptr_t> {
+                  uintptr_t Bound;
+                  memcpy(&Bound, reinterpret_cast<void *>(Slot), sizeof Bound);
+                  if (const uintptr_t *New =
+                          Bound ? Changes.find(Bound) : nullptr)
+                    return *New;
+                  return {};
+                });
 }
 
 bool isAnyImported(std::span<const char *const> Symbols) {

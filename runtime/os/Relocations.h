@@ -1,6 +1,8 @@
 #ifndef SEEDPOINT_OS_RELOCATIONS_H
 #define SEEDPOINT_OS_RELOCATIONS_H
 
+#include "base/AddressMap.h"
+
 #include <span>
 #include <stdint.h>
 
@@ -10,6 +12,10 @@ namespace seedpoint {
 /// thread pointer, whichever definition the loader bound it to. False if the
 /// image has no relocation for that symbol.
 bool rebindThreadLocal(uintptr_t Address, const char *Symbol, intptr_t Offset);
+
+/// Gives that image a new address wherever the loader gave it one of the keys.
+/// False if the system refuses, or there is no such place.
+bool rebindFunctions(uintptr_t Address, const AddressMap<uintptr_t> &Changes);
 
 /// Whether some loaded image takes one of these symbols from another.
 bool isAnyImported(std::span<const char *const> Symbols);

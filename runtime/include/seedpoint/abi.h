@@ -155,6 +155,8 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *   void  sp_clear_rest(void *array, size_t n)       see below
  *   void  sp_note_interior(void)                     before a pointer into an
  *                                                    object may reach the heap
+ *   bool  sp_note_callee(void *target)               the same, if it is foreign
+ *   void  sp_prefer_copies(void **pairs, size_t n)   rebinds inline functions
  *   int   sp_pthread_create(...), sp_thrd_create(...) as libc's, and attach
  *   int   sp_sigaction(..., sigaction)               as libc's, which it calls
  *   void *sp_signal(..., signal, sigaction)          the same
@@ -229,7 +231,8 @@ void sp_native_remove(const char *first);
 #define SP_GLOBALS_SECTION "seedpoint_globals_v1"
 
 /* A global that holds slots. A thread-local has no `address`: `locate` gives
- * the calling thread's copy. One variable may be listed more than once.
+ * the calling thread's copy. In an sp_code it must be async-signal-safe. One
+ * variable may be listed more than once.
  *
  * An entry with neither says where else the image may have ambiguous words: in
  * objects that have its layout or, if that has no size, in frames. */

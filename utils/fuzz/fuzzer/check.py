@@ -119,12 +119,10 @@ class Checker:
     def mutate(self, source: Path) -> Path:
         """Asks the plugin to leave out one root or barrier."""
         plain, mutant = self.scratch / "plain.ll", self.scratch / "mutant.ll"
-        include = shlex.split(self.config("--cflags"))
-        include = [word for word in include if "plugin" not in word]
         emit = ["-S", "-emit-llvm", "-O1", "-Xclang", "-disable-llvm-passes", "-w"]
         execute(
             "compile",
-            [self.llvm / "clang", *include, *emit, "-I", SUPPORT, source, "-o", plain],
+            [self.seedpoint, "cc", *emit, "-I", SUPPORT, source, "-o", plain],
         )
         passes = [
             f"-load-pass-plugin={self.config('--plugin')}",
