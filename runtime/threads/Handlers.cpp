@@ -18,6 +18,7 @@
 #include "unwind/Unwind.h"
 #include "unwind/UnwindTables.h"
 
+#include <gnu/libc-version.h>
 #include <utility>
 
 namespace seedpoint {
@@ -161,7 +162,7 @@ void refuseJump(void *) {
         "callback or a scanner that crashed, and the heap is half changed");
 }
 
-void dispatch(int Signal, siginfo_t *Info, void *Context) {
+void dispatchByState(int Signal, siginfo_t *Info, void *Context) {
   Thread *Self = ThisThread;
   bool IsInside = sp_mutator_v1.outside == SP_INSIDE;
   if (Self && Self->state() == State::Running)
@@ -173,6 +174,25 @@ void dispatch(int Signal, siginfo_t *Info, void *Context) {
     defer(*Self, Signal, Info, *static_cast<ucontext_t *>(Context));
   else
     runGuarded(refuseJump, *Self, Signal, Info, Context);
+}
+
+bool isInLibc(uintptr_t Address) {
+  LoadedImage Image, Libc;
+  return findLoadedImage(Address, Image) &&
+         findLoadedImage(addressOf(gnu_get_libc_version()), Libc) &&
+         Image.Identity == Libc.Identity;
+}
+
+/// glibc makes cancellation asynchronous around a system call that waits. The
+/// program did not ask for that, and the runtime could be cut short by it, in
+/// the handler or after a jump from there.
+void dispatch(int Signal, siginfo_t *Info, void *Context) {
+  int Type = PTHREAD_CANCEL_DEFERRED;
+  if (isInLibc(interruptedPC(*static_cast<ucontext_t *>(Context))))
+    pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &Type);
+  dispatchByState(Signal, Info, Context);
+  if (Type != PTHREAD_CANCEL_DEFERRED)
+    pthread_setcanceltype(Type, nullptr);
 }
 
 /// The handlers of a program that knows nothing of Seedpoint may still call a
