@@ -60,26 +60,12 @@ static bool movesUntypedBytes(Function &F) {
   });
 }
 
-/// Binds a library to its own copy of each virtual table that holds this.
-static void protectTablesOf(Constant &Named) {
-  for (User *Holder : Named.users())
-    if (auto *Table = dyn_cast<GlobalVariable>(Holder)) {
-      if (!Table->isDSOLocal() && Table->hasLinkOnceODRLinkage() &&
-          Table->hasGlobalUnnamedAddr())
-        Table->setVisibility(GlobalValue::ProtectedVisibility);
-    } else if (isa<ConstantAggregate, ConstantExpr>(Holder)) {
-      protectTablesOf(*cast<Constant>(Holder));
-    }
-}
-
 /// Keeps another image's copy from replacing a shared library's own. A function
 /// whose address is compared must have one address in all instrumented images.
 /// So its name stays open, and this returns a copy to use if the name has been
 /// bound to code without the plugin.
 static Function *keepLibraryCopy(Function &F) {
   bool IsAnonymous = F.hasGlobalUnnamedAddr();
-  if (IsAnonymous)
-    protectTablesOf(F);
   if (F.hasLinkOnceODRLinkage() && (IsAnonymous || !F.hasAddressTaken())) {
     F.setVisibility(GlobalValue::ProtectedVisibility);
     return nullptr;
@@ -105,15 +91,33 @@ static void makePrevail(Function &F) {
   F.setLinkage(GlobalValue::ExternalLinkage);
 }
 
-/// Gives the runtime each name and its copy, before any other constructor.
-static void announceCopies(Module &M, ArrayRef<Constant *> Pairs) {
+/// Lists each entry of a virtual table that holds such a method, and then the
+/// method. dynamic_cast may compare tables, so their names stay open too.
+static void listEntries(GlobalVariable &Table, Constant &Part, uint64_t Offset,
+                        function_ref<bool(Function *)> IsMethod,
+                        SmallVectorImpl<Constant *> &Pairs) {
+  IRBuilder<> B(Table.getContext());
+  if (auto *F = dyn_cast<Function>(&Part); F && IsMethod(F))
+    Pairs.append(
+        {cast<Constant>(B.CreatePtrAdd(&Table, B.getInt64(Offset))), F});
+  if (!isa<ConstantAggregate>(Part))
+    return;
+  for (Value *Element : Part.operands()) {
+    listEntries(Table, *cast<Constant>(Element), Offset, IsMethod, Pairs);
+    Offset += Table.getDataLayout().getTypeAllocSize(Element->getType());
+  }
+}
+
+/// Gives the runtime these pairs, before the program's own constructors run.
+static void announce(Module &M, EntryPoint Entry, ArrayRef<Constant *> Pairs) {
+  if (Pairs.empty())
+    return;
   IRBuilder<> B(M.getContext());
   auto *Type = ArrayType::get(B.getPtrTy(), Pairs.size());
   auto *Table =
       new GlobalVariable(M, Type, true, GlobalValue::PrivateLinkage,
                          ConstantArray::get(Type, Pairs), "seedpoint.copies");
-  callAtStart(M, EntryPoint::sp_prefer_copies,
-              {Table, B.getInt64(Pairs.size() / 2)}, /*Priority=*/2);
+  callAtStart(M, Entry, {Table, B.getInt64(Pairs.size() / 2)}, /*Priority=*/2);
 }
 
 void preferInstrumentedCopies(Module &M) {
@@ -146,17 +150,26 @@ void preferInstrumentedCopies(Module &M) {
   // An alias shares its target's group, and other files' groups may lack it.
   for (GlobalAlias &Alias : M.aliases())
     Matter.remove(dyn_cast_or_null<Function>(Alias.getAliaseeObject()));
-  SmallVector<Constant *> Pairs;
+  SmallVector<Constant *> Copies, Methods;
   for (Function *F : Matter) {
     if (!F->hasComdat() || F->getComdat()->getName() != F->getName() ||
         HasOwnName(*F))
       continue;
     if (Function *Own = F->isDSOLocal() ? nullptr : keepLibraryCopy(*F))
-      Pairs.append({F, Own});
+      Copies.append({F, Own});
     makePrevail(*F);
   }
-  if (!Pairs.empty())
-    announceCopies(M, Pairs);
+  auto Matters = [&](Function *F) {
+    StringRef Name = F->getName();
+    Name.consume_back(OwnCopySuffix);
+    return Matter.contains(F) || Matter.contains(M.getFunction(Name));
+  };
+  for (GlobalVariable &Table : M.globals())
+    if (!Table.isDSOLocal() && Table.isWeakForLinker() &&
+        Table.hasInitializer() && Table.getName().starts_with("_ZT"))
+      listEntries(Table, *Table.getInitializer(), 0, Matters, Methods);
+  announce(M, EntryPoint::sp_prefer_copies, Copies);
+  announce(M, EntryPoint::sp_prefer_methods, Methods);
 }
 
 } // namespace seedpoint

@@ -57,21 +57,6 @@ SP_EXPORT void sp_image_add(const sp_image *Image, const sp_mutator *Mutator) {
            CodeName(reinterpret_cast<uintptr_t>(Image)).str());
 }
 
-/// A shared library's constructor gives pairs: an inline function as the loader
-/// has bound it, and the library's own instrumented copy.
-SP_EXPORT void sp_prefer_copies(const uintptr_t *Pairs, size_t Count) {
-  AddressMap<uintptr_t> Changes;
-  for (size_t I = 0; I < 2 * Count; I += 2)
-    if (!isCompiledByPlugin(Pairs[I]) && isCompiledByPlugin(Pairs[I + 1]))
-      Changes.insert(Pairs[I]) = Pairs[I + 1];
-  SP_CHECK(!Changes.size() || rebindFunctions(addressOf(Pairs), Changes),
-           "the image at %s was given another's copy of an inline function, "
-           "which was built without the plugin: link it with "
-           "-Bsymbolic-functions",
-           CodeName(addressOf(Pairs)).str());
-  Changes.release();
-}
-
 SP_EXPORT void sp_image_remove(const sp_image *Image) {
   uintptr_t Begin, End;
   if (!askOfCode([&] {

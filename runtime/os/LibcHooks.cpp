@@ -4,12 +4,11 @@
 
 #include "base/Bits.h"
 #include "base/Vector.h"
+#include "os/Relocations.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 
 // NOLINTNEXTLINE(readability-identifier-naming): the sanitizers' own name
 extern "C" __attribute__((weak, visibility("default"))) void
@@ -21,26 +20,14 @@ namespace {
 using Segment = ElfW(Phdr);
 using Symbol = ElfW(Sym);
 
-struct Image {
-  uintptr_t Bias;
-  const char *Path;
-  const Segment *Segments;
-  size_t SegmentCount;
-
-  const Segment *find(uint32_t Type, uintptr_t Holding = 0) const {
-    for (const Segment *S = Segments; S != Segments + SegmentCount; ++S)
-      if (S->p_type == Type &&
-          (!Holding || Holding - Bias - S->p_vaddr < S->p_memsz))
-        return S;
-    return nullptr;
-  }
-
+struct Image : dl_phdr_info {
   /// Zero if there is no such entry.
   uintptr_t dynamic(ElfW(Sxword) Tag) const {
-    const Segment *Table = find(PT_DYNAMIC);
+    const Segment *Table = findSegment(*this, PT_DYNAMIC);
     if (!Table)
       return 0;
-    for (auto *Entry = reinterpret_cast<ElfW(Dyn) *>(Bias + Table->p_vaddr);
+    for (auto *Entry =
+             reinterpret_cast<ElfW(Dyn) *>(dlpi_addr + Table->p_vaddr);
          Entry->d_tag != DT_NULL; ++Entry)
       if (Entry->d_tag == Tag)
         return Entry->d_un.d_val;
@@ -50,26 +37,13 @@ struct Image {
   /// The loader relocates these addresses, unless their table is read-only.
   template <class T> T *table(ElfW(Sxword) Tag) const {
     uintptr_t Address = dynamic(Tag);
-    return reinterpret_cast<T *>(Address && Address < Bias ? Address + Bias
-                                                           : Address);
+    return reinterpret_cast<T *>(
+        Address && Address < dlpi_addr ? Address + dlpi_addr : Address);
   }
 
   template <class T> bool overwrite(T &Place, const T &Value) const {
-    auto Address = reinterpret_cast<uintptr_t>(&Place);
-    const Segment *Load = find(PT_LOAD, Address);
-    if (!Load)
-      return false;
-    uintptr_t Page = alignDown(Address, pageSize());
-    // The loader has made the whole pages of PT_GNU_RELRO read-only.
-    bool Writable =
-        Load->p_flags & PF_W && !find(PT_GNU_RELRO, Page + pageSize() - 1);
-    int Access = PROT_READ | (Load->p_flags & PF_X ? PROT_EXEC : 0);
-    auto *Start = reinterpret_cast<void *>(Page);
-    size_t Bytes = Address + sizeof Place - Page;
-    if (!Writable && mprotect(Start, Bytes, Access | PROT_WRITE) != 0)
-      return false;
-    Place = Value;
-    return Writable || mprotect(Start, Bytes, Access) == 0;
+    return seedpoint::overwrite(*this, reinterpret_cast<uintptr_t>(&Place),
+                                &Value, sizeof Value);
   }
 };
 
@@ -105,7 +79,7 @@ Symbol currentVersion(const Image &Library, const char *Name) {
 }
 
 uintptr_t resolve(const Image &Library, const Symbol &Function) {
-  uintptr_t Address = Library.Bias + Function.st_value;
+  uintptr_t Address = Library.dlpi_addr + Function.st_value;
   if (ELF64_ST_TYPE(Function.st_info) != STT_GNU_IFUNC)
     return Address;
   return reinterpret_cast<uintptr_t (*)(uint64_t, void *)>(Address)(
@@ -117,9 +91,7 @@ public:
   Installer(const LibcHook *Hooks, size_t Count) : Hooks(Hooks), Count(Count) {
     dl_iterate_phdr(
         [](dl_phdr_info *Each, size_t, void *Into) {
-          static_cast<Vector<Image> *>(Into)->push(
-              {Each->dlpi_addr, Each->dlpi_name, Each->dlpi_phdr,
-               Each->dlpi_phnum});
+          static_cast<Vector<Image> *>(Into)->push({*Each});
           return 0;
         },
         &Images);
@@ -134,7 +106,7 @@ public:
   const char *run() {
     const Image *Libc = nullptr;
     for (const Image &Each : Images)
-      if (const char *Slash = strrchr(Each.Path, '/');
+      if (const char *Slash = strrchr(Each.dlpi_name, '/');
           !Libc && Slash && strcmp(Slash, "/libc.so.6") == 0)
         Libc = &Each;
     if (!Libc || !Libc->dynamic(DT_GNU_HASH) || !Libc->dynamic(DT_VERSYM))
@@ -148,7 +120,7 @@ public:
       Lowest = least(Lowest, Originals[I]);
       Highest = greatest(Highest, Originals[I]);
     }
-    keepLoaded(*Libc);
+    keepLoaded(reinterpret_cast<void *>(installLibcHooks));
     for (size_t I = 0; I < Count; ++I)
       redefine(*Libc, Hooks[I]);
     for (const Image &Each : Images) {
@@ -156,35 +128,26 @@ public:
       rebind(Each, DT_JMPREL, DT_PLTRELSZ);
       if (auto Inside =
               reinterpret_cast<uintptr_t>(__sanitizer_print_stack_trace);
-          Inside && Each.find(PT_LOAD, Inside))
+          Inside && findSegment(Each, PT_LOAD, Inside))
         rebindData(Each);
     }
     // Streams call through a table, which need have no relocation of its own.
     Symbol Streams = currentVersion(*Libc, "_IO_file_jumps");
-    rebindWords(*Libc, Libc->Bias + Streams.st_value, Streams.st_size);
+    rebindWords(*Libc, Libc->dlpi_addr + Streams.st_value, Streams.st_size);
     return Refused
                ? "the system does not let the C library's symbols be changed"
                : nullptr;
   }
 
 private:
-  /// Naming dlopen would give every static link a warning.
-  void keepLoaded(const Image &Libc) {
-    auto Open = reinterpret_cast<decltype(&dlopen)>(
-        resolve(Libc, currentVersion(Libc, "dlopen")));
-    for (const Image &Each : Images)
-      if (*Each.Path &&
-          Each.find(PT_LOAD, reinterpret_cast<uintptr_t>(installLibcHooks)))
-        Open(Each.Path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  }
-
   void redefine(const Image &Libc, const LibcHook &Hook) {
     Symbol Current = currentVersion(Libc, Hook.Name);
     forEachVersion(Libc, Hook.Name, [&](Symbol &Each, bool) {
       if (Each.st_value != Current.st_value)
         return;
       Symbol New = Each;
-      New.st_value = reinterpret_cast<uintptr_t>(Hook.Replacement) - Libc.Bias;
+      New.st_value =
+          reinterpret_cast<uintptr_t>(Hook.Replacement) - Libc.dlpi_addr;
       New.st_info = ELF64_ST_INFO(ELF64_ST_BIND(Each.st_info), STT_FUNC);
       Refused |= !Libc.overwrite(Each, New);
     });
@@ -203,7 +166,7 @@ private:
     const auto *List = Owner.table<ElfW(Rela)>(ListTag);
     for (size_t I = 0, End = Owner.dynamic(SizeTag) / sizeof *List; I < End;
          ++I) {
-      uintptr_t Address = Owner.Bias + List[I].r_offset;
+      uintptr_t Address = Owner.dlpi_addr + List[I].r_offset;
       if (ELF64_R_SYM(List[I].r_info) && Address % sizeof Address == 0)
         rebind(Owner, *reinterpret_cast<uintptr_t *>(Address));
     }
@@ -218,10 +181,10 @@ private:
   /// A sanitizer has already looked up what it intercepts, and keeps the
   /// results in variables that it does not export.
   void rebindData(const Image &Owner) {
-    for (size_t I = 0; I < Owner.SegmentCount; ++I)
-      if (const Segment &Each = Owner.Segments[I];
+    for (size_t I = 0; I < Owner.dlpi_phnum; ++I)
+      if (const Segment &Each = Owner.dlpi_phdr[I];
           Each.p_type == PT_LOAD && Each.p_flags & PF_W)
-        rebindWords(Owner, Owner.Bias + Each.p_vaddr, Each.p_memsz);
+        rebindWords(Owner, Owner.dlpi_addr + Each.p_vaddr, Each.p_memsz);
   }
 
   const LibcHook *Hooks;

@@ -3,7 +3,7 @@
 #include "base/Bits.h"
 #include "base/Pages.h"
 
-#include <link.h>
+#include <dlfcn.h>
 #include <optional>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,26 +11,19 @@
 namespace seedpoint {
 namespace {
 
-const ElfW(Phdr) * findSegment(const dl_phdr_info &Image, uint32_t Type,
-                               uintptr_t Holding = 0) {
-  for (size_t I = 0; I < Image.dlpi_phnum; ++I)
-    if (const ElfW(Phdr) &Segment = Image.dlpi_phdr[I];
-        Segment.p_type == Type &&
-        (!Holding ||
-         Holding - Image.dlpi_addr - Segment.p_vaddr < Segment.p_memsz))
-      return &Segment;
-  return nullptr;
-}
-
-/// The loader has made the whole pages of PT_GNU_RELRO read-only.
-bool overwrite(const dl_phdr_info &Image, uintptr_t Slot, intptr_t Value) {
-  uintptr_t Page = alignDown(Slot, pageSize());
-  auto *Start = reinterpret_cast<void *>(Page);
-  bool ReadOnly = findSegment(Image, PT_GNU_RELRO, Page + pageSize() - 1);
-  if (ReadOnly && mprotect(Start, pageSize(), PROT_READ | PROT_WRITE) != 0)
-    return false;
-  memcpy(reinterpret_cast<void *>(Slot), &Value, sizeof Value);
-  return !ReadOnly || mprotect(Start, pageSize(), PROT_READ) == 0;
+/// Gives Visit the image that holds Address, if one does.
+template <class Function> void visitImage(uintptr_t Address, Function Visit) {
+  auto Try = [&](const dl_phdr_info &Image) {
+    if (!findSegment(Image, PT_LOAD, Address))
+      return 0;
+    Visit(Image);
+    return 1;
+  };
+  dl_iterate_phdr(
+      [](dl_phdr_info *Image, size_t, void *Own) {
+        return (*static_cast<decltype(Try) *>(Own))(*Image);
+      },
+      &Try);
 }
 
 /// Calls Visit(Relocation, Name), with the name of the relocation's symbol.
@@ -65,21 +58,14 @@ void forEachRelocation(const dl_phdr_info &Image, Function Visit) {
 /// some slot was to change, and each one did.
 template <class Function> bool rebind(uintptr_t Address, Function Change) {
   bool Changed = false, Refused = false;
-  auto Visit = [&](const dl_phdr_info &Image) {
-    if (!findSegment(Image, PT_LOAD, Address))
-      return 0;
+  visitImage(Address, [&](const dl_phdr_info &Image) {
     forEachRelocation(Image, [&](const ElfW(Rela) & Entry, const char *Name) {
       uintptr_t Slot = Image.dlpi_addr + Entry.r_offset;
       if (std::optional<intptr_t> Value = Change(Entry, Name, Slot))
-        (overwrite(Image, Slot, *Value) ? Changed : Refused) = true;
+        (overwrite(Image, Slot, &*Value, sizeof *Value) ? Changed : Refused) =
+            true;
     });
-    return 1;
-  };
-  dl_iterate_phdr(
-      [](dl_phdr_info *Image, size_t, void *Own) {
-        return (*static_cast<decltype(Visit) *>(Own))(*Image);
-      },
-      &Visit);
+  });
   return Changed && !Refused;
 }
 
@@ -93,6 +79,59 @@ int importsAny(dl_phdr_info *Image, size_t, void *Own) {
 }
 
 } // namespace
+
+const ElfW(Phdr) *
+    findSegment(const dl_phdr_info &Image, uint32_t Type, uintptr_t Holding) {
+  for (size_t I = 0; I < Image.dlpi_phnum; ++I)
+    if (const ElfW(Phdr) &Segment = Image.dlpi_phdr[I];
+        Segment.p_type == Type &&
+        (!Holding ||
+         Holding - Image.dlpi_addr - Segment.p_vaddr < Segment.p_memsz))
+      return &Segment;
+  return nullptr;
+}
+
+bool overwrite(const dl_phdr_info &Image, uintptr_t Address, const void *Value,
+               size_t Size) {
+  const ElfW(Phdr) *Load = findSegment(Image, PT_LOAD, Address);
+  if (!Load)
+    return false;
+  uintptr_t Page = alignDown(Address, pageSize());
+  // The loader has made the whole pages of PT_GNU_RELRO read-only.
+  bool Writable = Load->p_flags & PF_W &&
+                  !findSegment(Image, PT_GNU_RELRO, Page + pageSize() - 1);
+  int Access = PROT_READ | (Load->p_flags & PF_X ? PROT_EXEC : 0);
+  auto *Start = reinterpret_cast<void *>(Page);
+  size_t Bytes = Address + Size - Page;
+  if (!Writable && mprotect(Start, Bytes, Access | PROT_WRITE) != 0)
+    return false;
+  // Other threads may be reading, so each word is written whole.
+  for (size_t I = 0; I < Size / sizeof(uintptr_t); ++I) {
+    uintptr_t Word;
+    __builtin_memcpy(&Word, static_cast<const char *>(Value) + I * sizeof Word,
+                     sizeof Word);
+    reinterpret_cast<volatile uintptr_t *>(Address)[I] = Word;
+  }
+  return Writable || mprotect(Start, Bytes, Access) == 0;
+}
+
+bool overwriteInImage(uintptr_t Address, uintptr_t Value) {
+  bool Done = false;
+  visitImage(Address, [&](const dl_phdr_info &Image) {
+    Done = overwrite(Image, Address, &Value, sizeof Value);
+  });
+  return Done;
+}
+
+void keepLoaded(const void *Address) {
+  // Naming dlopen would give every static link a warning.
+  auto Open =
+      reinterpret_cast<decltype(&dlopen)>(dlsym(RTLD_DEFAULT, "dlopen"));
+  if (dl_find_object Image;
+      Open && _dl_find_object(const_cast<void *>(Address), &Image) == 0 &&
+      *Image.dlfo_link_map->l_name)
+    Open(Image.dlfo_link_map->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
 
 bool rebindThreadLocal(uintptr_t Address, const char *Symbol, intptr_t Offset) {
   return rebind(

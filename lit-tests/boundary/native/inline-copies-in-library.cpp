@@ -5,8 +5,9 @@
 //
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: g++ -I %build/include -I %inputs -DHOST -c %s -o plain.o
+// RUN: g++ -I %build/include -I %inputs -DHOST -fno-pie -c %s -o fixed.o
 // RUN: seedpoint c++ -I %inputs -DHOST -DSAME_ADDRESS -c %s -o instrumented.o
-// RUN: for level in -O0 -O2; do for host in plain.o instrumented.o; do \
+// RUN: for level in -O0 -O2; do for host in plain.o 'fixed.o -no-pie' instrumented.o; do \
 // RUN:   seedpoint c++ $level -I %inputs -fPIC -shared %s -o library.so && \
 // RUN:   seedpoint c++ $host ./library.so -rdynamic -o program && \
 // RUN:   %stress ./program 2>&1 | FileCheck %inputs/moved.check || exit; done; done
@@ -27,21 +28,27 @@ template <int> __attribute__((noinline)) long instantiated() {
   HOLD_ACROSS_COLLECTION;
 }
 
-struct Object {
-  virtual long method() { HOLD_ACROSS_COLLECTION; }
+struct Base {
+  virtual long method() = 0;
 };
+struct Object final : Base {
+  long method() override { HOLD_ACROSS_COLLECTION; }
+};
+template <int> struct Box : Base {
+  long method() override { HOLD_ACROSS_COLLECTION; }
+};
+template struct Box<0>;
 
 using Function = long (*)();
-bool library_is_right();
+bool library_is_right(Base *from_host);
 Function address_in_library();
 
 #ifdef HOST
 Function volatile in_host[] = {by_address, instantiated<0>};
-Object object_in_host;
 
 int main() {
-  Object another;
-  bool right = library_is_right();
+  Object object;
+  bool right = library_is_right(&object);
 #ifdef SAME_ADDRESS
   right &= address_in_library() == in_host[0];
 #endif
@@ -60,10 +67,15 @@ Ref make(long value) {
 
 Function address_in_library() { return by_address; }
 
-bool library_is_right() {
-  Object object, *volatile unknown = &object;
+bool library_is_right(Base *from_host) {
+  Object object;
+  Box<0> box;
+  Base *volatile objects[] = {&object, &box, from_host};
+  for (Base *each : objects)
+    if (each->method() != 42)
+      return false;
   return table[0]() == 42 && address_in_library()() == 42 &&
          table[0] == address_in_library() && instantiated<0>() == 42 &&
-         unknown->method() == 42;
+         dynamic_cast<Object *>(from_host);
 }
 #endif

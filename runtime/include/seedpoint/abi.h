@@ -157,6 +157,7 @@ extern const uint8_t sp_detached_state; /* SP_BLOCK_OLD | SP_BLOCK_YOUNG */
  *                                                    object may reach the heap
  *   bool  sp_note_callee(void *target)               the same, if it is foreign
  *   void  sp_prefer_copies(void **pairs, size_t n)   rebinds inline functions
+ *   void  sp_prefer_methods(void **pairs, size_t n)  and virtual ones
  *   int   sp_pthread_create(...), sp_thrd_create(...) as libc's, and attach
  *   int   sp_sigaction(..., sigaction)               as libc's, which it calls
  *   void *sp_signal(..., signal, sigaction)          the same
