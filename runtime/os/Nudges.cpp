@@ -15,16 +15,25 @@ struct {
   /// Null unless nudges are wanted.
   void (*volatile Work)();
   timer_t Timer;
-  itimerspec Once;
+  long Interval;
   struct sigaction Displaced;
 } Nudges;
 
-/// The timer starts again only after the work, so the thread always gets on.
+/// The timer starts again only after the work, and runs longer each time. So
+/// the thread gets on, even where a signal makes its system call start over.
+void startTimer() {
+  itimerspec Once = {};
+  Once.it_value = {Nudges.Interval / 1'000'000,
+                   Nudges.Interval % 1'000'000 * 1000};
+  Nudges.Interval += Nudges.Interval / 16;
+  timer_settime(Nudges.Timer, 0, &Once, nullptr);
+}
+
 void onNudge(int) {
   KeepErrno Kept;
   if (auto *Work = Nudges.Work) {
     Work();
-    timer_settime(Nudges.Timer, 0, &Nudges.Once, nullptr);
+    startTimer();
   }
 }
 
@@ -50,9 +59,9 @@ void startNudges(void (*Work)(), long IntervalMicroseconds) {
   Ours.sa_flags = SA_RESTART;
   changeAction(NudgeSignal, &Ours, &Nudges.Displaced);
   Nudges.Work = Work;
-  Nudges.Once.it_value.tv_nsec = IntervalMicroseconds * 1000;
+  Nudges.Interval = IntervalMicroseconds;
   changeMask(SIG_UNBLOCK);
-  timer_settime(Nudges.Timer, 0, &Nudges.Once, nullptr);
+  startTimer();
 }
 
 void stopNudges(bool InChild) {

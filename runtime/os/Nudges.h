@@ -5,7 +5,7 @@
 
 namespace seedpoint {
 
-/// Work runs on the calling thread, after each Interval of its own code. That
+/// Work runs on the calling thread, first after this Interval. That
 /// thread has blocked its signals, and no other is being nudged. Nothing
 /// happens if the system has no timer to spare.
 void startNudges(void (*Work)(), long IntervalMicroseconds);
