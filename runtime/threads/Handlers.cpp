@@ -96,7 +96,14 @@ void beginHandler(Thread &Self) {
 void endHandler(Thread &Self) {
   --Self.Inhibited;
   exchangeBuffers(Self, Self.HandlerBuffers[--Self.Handlers]);
-  if (!Self.Handlers)
+  if (!Self.Handlers && !Self.Crossings)
+    endInterruption(Self);
+}
+
+void endCrossing(Thread &Self) {
+  // A jump that landed inside the handler has cleared the count.
+  Self.Crossings -= Self.Crossings != 0;
+  if (!Self.Handlers && !Self.Crossings)
     endInterruption(Self);
 }
 
@@ -145,10 +152,12 @@ void interruptRunning(Thread &Self, int Signal, siginfo_t *Info,
 /// The thread is crossing the boundary, and may not touch the heap yet.
 void interruptCrossing(Thread &Self, int Signal, siginfo_t *Info,
                        void *Context) {
+  ++Self.Crossings;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
   beginInterruption(Self);
-  runGuarded([](void *Own) { endInterruption(*static_cast<Thread *>(Own)); },
-             Self, Signal, Info, Context);
-  endInterruption(Self);
+  runGuarded([](void *Own) { endCrossing(*static_cast<Thread *>(Own)); }, Self,
+             Signal, Info, Context);
+  endCrossing(Self);
 }
 
 void interruptForeign(int Signal, siginfo_t *Info, void *Context) {

@@ -37,6 +37,7 @@ private:
 };
 
 inline void endInterruption(Thread &T) {
+  T.Crossings = 0;
   __atomic_store_n(&T.Interruption, 0, __ATOMIC_RELAXED);
 }
 

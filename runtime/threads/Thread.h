@@ -105,6 +105,8 @@ struct Thread {
   static constexpr uint32_t MaxHandlers = 8;
   uint32_t Handlers = 0, HandlerBuffersUsed = 0;
   IdleBuffer HandlerBuffers[MaxHandlers] = {};
+  /// Those that interrupted a crossing of the boundary.
+  uint32_t Crossings = 0;
   /// Atomic. Numbers the handler that keeps it from stopping, or is zero.
   uint64_t Interruption = 0;
   uint64_t InterruptionsSoFar = 0;
